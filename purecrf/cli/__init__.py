@@ -1,0 +1,96 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(args)`."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+
+from .. import __version__
+from ..errors import Error
+
+_COMMANDS = {
+    "tag": "label files or standard input",
+    "eval": "measure accuracy against reference labels",
+    "explain": "show why each token got its label",
+    "info": "describe a model",
+    "convert": "write any model as JSON, pruned or quantized if asked",
+    "sweep": "compare accuracy and size across bit widths and thresholds",
+    "rules": "derive forbidden transitions from labelled data",
+    "bundle": "write one runnable, importable file: decoder and model",
+}
+_EXAMPLES = """
+examples:
+  echo "2 cups plain flour, sifted" | purecrf tag
+  purecrf tag -m model.crfsuite items.txt
+  purecrf convert model.crfsuite small.json.gz --prune 0.01 --quantize 8
+
+`purecrf COMMAND --help` has the flags of a command."""
+
+# A fixed width spares every start the import of shutil.
+_FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_position=32)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Returns 0, or 1 for bad data; a bad call exits with 2."""
+    try:
+        gc.set_threshold(50_000)  # the tables being filled hold no garbage to look for
+        _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        _drop_output()
+        return 141
+    except MemoryError:
+        return _fail("out of memory")
+    except OSError as error:
+        named = error.filename is not None
+        return _fail(f"{error.filename}: {error.strerror}" if named else str(error))
+    except Error as error:
+        return _fail(str(error))
+    return 0
+
+
+def _run(argv: list[str]) -> None:
+    # Flags with no command mean `tag`, so `purecrf` can stand where `crf_test` stood.
+    if argv and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version"):
+        argv.insert(0, "tag")
+    if not argv or argv[0] not in _COMMANDS:
+        listing = "\n".join(f"  {name:9} {summary}" for name, summary in _COMMANDS.items())
+        parser = _parser("purecrf", "Run trained CRF models.", f"commands:\n{listing}\n{_EXAMPLES}")
+        parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND")
+        parser.parse_args(argv[:1])
+    command = import_module(f".{argv[0]}", __name__)
+    summary = _COMMANDS[argv[0]]
+    parser = _parser(f"purecrf {argv[0]}", f"{summary[0].upper()}{summary[1:]}.", command.EXAMPLES)
+    command.configure(parser)
+    parser.set_defaults(bad_call=parser.error)
+    # Only the intermixed parser takes files on both sides of a flag, and only the other "--".
+    command.run(
+        parser.parse_args(argv[1:]) if "--" in argv else parser.parse_intermixed_args(argv[1:])
+    )
+
+
+def _parser(prog: str, description: str, epilog: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog, None, description, epilog, formatter_class=_FORMATTER)
+    parser.add_argument("--version", action="version", version=f"purecrf {__version__}")
+    return parser
+
+
+def _fail(message: str) -> int:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _drop_output()
+    print("purecrf:", " ".join(message.splitlines()), file=sys.stderr)
+    return 1
+
+
+def _drop_output() -> None:
+    """Keep the interpreter from failing again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,43 @@
+"""`purecrf bundle`."""
+
+from __future__ import annotations
+
+import io
+import os
+
+from ..formats.json_model import dump
+from ..rulesets import resolve
+from ..tagger import Tagger
+from ..tools.bundle import write_bundle
+from . import console, options
+
+EXAMPLES = """examples:
+  purecrf bundle -m model.crfsuite -o tagger.pyz
+  python tagger.pyz tag items.txt
+  PYTHONPATH=tagger.pyz python -c "import purecrf; print(purecrf.load().labels)" """
+
+
+def configure(parser: options.Parser) -> None:
+    options.add_model(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="OUT.pyz")
+    options.add_constraints(parser)
+    options.add_encodings(parser)
+
+
+def run(args: options.Args) -> None:
+    model = options.load_model(args)
+    Tagger(model, args.constraints)  # fails here, rather than where the bundle is deployed
+    data = None
+    if args.constraints:  # only JSON can store rules
+        rules = resolve(args.constraints, model).rules
+        data = dump(model.replace(rules=rules or None), compress=True)
+    elif args.model:
+        with open(args.model, "rb") as source:
+            data = source.read()
+    archive = io.BytesIO()  # zipfile writes other bytes to a stream that cannot seek
+    write_bundle(archive, data, model.origin.get("encoding"))
+    with console.output(args.output) as file:
+        file.write(archive.getbuffer())
+    if os.path.isfile(args.output):
+        mode = os.stat(args.output).st_mode
+        os.chmod(args.output, mode | (mode & 0o444) >> 2)  # whoever may read it may run it

@@ -1,0 +1,82 @@
+"""Where results and progress go."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import BinaryIO
+
+
+@contextmanager
+def output(path: str | None) -> Iterator[BinaryIO]:
+    """Standard output, or a file that appears only when it is complete."""
+    if path is None or path == "-":
+        yield sys.stdout.buffer
+        return
+    import signal
+
+    from ..files import replacing
+
+    # Unwind on `kill` as on Ctrl-C, so that the unfinished file is removed.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    with replacing(path) as file:
+        yield file
+
+
+def encoded(text: str, encoding: str = "utf-8") -> bytes:
+    return text.encode(encoding, "backslashreplace")
+
+
+def show(lines: Iterable[str], file: BinaryIO | None = None) -> None:
+    (file or sys.stdout.buffer).write(encoded("".join(f"{line}\n" for line in lines)))
+
+
+def printable(text: str) -> str:
+    """Text from a model or a file, without characters that would break a table or a terminal."""
+    return text if text.isprintable() else repr(text)[1:-1]
+
+
+def table(rows: Sequence[Sequence[object]], alignment: str) -> list[str]:
+    """Rows as aligned lines. `alignment` has a < or a > for each column."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    return [
+        "  ".join(f"{c:{side}{width}}" for c, side, width in zip(row, alignment, widths)).rstrip()
+        for row in cells
+    ]
+
+
+class Progress:
+    """One self-erasing line on standard error, if that is a terminal."""
+
+    def __init__(self, command: str, wanted: bool = True) -> None:
+        self._command = command
+        self._on = wanted and sys.stderr.isatty()
+        self._start = time.monotonic()
+        self._due = self._start + 0.5  # a short run shows nothing
+        self._width = 0
+
+    def count(self, done: int, what: str = "sequences") -> None:
+        if self._on and time.monotonic() >= self._due:
+            self.stage(f"{done:,} {what}")
+
+    def stage(self, text: str) -> None:
+        if self._on:
+            now = time.monotonic()
+            self._due = now + 0.1
+            self._write(f"{self._command}: {text} ({now - self._start:.0f} s)")
+
+    def _write(self, line: str) -> None:
+        print(f"\r{line:{self._width}}", end="" if line else "\r", file=sys.stderr, flush=True)
+        self._width = len(line)
+
+    def __enter__(self) -> Progress:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            self._write("")

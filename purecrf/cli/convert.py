@@ -1,0 +1,45 @@
+"""`purecrf convert`."""
+
+from __future__ import annotations
+
+from ..formats.json_model import dump
+from ..rulesets import resolve
+from ..tools.shrink import FEWEST_BITS, MOST_BITS, prune, quantize
+from . import console, options
+
+EXAMPLES = """examples:
+  purecrf convert model.crfsuite model.json.gz
+  purecrf convert crfpp.model small.json.gz --prune 0.05 --quantize 8 --constraints bio"""
+
+BITS = options.bounded(
+    int, FEWEST_BITS, MOST_BITS, f"a bit width from {FEWEST_BITS} to {MOST_BITS}"
+)
+
+
+def configure(parser: options.Parser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="a model in any format")
+    add("output", metavar="OUT", help="the JSON file to write; gzipped if it ends in .gz")
+    add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
+    add("--quantize", type=BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
+    options.add_constraints(parser)
+    options.add_encodings(parser)
+    separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
+    add("--separator", choices=("unit", "pipe"), default="unit", help=separators)
+
+
+def run(args: options.Args) -> None:
+    with console.output(args.output) as file, console.Progress("convert") as progress:
+        progress.stage("reading")
+        model = options.load_model(args)
+        if args.constraints:
+            model = model.replace(rules=resolve(args.constraints, model).rules or None)
+        if args.prune is not None:
+            progress.stage("pruning")
+            model = prune(model, args.prune)
+        if args.quantize is not None:
+            progress.stage("quantizing")
+            model = quantize(model, args.quantize)
+        progress.stage("writing")
+        separator = "|" if args.separator == "pipe" else "\x1f"
+        file.write(dump(model, separator, compress=args.output.endswith(".gz")))

@@ -1,0 +1,68 @@
+"""`purecrf eval`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+
+from ..tools.evaluate import Evaluation, Tally
+from . import console, options
+
+EXAMPLES = """examples:
+  purecrf eval labelled.jsonl               lines of {"text": ..., "spans": [[start, end, label]]}
+  purecrf eval -m crfpp.model test.txt      columns, the last being the reference label
+  purecrf eval -m model.crfsuite --constraints bio --json items.txt"""
+
+_CONFUSIONS_SHOWN = 10
+
+
+def configure(parser: options.Parser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="labelled data; -: standard input")
+    options.add_tagger(parser)
+    options.add_output(parser)
+    parser.add_argument("--json", action="store_true", help="write JSON instead of tables")
+
+
+def run(args: options.Args) -> None:
+    model = options.load_model(args)
+    tagger = options.make_tagger(args, model)
+    evaluation = Evaluation()
+    with console.output(args.output) as file:
+        with console.Progress("eval") as progress:
+            for example in options.labelled_examples(args, model):
+                evaluation.add(example.references or [], options.decode(tagger, example).labels)
+                progress.count(evaluation.sentences)
+        if args.json:
+            console.show([json.dumps(evaluation.as_dict(), ensure_ascii=False)], file)
+        else:
+            console.show(_report(evaluation, tagger.labels), file)
+
+
+def _report(total: Evaluation, model_labels: tuple[str, ...]) -> Iterator[str]:
+    rows = [
+        ("Token accuracy", total.token_accuracy, total.correct_tokens, total.tokens),
+        ("Sentence accuracy", total.sentence_accuracy, total.correct_sentences, total.sentences),
+    ]
+    yield from console.table(
+        [(name, f"{share:.2%}", f"{right:,} of {count:,}") for name, share, right, count in rows],
+        "<><",
+    )
+    yield from _tallies("label", total.labels)
+    if total.chunks:
+        by_type = {kind or "(untyped)": tally for kind, tally in total.chunk_types.items()}
+        yield from _tallies("chunk", {**by_type, "all chunks": total.chunks})
+    if total.confusions:
+        commonest = total.confusions[:_CONFUSIONS_SHOWN]
+        yield ""
+        yield from console.table([("reference", "mistaken for", "tokens"), *commonest], "<<>")
+    strangers = [console.printable(label) for label in total.labels if label not in model_labels]
+    if strangers:
+        yield f"\nReference labels that the model lacks: {', '.join(strangers)}"
+
+
+def _tallies(title: str, tallies: Mapping[str, Tally]) -> list[str]:
+    rows = [
+        (name, f"{t.precision:.2%}", f"{t.recall:.2%}", f"{t.f1:.2%}", f"{t.expected:,}")
+        for name, t in tallies.items()
+    ]
+    return ["", *console.table([(title, "precision", "recall", "F1", "support"), *rows], "<>>>>")]

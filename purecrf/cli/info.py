@@ -1,0 +1,90 @@
+"""`purecrf info`."""
+
+from __future__ import annotations
+
+import heapq
+import json
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..constraints.rules import compiled
+from ..model import Model, Row
+from ..rulesets import resolve
+from . import console, options
+
+EXAMPLES = """examples:
+  purecrf info
+  purecrf info ne.model --model-encoding euc-jp --top 30"""
+
+
+def configure(parser: options.Parser) -> None:
+    add = parser.add_argument
+    add("path", nargs="?", metavar="MODEL", help="default: the bundled ingredient model")
+    add("-m", "--model", help="the same as MODEL")
+    options.add_encodings(parser)
+    add("--top", type=options.COUNT, default=10, metavar="N", help="strongest weights to show")
+    add("--json", action="store_true", help="write JSON instead of tables")
+
+
+def run(args: options.Args) -> None:
+    args.model = args.path or args.model
+    model = options.load_model(args)
+    weights, strongest = _survey(model, model.weights.items(), args.top)
+    transitions, strongest_steps = _survey(model, zip(model.labels, model.transitions), args.top)
+    facts = {
+        "format": model.origin["format"],
+        "file_bytes": args.model and os.path.getsize(args.model),
+        "attributes": len(model.weights),
+        "state_weights": weights,
+        "transition_weights": transitions,
+        "bigram_attributes": len(model.bigrams),
+        "scale": model.scale,
+        "tokenizer": model.tokenizer,
+        "columns": model.columns,
+        "labels": model.labels,
+        "templates": model.templates,
+        "rules": resolve(None, model).rules,
+        "strongest_weights": strongest,
+        "strongest_transitions": strongest_steps,
+    }
+    console.show([json.dumps(facts, ensure_ascii=False)] if args.json else _report(facts))
+
+
+def _survey(
+    model: Model, rows: Iterable[tuple[str, Row]], top: int
+) -> tuple[int, list[tuple[float, str, str]]]:
+    """How many weights are not zero, and the strongest as (real weight, name, label)."""
+    count = 0
+    kept: list[tuple[float, float, str, str]] = []  # a heap, weakest first
+    for name, row in rows:
+        count += len(row) - row.count(0)
+        if top and (len(kept) < top or max(map(abs, row)) > kept[0][0]):
+            for label, weight in zip(model.labels, row):
+                if weight:
+                    push = heapq.heappush if len(kept) < top else heapq.heappushpop
+                    push(kept, (abs(weight), weight / model.scale, name, label))
+    return count, [entry[1:] for entry in sorted(kept, reverse=True)]
+
+
+def _report(facts: dict[str, Any]) -> Iterator[str]:
+    rows = [
+        (key.replace("_", " "), f"{value:,}" if isinstance(value, int) else value)
+        for key, value in facts.items()
+        if not isinstance(value, (list, dict)) and (value or key.endswith("weights"))
+    ]
+    yield from console.table(rows, "<<")
+    sections = {
+        "labels": [" ".join(facts["labels"])],
+        "templates": facts["templates"],
+        "rules": [rule.name for rule in compiled(facts["rules"], facts["labels"])],
+    }
+    for title, lines in sections.items():
+        if lines:
+            yield f"\n{title} ({len(facts[title] if title == 'labels' else lines)})"
+            yield from (f"  {console.printable(line)}" for line in lines)
+    for key in ("strongest_weights", "strongest_transitions"):
+        if facts[key]:
+            yield f"\n{key.replace('_', ' ')}"
+            listed = [(f"{weight:+.3f}", name, f"-> {label}") for weight, name, label in facts[key]]
+            yield from (f"  {line}" for line in console.table(listed, "><<"))

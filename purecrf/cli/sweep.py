@@ -1,0 +1,86 @@
+"""`purecrf sweep`."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from ..tools.plot import plot
+from ..tools.sweep import Setting, grid, recommend, sweep
+from . import console, options
+from .convert import BITS
+
+EXAMPLES = """examples:
+  purecrf sweep -m model.crfsuite test.txt
+  purecrf sweep -m crfpp.model test.txt --bits 8,6,4 --thresholds 0.05,0.2 --plot sweep.svg"""
+
+
+def _list_of(kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:
+    return lambda text: [kind(part) for part in text.replace(",", " ").split()]
+
+
+def configure(parser: options.Parser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="labelled data, as for eval")
+    options.add_tagger(parser)
+    add("--bits", type=_list_of(BITS), default="16,12,8", help="default: %(default)s")
+    thresholds = _list_of(options.AMOUNT)
+    add("--thresholds", type=thresholds, default="0,0.01,0.1,0.5", help="default: %(default)s")
+    loss = "points of token accuracy that the recommendation may lose (default: %(default)s)"
+    add("--max-loss", type=options.AMOUNT, default=0.1, metavar="POINTS", help=loss)
+    add("--plot", metavar="OUT.svg", help="draw size against accuracy")
+    add("--json", action="store_true", help="write JSON instead of a table")
+
+
+def run(args: options.Args) -> None:
+    model = options.load_model(args)
+    tagger = options.make_tagger(args, model)
+    settings = grid(args.bits, args.thresholds)
+    results: list[Setting] = []
+    drawing = console.output(args.plot) if args.plot else nullcontext()
+    with drawing as file, console.Progress("sweep") as progress:
+        data = []
+        for example in options.labelled_examples(args, model):
+            options.decode(tagger, example)  # a bad item fails now, with its line number
+            data.append((example.items, example.references or []))
+            progress.count(len(data))
+        progress.stage(f"0 of {len(settings)} settings")
+        for result in sweep(model, data, settings, partial(options.make_tagger, args)):
+            results.append(result)
+            progress.stage(f"{len(results)} of {len(settings)} settings")
+        chosen = recommend(results, args.max_loss)
+        if file:
+            name = os.path.basename(args.model or "the bundled model")
+            file.write(console.encoded(plot(results, chosen, f"Size and accuracy of {name}")))
+    if args.json:
+        rows = [result._asdict() for result in results]
+        console.show([json.dumps({"settings": rows, "recommended": chosen._asdict()})])
+    else:
+        console.show(_report(results, chosen, args.max_loss))
+
+
+def _report(results: list[Setting], chosen: Setting, max_loss: float) -> Iterator[str]:
+    baseline = results[0]
+    rows = [
+        (
+            result.precision,
+            f"{result.threshold:g}",
+            f"{result.size / 1000:,.1f}",
+            f"{1 - result.size / baseline.size:.0%}",
+            f"{result.token_accuracy:.2%}",
+            f"{result.sentence_accuracy:.2%}",
+            f"{result.loss(baseline):.2f}",
+            "<- recommended" if result is chosen else "",
+        )
+        for result in results
+    ]
+    heading = ("weights", "threshold", "gzipped KB", "smaller", "tokens", "sentences", "loss", "")
+    yield from console.table([heading, *rows], "<>>>>>><")
+    flags = f" --prune {chosen.threshold:g}" if chosen.threshold else ""
+    flags += f" --quantize {chosen.bits}" if chosen.bits else ""
+    yield f"\nThe smallest within {max_loss:g} points of token accuracy:"
+    yield f"  purecrf convert MODEL OUT.json.gz{flags}"

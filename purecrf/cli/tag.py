@@ -1,0 +1,164 @@
+"""`purecrf tag`, which also stands in for crf_test and `crfsuite tag`."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import limits
+from ..errors import Error
+from ..formats import keeps_ascii
+from ..streams import layouts
+from ..streams.layouts import OUTPUT_FORMATS, Detail
+from ..streams.readers import parse
+from . import console, options
+
+if TYPE_CHECKING:
+    from ..result import Result
+    from ..streams.lines import Record
+    from ..streams.readers import Example
+    from ..tagger import Tagger
+    from ..tools.evaluate import References
+
+EXAMPLES = """examples:
+  echo "2 cups plain flour, sifted" | purecrf tag
+  purecrf tag --output-format jsonl -v1 -n3 input.txt
+  purecrf tag --output-format html -o labels.html input.txt
+  purecrf tag -m crfpp.model -v1 columns.txt            as crf_test
+  purecrf tag -m model.crfsuite -qt items.txt           as `crfsuite tag`
+  purecrf tag -m model.json.gz --constraints ingredient-2.10 features.jsonl"""
+
+
+def configure(parser: options.Parser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="default, or -: standard input")
+    options.add_tagger(parser)
+    options.add_output(parser)
+    add("--output-format", choices=(*OUTPUT_FORMATS, "text"), help="default: by the input format")
+    jobs = options.bounded(int, 1, 256, "a whole number from 1 to 256")
+    add("--jobs", type=jobs, default=1, metavar="N", help="processes to tag with (default: 1)")
+
+    add = parser.add_argument_group("crf_test's flags").add_argument
+    paths = options.bounded(int, 0, limits.NBEST, f"a whole number up to {limits.NBEST:,}")
+    factor = options.bounded(float, 1e-100, 1e100, "a positive number")
+    add("-n", "--nbest", type=paths, default=0, metavar="N", help="show the N best labellings")
+    levels = "1: probability and confidences; 2: all marginals too"
+    add("-v", "--verbose", type=options.COUNT, default=0, metavar="LEVEL", help=levels)
+    add("-c", "--cost-factor", type=factor, default=1, metavar="F", help="multiply scores by F")
+
+    add = parser.add_argument_group("`crfsuite tag`'s flags").add_argument
+    add("-r", "--reference", action="store_true", help="show the reference labels")
+    add("-p", "--probability", action="store_true", help="show each sequence's probability")
+    add("-i", "--marginal", action="store_true", help="show each label's confidence")
+    add("-l", "--marginal-all", action="store_true", help="show every label's marginal")
+    add("-t", "--test", action="store_true", help="end with a report against the references")
+    add("-q", "--quiet", action="store_true", help="show no labels")
+
+
+class Tagged(NamedTuple):
+    output: bytes
+    outcome: tuple[References, list[str]] | None  # (references, labels), if they are to be scored
+
+
+class Job:
+    """Everything between a record and its output. Worker processes get a copy."""
+
+    def __init__(self, tagger: Tagger, args: options.Args, layout: str, encoding: str) -> None:
+        self.tagger = tagger
+        self.encoding = encoding
+        self.scored = args.test
+        self.detail = Detail(
+            probability=args.probability or args.verbose >= 1,
+            confidences=args.marginal or args.verbose >= 1,
+            marginals=args.marginal_all or args.verbose >= 2,
+            nbest=args.nbest,
+            reference=args.reference,
+            source=len(args.files) > 1,
+        )
+        self.layout: Callable[[Example, Result, Detail], str] | None = None
+        self.opening = self.ending = ""
+        if args.quiet:
+            return
+        if layout == "html":
+            from ..streams import page
+
+            self.layout, self.opening, self.ending = (
+                page.html,
+                page.header(tagger.labels),
+                page.FOOTER,
+            )
+        else:
+            self.layout = getattr(layouts, layout)
+
+    def __call__(self, record: Record) -> Tagged:
+        example = parse(record, self.tagger.model, self.scored or self.detail.reference)
+        try:
+            result = self.tagger.decode(example.items)
+            text = self.layout(example, result, self.detail) if self.layout else ""
+        except Error as error:
+            raise record.error(error) from None
+        outcome = (example.references or [], result.labels) if self.scored else None
+        return Tagged(console.encoded(text, self.encoding), outcome)
+
+
+def run(args: options.Args) -> None:
+    paths = args.files or ["-"]
+    model = options.load_model(args)
+    if args.cost_factor != 1:
+        model = model.replace(scale=model.scale / args.cost_factor)
+    labelled = args.test or args.reference
+    job = _job(args, options.make_tagger(args, model), paths[0], labelled)
+    evaluation = None
+    if args.test:
+        from ..tools.evaluate import Evaluation
+
+        evaluation = Evaluation()
+
+    # Whoever feeds a pipe or a terminal may be waiting for the answer to each sequence.
+    live = not all(map(os.path.isfile, paths)) or sys.stdout.isatty()
+    results_scroll = sys.stdout.isatty() and not (args.output or args.quiet)
+    results = _each(job, options.records(args, paths, model, labelled), args.jobs)
+    started = time.perf_counter()
+    progress = console.Progress(
+        "tag", not results_scroll and not (paths == ["-"] and sys.stdin.isatty())
+    )
+    with console.output(args.output) as file, closing(results):
+        file.write(console.encoded(job.opening))
+        with progress:
+            for done, (text, outcome) in enumerate(results, 1):
+                file.write(text)
+                if live:
+                    file.flush()
+                if evaluation and outcome:
+                    evaluation.add(*outcome)
+                progress.count(done)
+        file.write(console.encoded(job.ending))
+        if evaluation:
+            seconds = time.perf_counter() - started
+            report = layouts.crfsuite_report(evaluation, model.labels, seconds)
+            file.write(console.encoded(report, job.encoding))
+
+
+def _job(args: options.Args, tagger: Tagger, first_path: str, labelled: bool) -> Job:
+    reading = options.input_format(args, first_path, tagger.model, labelled)
+    layout = args.output_format or reading
+    layout = "columns" if layout == "text" else layout
+    plain_text = layout in ("columns", "crfsuite")
+    if args.test and not (args.quiet or plain_text):
+        args.bad_call(f"-t would append its report to {layout} output; add -q, or use `eval`")
+    # The C tools answer in the bytes they were given. All else is UTF-8.
+    echo = plain_text and reading in ("columns", "crfsuite") and keeps_ascii(args.encoding)
+    return Job(tagger, args, layout, args.encoding.removesuffix("-sig") if echo else "utf-8")
+
+
+def _each(job: Job, records: Iterable[Record], processes: int) -> Generator[Tagged, None, None]:
+    if processes == 1:
+        yield from map(job, records)
+    else:
+        from .workers import in_parallel
+
+        yield from in_parallel(job, records, processes)

@@ -1,0 +1,270 @@
+"""A stand-in for CRF++'s `CRFPP` binding. See docs/from-crfpp.md."""
+
+from __future__ import annotations
+
+import getopt
+from collections.abc import Sequence
+from itertools import dropwhile, takewhile
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .. import limits, tagger
+from ..decoding.lattice import Lattice, LogPosterior
+from ..errors import Error, InputError, ModelError
+from ..formats import load
+from ..result import Labelling, Result
+from ..streams.layouts import Detail, crf_test_layout
+from ..streams.readers import split_columns
+from . import constraints_or_installed
+
+if TYPE_CHECKING:
+    from ..rulesets import Constraints
+
+VERSION = "0.59"  # the release whose behaviour this follows
+_Value = TypeVar("_Value")
+_FLAGS = ["model=", "nbest=", "verbose=", "cost-factor=", "output=", "encoding="]
+
+
+class _OpenError(ModelError, RuntimeError):
+    """The binding raises RuntimeError for whatever keeps a model from opening."""
+
+
+class _RangeError(InputError, IndexError):
+    """The binding reads whatever memory lies at a bad index."""
+
+
+class Model:
+    """A model and crf_test's flags, from a string such as "-m model -v1 -n3"."""
+
+    def __init__(self, args: str, constraints: Constraints = None) -> None:
+        self._constraints = constraints_or_installed(constraints)
+        try:
+            pairs = getopt.gnu_getopt(args.split(), "m:n:v:c:o:", _FLAGS)[0]
+            flags = {flag.lstrip("-")[0]: value for flag, value in pairs}
+            self._nbest, self._vlevel = int(flags.get("n", 0)), int(flags.get("v", 0))
+            self._cost_factor = float(flags.get("c", 1))
+            if not self._cost_factor > 0:
+                raise ModelError("cost factor must be positive")
+            if "m" not in flags:
+                raise ModelError("no model was named; pass -m FILE")
+            self._model = load(flags["m"], encoding=flags.get("e"))
+            if not self._model.templates:
+                raise ModelError(f"{flags['m']} has no templates, so it is not a CRF++ model")
+            self._shared = self._tagger(self._cost_factor)
+        except (getopt.GetoptError, OSError, ValueError) as error:
+            raise _OpenError(str(error)) from None
+
+    def _tagger(self, cost_factor: float) -> tagger.Tagger:
+        scaled = self._model.replace(scale=self._model.scale / cost_factor)
+        return tagger.Tagger(scaled, self._constraints)
+
+    def createTagger(self) -> Tagger:
+        created = Tagger.__new__(Tagger)
+        created._begin(self)
+        return created
+
+    def getTemplate(self) -> str:
+        return "".join(f"{template}\n" for template in self._model.templates)
+
+    def what(self) -> str:
+        return ""
+
+
+class Tagger:
+    """One sentence at a time: `add` rows, `parse`, then ask. i is a position; j, k label ids."""
+
+    def __init__(self, args: str, constraints: Constraints = None) -> None:
+        self._begin(Model(args, constraints))
+
+    def _begin(self, model: Model) -> None:
+        self._penalties: dict[tuple[int, int], float] = {}
+        self._what = ""
+        self.clear()
+        self.set_model(model)
+
+    def set_model(self, model: Model) -> bool:
+        self._model = model
+        self._tagger = model._shared
+        self._nbest, self._vlevel, self._cost_factor = (
+            model._nbest,
+            model._vlevel,
+            model._cost_factor,
+        )
+        self._forget()
+        return True
+
+    def clear(self) -> bool:
+        self._rows: list[list[str]] = []
+        self._forget()
+        return True
+
+    def _forget(self) -> None:
+        self._result: Result | None = None
+        self._ranked: list[Labelling] = []
+        self._rank = -1  # of the path that `next` has stepped to
+        self._tables: dict[str, Any] = {}
+
+    def add(self, line: str) -> bool:
+        row = split_columns(line.rstrip("\r\n"))
+        if len(row) < self.xsize():
+            self._what = f"too few columns: found {len(row)}, need {self.xsize()}"
+            return False
+        self._rows.append(row)
+        if self._result:
+            self._forget()
+        return True
+
+    def parse(self, text: str | None = None) -> bool | str | None:
+        """Tag the added rows. Given text, tag its first sentence and return crf_test's output."""
+        if text is not None:
+            self.clear()
+            lines = dropwhile(lambda line: not line.strip(), text.lstrip("\ufeff").split("\n"))
+            if not all(map(self.add, takewhile(str.strip, lines))):
+                return None
+        self._forget()
+        try:
+            result = self._parsed()
+            if text is None:
+                return True
+            level = self._vlevel
+            detail = Detail(level >= 1, level >= 1, level >= 2, self._nbest)
+            return crf_test_layout(self._rows, result, detail)
+        except Error as error:
+            self._what = str(error)
+            return False if text is None else None
+
+    def _parsed(self) -> Result:
+        if self._result is None:
+            self._result = self._penalized() if self._penalties else self._tagger.decode(self._rows)
+        return self._result
+
+    def _penalized(self) -> Result:
+        plain = self._tagger._engine.plain.lattice(self._rows)
+        states = [
+            [plain.real(score) + self.penalty(i, j) for j, score in enumerate(row)]
+            for i, row in enumerate(plain.states)
+        ]
+        steps = [[list(map(plain.real, row)) for row in matrix] for matrix in plain.transitions]
+        lattice = Lattice(states, steps, 1.0)
+        return Result(self._tagger, *self._tagger._obey(lattice, lattice.best_path(), None))
+
+    def next(self) -> bool:
+        """Step to the next best path. The first call gives the best."""
+        wanted = self._rank + 2
+        if len(self._ranked) < wanted <= limits.NBEST:
+            self._ranked = self._parsed().nbest(min(max(2 * wanted, self._nbest), limits.NBEST))
+        if not self._rows or wanted > len(self._ranked):
+            return False
+        self._rank += 1
+        return True
+
+    def _path(self) -> Result | Labelling:
+        return self._ranked[self._rank] if self._rank >= 0 else self._result or self._parsed()
+
+    def y(self, i: int) -> int:
+        return _at(self._path()._path, i)
+
+    result = y
+
+    def y2(self, i: int) -> str:
+        return _at(self._path().labels, i)
+
+    def yname(self, j: int) -> str:
+        return _at(self._tagger.labels, j)
+
+    def x(self, i: int, column: int) -> str:
+        return _at(_at(self._rows, i), column)
+
+    def answer(self, i: int) -> int:
+        return 0
+
+    def prob(self, i: int | None = None, j: int | None = None) -> float:
+        if i is None:
+            return self._path().probability
+        return _at(self._parsed().marginals, i)[self.y2(i) if j is None else self.yname(j)]
+
+    def Z(self) -> float:
+        return self._parsed().log_z
+
+    def emission_cost(self, i: int, j: int) -> float:
+        lattice = self._parsed()._lattice
+        return lattice.real(_at(_at(lattice.states, i), j))
+
+    def next_transition_cost(self, i: int, j: int, k: int) -> float:
+        lattice = self._parsed()._lattice
+        return lattice.real(_at(_at(_at(lattice.transitions, i), j), k))
+
+    def prev_transition_cost(self, i: int, j: int, k: int) -> float:
+        return self.next_transition_cost(i - 1, k, j)
+
+    def best_cost(self, i: int, j: int) -> float:
+        return self._sum_at("before", i, j)[0]
+
+    def alpha(self, i: int, j: int) -> float:
+        return sum(self._sum_at("before", i, j))
+
+    def beta(self, i: int, j: int) -> float:
+        return sum(self._sum_at("after", i, j))
+
+    def _sum_at(self, side: str, i: int, j: int) -> tuple[float, float]:
+        """The best score through a cell from one side, and the log-sum's excess over it."""
+        own = self.emission_cost(i, j)
+        lattice = self._parsed()._lattice
+        self._tables = self._tables or vars(LogPosterior(lattice))
+        best, excess = self._tables[side][i]
+        return own + lattice.real(best[j]), excess[j]
+
+    def set_penalty(self, i: int, j: int, penalty: float) -> None:
+        _at(self._rows, i), self.yname(j)
+        self._penalties[i, j] = float(penalty)
+
+    def penalty(self, i: int, j: int) -> float:
+        return self._penalties.get((i, j), 0.0)
+
+    def size(self) -> int:
+        return len(self._rows)
+
+    def empty(self) -> bool:
+        return not self._rows
+
+    def xsize(self) -> int:
+        return self._tagger.model.columns
+
+    def ysize(self) -> int:
+        return len(self._tagger.labels)
+
+    def dsize(self) -> int:
+        model, labels = self._tagger.model, self.ysize()
+        maxid: int | None = model.origin.get("maxid")
+        return maxid or (len(model.weights) + (len(model.bigrams) or 1) * labels) * labels
+
+    def vlevel(self) -> int:
+        return self._vlevel
+
+    def set_vlevel(self, vlevel: int) -> None:
+        self._vlevel = vlevel
+
+    def nbest(self) -> int:
+        return self._nbest
+
+    def set_nbest(self, nbest: int) -> None:
+        self._nbest = nbest
+
+    def cost_factor(self) -> float:
+        return self._cost_factor
+
+    def set_cost_factor(self, cost_factor: float) -> None:
+        if cost_factor > 0 and cost_factor != self._cost_factor:  # the binding ignores the rest
+            self._tagger = self._model._tagger(cost_factor)
+            self._cost_factor = float(cost_factor)
+
+    def what(self) -> str:
+        return self._what
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_result": None, "_ranked": [], "_rank": -1, "_tables": {}}
+
+
+def _at(values: Sequence[_Value], index: int) -> _Value:
+    if not 0 <= index < len(values):
+        raise _RangeError(f"index {index} is not below {len(values)}")
+    return values[index]

@@ -1,0 +1,183 @@
+"""A stand-in for `pycrfsuite` that tags but does not train. See docs/from-crfsuite.md."""
+
+from __future__ import annotations
+
+import os
+from _thread import _local  # threading.local, without importing threading
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from ... import tagger
+from ...errors import InputError, ModelError, brief
+from ...features.items import as_sequence, sequence_attributes
+from ...files import replacing
+from ...formats import load
+from ...model import Model
+from ...result import Result
+from .. import constraints_or_installed
+from . import _dumpparser, _logparser
+
+if TYPE_CHECKING:
+    from ...rulesets import Constraints
+
+__all__ = [
+    "CRFSUITE_VERSION",
+    "BaseTrainer",
+    "CRFSuiteError",
+    "ItemSequence",
+    "Tagger",
+    "Trainer",
+    "_dumpparser",
+    "_logparser",
+]
+
+CRFSUITE_VERSION = "0.12.2"  # the release whose behaviour this follows
+
+
+class CRFSuiteError(Exception):
+    """Only training raises this in the original; it is here for `except` clauses."""
+
+
+class _MisuseError(InputError, RuntimeError):
+    """Raised where python-crfsuite raises RuntimeError."""
+
+
+class ItemSequence:
+    """A sequence whose items have been turned into attributes."""
+
+    def __init__(self, pyseq: Iterable[Any]) -> None:
+        given = pyseq._items if isinstance(pyseq, ItemSequence) else None
+        self._items: list[list[tuple[str, float]]] = given or sequence_attributes(
+            as_sequence(pyseq)
+        )
+
+    def items(self) -> list[dict[str, float]]:
+        return list(map(dict, self._items))
+
+    def __iter__(self) -> Iterator[dict[str, float]]:
+        for pairs in self._items:
+            totals: dict[str, float] = {}
+            for name, value in pairs:
+                totals[name] = totals.get(name, 0.0) + value
+            yield totals
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return f"<ItemSequence of size {len(self)}>"
+
+
+class Tagger:
+    """python-crfsuite's Tagger. Each thread has its own current sequence."""
+
+    _tagger: tagger.Tagger | None
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Tagger:
+        self = super().__new__(cls)  # as in the original, a subclass need not call __init__
+        self._constraints = constraints_or_installed(None)
+        self.close()
+        return self
+
+    def __init__(self, constraints: Constraints = None) -> None:
+        self._constraints = constraints_or_installed(constraints)
+
+    def open(self, name: str | bytes | os.PathLike[str]) -> closing[Tagger]:
+        return self._use(load(os.fsdecode(name)))
+
+    def open_inmemory(self, value: bytes) -> closing[Tagger]:
+        return self._use(load(memoryview(value).tobytes()))
+
+    def _use(self, model: Model) -> closing[Tagger]:
+        if model.templates:
+            raise ModelError("this model has CRF++ templates; open it with purecrf.Tagger")
+        opened = tagger.Tagger(model, self._constraints)
+        self.close()
+        self._tagger = opened
+        return closing(self)
+
+    def close(self) -> None:
+        self._tagger = None
+        self._thread = _local()
+        self._latest: tuple[list[Any], Result] | None = None  # for a thread that has set none
+
+    def labels(self) -> list[str]:
+        return list(self._opened().labels)
+
+    def set(self, xseq: Iterable[Any]) -> None:
+        opened, items = self._opened(), as_sequence(xseq)
+        self._thread.current = self._latest = items, opened.decode(items)
+
+    def tag(self, xseq: Iterable[Any] | None = None) -> list[str]:
+        if xseq is not None:
+            self.set(xseq)
+        return list(self._current()[1].labels)
+
+    def probability(self, yseq: Iterable[str]) -> float:
+        result = self._current()[1]
+        if not result.labels:
+            return 0.0
+        labels = list(yseq)
+        if len(labels) == len(result.labels):
+            labels = list(map(self._known, labels))
+        return result.labelling(labels).probability
+
+    def marginal(self, y: str, pos: int) -> float:
+        marginals = self._current()[1].marginals
+        if not marginals:
+            return 0.0
+        if not 0 <= pos < len(marginals):
+            raise InputError(f"no position {pos} in a sequence of {len(marginals)} items")
+        return marginals[pos][y if y in marginals[pos] else self._known(y)]
+
+    def info(self) -> _dumpparser.ParsedDump:
+        if self._tagger is None:
+            raise _MisuseError("Tagger is closed")
+        return _dumpparser.describe(self._tagger.model)
+
+    def dump(self, filename: str | bytes | os.PathLike[str] | None = None) -> None:
+        data = _dumpparser.as_text(self.info()).encode("utf-8", "surrogateescape")
+        if filename is None:
+            print(data.decode("utf-8", "backslashreplace"), end="")
+        else:
+            with replacing(os.fsdecode(filename)) as file:
+                file.write(data)
+
+    def _opened(self) -> tagger.Tagger:
+        if self._tagger is None:
+            raise InputError("The tagger is not opened")
+        return self._tagger
+
+    def _current(self) -> tuple[list[Any], Result]:
+        current = getattr(self._thread, "current", self._latest)
+        return current or ([], self._opened().decode([]))
+
+    def _known(self, label: str | bytes) -> str:
+        name = label.decode("utf-8", "surrogateescape") if isinstance(label, bytes) else label
+        if name not in self._opened().labels:
+            raise _MisuseError(f"the model has no label {brief(label)}")
+        return name
+
+    def __getstate__(self) -> dict[str, Any]:
+        items = self._current()[0] if self._tagger else []
+        return {**vars(self), "_thread": None, "_latest": items}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _thread=_local(), _latest=None)
+        if state["_latest"]:
+            self.set(state["_latest"])
+
+
+class BaseTrainer:
+    """Can be imported and subclassed, so that libraries load. Making one raises."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> BaseTrainer:
+        raise NotImplementedError(
+            "purecrf does not train. Train with python-crfsuite, in a process that has not "
+            "called purecrf.compat.install(), and open the model file here."
+        )
+
+
+class Trainer(BaseTrainer):
+    pass

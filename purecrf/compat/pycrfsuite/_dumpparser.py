@@ -1,0 +1,59 @@
+"""What `Tagger.info()` returns and `Tagger.dump()` prints, taken straight from the model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ...formats.crfsuite import STATE, TRANSITION, CrfsuiteFile
+from ...model import Model, Row
+
+
+class ParsedDump:
+    """A model's contents. As in python-crfsuite, ids are strings and weights have six decimals."""
+
+    def __init__(self) -> None:
+        self.header: dict[str, str] = {}
+        self.labels: dict[str, str] = {}
+        self.attributes: dict[str, str] = {}
+        self.transitions: dict[tuple[str, str], float] = {}
+        self.state_features: dict[tuple[str, str], float] = {}
+
+
+def describe(model: Model) -> ParsedDump:
+    def nonzero(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, str, float]]:
+        for name, row in rows:
+            yield from ((name, y, w / model.scale) for y, w in zip(model.labels, row) if w)
+
+    file = model.weights
+    if isinstance(file, CrfsuiteFile):
+        header = file.header
+        transitions, states = file.features(TRANSITION), file.features(STATE)
+    else:
+        header = {"num_labels": len(model.labels), "num_attrs": len(file)}
+        transitions, states = nonzero(zip(model.labels, model.transitions)), nonzero(file.items())
+    info = ParsedDump()
+    for field, value in header.items():
+        shown = value.decode() if isinstance(value, bytes) else str(value)
+        info.header[field] = f"0x{value:X}" if field.startswith("off_") else shown
+    info.labels = {label: str(i) for i, label in enumerate(model.labels)}
+    info.attributes = {name: str(i) for i, name in enumerate(model.weights)}
+    info.transitions = {(source, label): round(w, 6) for source, label, w in transitions}
+    info.state_features = {(source, label): round(w, 6) for source, label, w in states}
+    return info
+
+
+def as_text(info: ParsedDump) -> str:
+    def weights(kind: int, table: dict[tuple[str, str], float]) -> Iterator[str]:
+        return (f"({kind}) {source} --> {label}: {w:f}" for (source, label), w in table.items())
+
+    sections = {
+        "FILEHEADER": (f"{field}: {value}" for field, value in info.header.items()),
+        "LABELS": (f"{i:>5}: {name}" for name, i in info.labels.items()),
+        "ATTRIBUTES": (f"{i:>5}: {name}" for name, i in info.attributes.items()),
+        "TRANSITIONS": weights(TRANSITION, info.transitions),
+        "STATE_FEATURES": weights(STATE, info.state_features),
+    }
+    return "".join(
+        f"{title} = {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n\n"
+        for title, lines in sections.items()
+    )

@@ -1,0 +1,1 @@
+"""Rules as data, compiled to small automata over label ids. Knows no files."""

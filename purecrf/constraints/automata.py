@@ -1,0 +1,142 @@
+"""Each rule as a small automaton, and several of them run as one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Optional
+
+from ..errors import ConstraintError, brief
+
+
+class Automaton:
+    """A rule of your own, read left to right over label names.
+
+    `step(state, label)` returns the next state, or None if the label is illegal there.
+    `accepts(state)` says whether the sequence may end; by default it always may.
+    States must be hashable, and both functions must depend on their arguments alone.
+    """
+
+    def __init__(
+        self,
+        start: Any,
+        step: Callable[[Any, Any], Any],
+        accepts: Callable[[Any], bool] | None = None,
+        name: str = "automaton",
+    ) -> None:
+        if start is None or not callable(step) or not (accepts is None or callable(accepts)):
+            raise ConstraintError(
+                f"{name}: needs a start state other than None, and functions for step and accepts"
+            )
+        self.start = start
+        self.step = step
+        self.accepts = accepts
+        self.name = name
+
+    def allows(self, path: Sequence[Any]) -> bool:
+        state, step = self.start, self.step
+        for label in path:
+            state = step(state, label)
+            if state is None:
+                return False
+        return self.accepts is None or self.accepts(state)
+
+
+def over_ids(rule: Automaton, labels: Sequence[str]) -> Automaton:
+    """A user's automaton, reading label ids as the built-in ones do."""
+
+    def checked(state: Any) -> Any:
+        try:
+            hash(state)
+        except TypeError:
+            raise ConstraintError(f"{rule.name}: the state {brief(state)} is unhashable") from None
+        return state
+
+    def step(state: Any, label: int) -> Any:
+        return checked(rule.step(state, labels[label]))
+
+    return Automaton(checked(rule.start), step, rule.accepts, rule.name)
+
+
+def forbid(name: str, previous: int, banned: Collection[int]) -> Automaton:
+    def step(just_seen: bool, label: int) -> bool | None:
+        return None if just_seen and label in banned else label == previous
+
+    return Automaton(False, step, None, name)
+
+
+def not_first(name: str, banned: Collection[int]) -> Automaton:
+    def step(at_start: bool, label: int) -> bool | None:
+        return None if at_start and label in banned else False
+
+    return Automaton(True, step, None, name)
+
+
+def not_last(name: str, banned: Collection[int]) -> Automaton:
+    return Automaton(True, lambda _, label: label not in banned, bool, name)
+
+
+def history(
+    name: str, subjects: Collection[int], after: Collection[int], reset: Collection[int]
+) -> Automaton:
+    def step(licensed: bool, label: int) -> bool | None:
+        if label in subjects and not licensed:
+            return None
+        return label in after or (licensed and label not in reset)
+
+    return Automaton(False, step, None, name)
+
+
+def obligation(name: str, subjects: Collection[int], followers: Collection[int]) -> Automaton:
+    def step(settled: bool, label: int) -> bool:
+        return label not in subjects and (settled or label in followers)
+
+    return Automaton(True, step, bool, name)
+
+
+def at_least_one(name: str, wanted: Collection[int]) -> Automaton:
+    return Automaton(False, lambda seen, label: seen or label in wanted, bool, name)
+
+
+def contiguous(name: str, subject: int) -> Automaton:
+    def step(run: str, label: int) -> str | None:
+        if label == subject:
+            return None if run == "over" else "open"
+        return "over" if run == "open" else run
+
+    return Automaton("to come", step, None, name)
+
+
+class Product:
+    """Several rules run in step. States are made only as paths reach them."""
+
+    def __init__(self, rules: Sequence[Automaton]) -> None:
+        self.steps = [rule.step for rule in rules]
+        self.endings = [(i, rule.accepts) for i, rule in enumerate(rules) if rule.accepts]
+        self.states: dict[tuple[Any, ...], Joint] = {}
+        self.moves = 0  # how many have been remembered
+        self.start = self.state(tuple(rule.start for rule in rules))
+
+    def state(self, parts: tuple[Any, ...]) -> Joint:
+        known = self.states.get(parts)
+        return self.states.setdefault(parts, Joint(self, parts)) if known is None else known
+
+
+class Joint(dict[int, Optional["Joint"]]):
+    """A state of a Product: label -> the next state, or None if a rule forbids the label."""
+
+    __slots__ = ("_parts", "_product", "accepting")
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    __eq__ = object.__eq__
+
+    def __init__(self, product: Product, parts: tuple[Any, ...]) -> None:
+        self._product = product
+        self._parts = parts
+        endings = product.endings
+        self.accepting = not endings or all([accepts(parts[i]) for i, accepts in endings])
+
+    def __missing__(self, label: int) -> Joint | None:
+        product = self._product
+        parts = tuple([step(part, label) for step, part in zip(product.steps, self._parts)])
+        product.moves += 1
+        after = self[label] = None if None in parts else product.state(parts)
+        return after

@@ -1,0 +1,1 @@
+"""Scores in, label ids out. Knows no strings and no files."""

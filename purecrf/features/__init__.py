@@ -1,0 +1,1 @@
+"""Tokens, columns and feature dicts in, attribute names out. Knows no weights."""

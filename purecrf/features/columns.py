@@ -1,0 +1,51 @@
+"""Rows of columns, and the attributes that templates make of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from ..errors import InputError, brief
+from ..template import REACH, Template
+
+_BEFORE = tuple(f"_B-{k}" for k in range(REACH, 0, -1))
+_AFTER = tuple(f"_B+{k}" for k in range(1, REACH + 1))
+
+Columns = list[tuple[str, ...]]
+
+
+def padded_columns(rows: Sequence[Any], width: int) -> Columns:
+    """The first `width` columns of the rows, with REACH boundary markers at each end."""
+    if not set(map(type, rows)) <= {list, tuple}:
+        rows = [_checked_row(position, row, width) for position, row in enumerate(rows)]
+    columns = list(islice(zip(*rows), width)) if rows else [()] * width
+    if len(columns) < width or not set(map(type, chain(*columns))) <= {str}:
+        for position, row in enumerate(rows):
+            _checked_row(position, row, width)
+    return [_BEFORE + column + _AFTER for column in columns]
+
+
+def _checked_row(position: int, row: Any, width: int) -> list[str]:
+    if isinstance(row, (str, bytes, dict, set)) or not isinstance(row, Iterable):
+        raise InputError(
+            f"item {position}: this model has templates, so an item is a list of "
+            f"{width} column strings, not {brief(row)}"
+        )
+    cells = list(islice(row, width))
+    if len(cells) < width:
+        raise InputError(f"item {position}: {len(cells)} columns, but the model needs {width}")
+    for column, cell in enumerate(cells):
+        if not isinstance(cell, str):
+            raise InputError(f"item {position}: column {column} is {brief(cell)}, not a string")
+    return cells
+
+
+def expand(templates: Sequence[Template], columns: Columns, length: int) -> list[tuple[str, ...]]:
+    """Per position, the attribute that each template gives."""
+    by_template = []
+    for template in templates:
+        cells = [columns[col][REACH + row : REACH + row + length] for row, col in template.cells]
+        values = zip(*cells) if cells else [()] * length
+        by_template.append(map(template.pattern.__mod__, values))
+    return list(zip(*by_template)) or [()] * length

@@ -1,0 +1,136 @@
+"""The `ingredient-1` tokenizer: English ingredient lines to tokens and columns.
+
+Saved models depend on every detail here. A change needs a new tokenizer name.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import groupby, islice
+
+from .. import limits
+
+NAME = "ingredient-1"
+COLUMNS = (
+    "word",  # lower case, without accents; most numbers become their shape
+    "shape",  # unit, size, word, compound, integer, fraction, decimal, or the mark itself
+    "prefix",
+    "suffix",
+    "ending",
+    "joined",  # whether the token touches the one before it
+    "depth",  # open brackets
+    "clause",  # commas so far, outside brackets
+    "place",  # distance from each end of the phrase
+    "head",  # first word of the phrase
+    "tail",  # last word of the phrase
+    "link",  # latest connective in the phrase
+    "seen",  # ordinary words so far in the line
+    "previous_head",
+    "action",  # first past participle in the phrase
+    "measure",  # first unit in the line, which tells British habits from American
+)
+
+_VULGAR = "¼-¾⅐-⅞"
+_SILENT = "\u00ad\u200b-\u200d\u2060\ufeff"  # soft hyphen and zero-width marks
+_LETTER = rf"[^\W\d_{_VULGAR}]"
+_WORD = rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f\u00ad]|[-\u2010\u2011'’.](?={_LETTER}))*"
+_NUMBER = rf"\d+[/⁄∕]\d+|\d*[{_VULGAR}]|\d+\.\d+|(?<![^\s(])\.\d+|\d+"
+_TOKEN = re.compile(rf"{_NUMBER}|{_WORD}|[^\s{_SILENT}]")
+_BULLETS = frozenset("-–—*+•◦‣⁃∙·●○▪▫■□▢☐✓✔►▸➤\uf0b7")
+_PLAIN_MARKS = str.maketrans("⁄∕\u2010–—−’‘“”[]{}×", "//----''\"\"()()x", "\u00ad")
+
+_UNITS = frozenset(
+    """bag ball bar block bottle box bulb bunch c can carton chunk clove cl cm container cube
+    cup dash dl drop ear envelope fl g gallon glass gram handful head inch jar kg kilo kilogram
+    knob l lb leaf leave liter litre loaf ml mm ounce oz pack package packet piece pinch pint
+    pot pound pt punnet qt quart rasher rib sachet scoop sheet slice splash sprig stalk stem
+    stick strip tablespoon tb tbs tbsp teaspoon tin tsp tub wedge""".split()
+)
+_SIZES = frozenset("big extra-large jumbo large lg md med medium medium-sized sm small".split())
+_LINKS = frozenset("about and as at for from if in into like of on or plus such to with".split())
+
+
+def tokenize(text: str) -> list[tuple[int, int]]:
+    """The start and end of each token. A list bullet that opens the line is no token."""
+    matches = islice(_TOKEN.finditer(text), limits.SEQUENCE_ITEMS + 2)  # enough to be refused
+    spans = [match.span() for match in matches]
+    if len(spans) > 1 and text[spans[0][0]] in _BULLETS:
+        del spans[0]
+    return spans
+
+
+def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
+    """One row of COLUMNS for each token."""
+    spellings = [
+        (_spelling if end - start > 40 else _remembered_spelling)(text[start:end])
+        for start, end in spans
+    ]
+    words = [spelling[0] for spelling in spellings]
+    phrases = [(key, len(list(run))) for key, run in groupby(_phrase_keys(words))]
+    table: list[tuple[str, ...]] = []
+    first = seen = 0
+    previous_head = "^"
+    measure = next((word for word, shape, *_ in spellings if shape == "unit"), "-")
+    for (_, depth, clause, is_mark), size in phrases:
+        stop = first + size
+        head, tail, link = words[first], words[stop - 1], "-"
+        action = next(filter(_is_participle, words[first:stop]), "-")
+        for i in range(first, stop):
+            joined = "joined" if i and spans[i - 1][1] == spans[i][0] else "apart"
+            place = _PLACES[min(i - first, 2)][min(stop - 1 - i, 2)]
+            context = (joined, depth, clause, place, head, tail, link, "0123"[min(seen, 3)])
+            table.append((*spellings[i], *context, previous_head, action, measure))
+            if words[i] in _LINKS:
+                link = words[i]
+            elif spellings[i][1] in ("word", "compound") and depth == "0":
+                seen += 1
+        if not is_mark:
+            previous_head = head
+        first = stop
+    return table
+
+
+_PLACES = [[before + after for after in "012"] for before in "012"]
+
+
+def _is_participle(word: str) -> bool:
+    return word in ("beaten", "broken", "cut", "torn") or (len(word) > 4 and word.endswith("ed"))
+
+
+def _phrase_keys(words: list[str]) -> list[tuple[int, str, str, bool]]:
+    """Keys that are equal within a phrase: a comma, a bracket, or the run between two."""
+    keys = []
+    marks = depth = clause = 0
+    for word in words:
+        is_mark = word in (",", ";", "(", ")")
+        marks += is_mark
+        depth += word == "("
+        keys.append((marks, "012"[min(depth, 2)], "0123"[min(clause, 3)], is_mark))
+        if word == ")":
+            depth = max(depth - 1, 0)
+        elif is_mark and not depth:
+            clause += 1
+    return keys
+
+
+def _spelling(token: str) -> tuple[str, str, str, str, str]:
+    """The columns that depend on the token alone."""
+    letters = unicodedata.normalize("NFKD", token.casefold())
+    word = "".join(c for c in letters if not unicodedata.combining(c) and c != " ")
+    word = word.casefold().translate(_PLAIN_MARKS) or token
+    if word[-1].isdigit():
+        shape = "fraction" if "/" in word else "decimal" if "." in word else "integer"
+        word = word if word in ("1", "2") else f"<{shape}>"
+        return word, shape, shape, shape, shape
+    if not word[0].isalpha():
+        shape = word
+    elif not _UNITS.isdisjoint((word, word.removesuffix("s"), word.removesuffix("es"))):
+        shape = "unit"
+    else:
+        shape = "size" if word in _SIZES else "compound" if "-" in word else "word"
+    return word, shape, word[:4], word[-3:], word[-2:]
+
+
+_remembered_spelling = lru_cache(maxsize=8192)(_spelling)

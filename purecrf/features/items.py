@@ -1,0 +1,90 @@
+"""Attribute lists and feature dicts, read as python-crfsuite reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+from math import isfinite
+from typing import Any
+
+from .. import limits
+from ..errors import InputError, brief
+
+Attributes = list[tuple[str, float]]
+NESTED = (dict, list, set)
+_REREADABLE = frozenset((dict, list, tuple))
+
+
+def as_sequence(items: Iterable[Any]) -> list[Any]:
+    """The items as a list, each of which can be read more than once."""
+    if type(items) is not list:
+        if isinstance(items, (str, bytes)) or not isinstance(items, Iterable):
+            hint = "; for text, call tag_text" if isinstance(items, str) else ""
+            raise InputError(f"a sequence is a list of items, not {brief(items)}{hint}")
+        items = list(islice(items, limits.SEQUENCE_ITEMS + 1))
+    check_length(len(items))
+    if _REREADABLE.issuperset(map(type, items)):
+        return items
+    return [list(item) if hasattr(item, "__next__") else item for item in items]
+
+
+def check_length(items: int) -> None:
+    if items > limits.SEQUENCE_ITEMS:
+        raise InputError(f"the sequence is past the limit of {limits.SEQUENCE_ITEMS:,} items")
+
+
+def sequence_attributes(items: list[Any]) -> list[Attributes]:
+    """The (name, value) pairs of each item."""
+    converted = []
+    for position, item in enumerate(items):
+        try:
+            converted.append(attributes(item))
+        except InputError as error:
+            raise InputError(f"item {position}: {error}") from None
+    return converted
+
+
+def attributes(item: Any, prefix: str = "", depth: int = 1) -> Attributes:
+    """The (name, value) pairs of one item, in order, without merging repeats."""
+    if depth > limits.FEATURE_NESTING:
+        raise InputError(f"features nest deeper than the limit of {limits.FEATURE_NESTING}")
+    if not isinstance(item, dict):
+        if not isinstance(item, Iterable):
+            raise InputError(f"expected attribute names or a feature dict, not {brief(item)}")
+        return [(attribute_name(name, prefix), 1.0) for name in item]
+    pairs: Attributes = []
+    for key, value in item.items():
+        if isinstance(value, NESTED):
+            pairs += attributes(value, f"{prefix}{as_text(key)}:", depth + 1)
+        else:
+            pairs.append(feature(key, value, prefix))
+    return pairs
+
+
+def feature(key: Any, value: Any, prefix: str) -> tuple[str, float]:
+    """The attribute for a dict entry whose value is not nested."""
+    if isinstance(value, (str, bytes)):
+        return attribute_name(value, f"{prefix}{as_text(key)}:"), 1.0
+    name = attribute_name(key, prefix)
+    try:
+        if isfinite(value):
+            return name, float(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(
+        f"feature {brief(name)} has the value {brief(value)}; "
+        "use a string, a bool, a finite number, a dict, a list or a set"
+    )
+
+
+def attribute_name(name: Any, prefix: str) -> str:
+    joined = prefix + (name if type(name) is str else as_text(name))
+    return joined.partition("\0")[0] if "\0" in joined else joined  # as a C string ends
+
+
+def as_text(name: Any) -> str:
+    if isinstance(name, str):
+        return str.__str__(name)
+    if isinstance(name, bytes):
+        return name.decode("utf-8", "surrogateescape")
+    raise InputError(f"an attribute name must be a string, not {brief(name)}")

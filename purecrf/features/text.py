@@ -1,0 +1,22 @@
+"""Tokenizers, by the names that models store."""
+
+from __future__ import annotations
+
+from ..errors import InputError, ModelError, brief
+from . import ingredients
+from .items import check_length
+
+Spans = list[tuple[int, int]]
+
+
+def read_text(tokenizer: str | None, text: str) -> tuple[Spans, list[tuple[str, ...]]]:
+    """The offsets of the tokens in `text`, and a row of columns for each."""
+    if tokenizer is None:
+        raise InputError("this model has no tokenizer, so it cannot tag text; give it items")
+    if tokenizer != ingredients.NAME:
+        raise ModelError(f"the model needs the unknown tokenizer {brief(tokenizer)}")
+    if not isinstance(text, str):
+        raise InputError(f"text must be a string, not {brief(text)}")
+    spans = ingredients.tokenize(text)
+    check_length(len(spans))
+    return spans, ingredients.rows(text, spans)

@@ -1,0 +1,32 @@
+"""The default model: the one `purecrf bundle` put in, or else the ingredient model."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import ModelError
+
+INGREDIENTS = "ingredients-en.json.gz"
+CHOSEN = "default.model"
+CHOSEN_ENCODING = "default.encoding"
+
+
+def read_bundled() -> tuple[bytes, str | None]:
+    """The default model's bytes and encoding."""
+    try:
+        return _read(CHOSEN), _read(CHOSEN_ENCODING).decode()
+    except OSError:
+        pass
+    try:
+        return _read(INGREDIENTS), None
+    except OSError:
+        raise ModelError(
+            "this copy of purecrf has no bundled model; name one with -m or load(path)"
+        ) from None
+
+
+def _read(name: str) -> bytes:
+    # The loader reads from a folder or a zip alike, and importlib.resources is slow to import.
+    package = os.path.dirname(os.path.dirname(__file__))
+    data: bytes = __spec__.loader.get_data(os.path.join(package, "data", name))  # type: ignore[union-attr]
+    return data

@@ -1,0 +1,170 @@
+"""CRF++'s binary model, read in place: keys are looked up in its trie on demand."""
+
+from __future__ import annotations
+
+import struct
+import sys
+from array import array
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from math import isfinite
+from operator import add
+from typing import Any, Literal
+
+from ..errors import ModelError, brief
+from ..model import LazyWeights, Matrix, Model, checked_labels
+from ..template import Template
+from .trie import Trie, decoded
+
+_HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes
+
+
+def read_binary(data: Any, encoding: str) -> Model:
+    file = _BinaryFile(data, encoding)
+    file.trie.check_encoding([Template(text).literals[0] for text in file.templates])
+    return assemble(file, file.templates, file.columns, "CRF++")
+
+
+class Store:
+    """What the binary and text forms share: keys that lead to runs of float32 weights."""
+
+    labels: list[str]
+    floats: Sequence[float]
+    ids: Mapping[str, int]  # of every key
+
+    def finder(self, prefix: str) -> Callable[[str], int | None]:
+        return lambda rest: self.ids.get(prefix + rest)
+
+
+def assemble(store: Store, templates: list[str], columns: int, name: str) -> Model:
+    count = len(store.labels)
+    bigrams = _Weights(store, "B")
+    transitions: Matrix = [[0.0] * count for _ in range(count)]
+    varying = False
+    for text in templates:
+        template = Template(text)
+        if template.is_bigram and template.cells:
+            varying = True
+        elif template.is_bigram and (matrix := bigrams.get(text)):
+            transitions = [list(map(add, *rows)) for rows in zip(transitions, matrix)]
+    if not templates:
+        raise ModelError("the CRF++ model has no templates")
+    return Model(
+        store.labels,
+        _Weights(store, "U"),
+        transitions,
+        templates=templates,
+        columns=columns,
+        bigrams=bigrams if varying else None,
+        origin={"format": name, "maxid": len(store.floats)},
+    )
+
+
+class _Weights(LazyWeights[Any]):
+    """The rows of the keys that start with U, or the matrices of those that start with B."""
+
+    def __init__(self, store: Store, kind: str) -> None:
+        self._store = store
+        self._kind = kind
+        self._count = len(store.labels)
+        self._size = self._count if kind == "U" else self._count**2
+        self._find = store.finder(kind)
+
+    def under(self, prefix: str) -> Callable[[str], Sequence[float] | None]:
+        find, run = self._store.finder(prefix), self._run
+        return lambda rest: None if (start := find(rest)) is None else run(start, prefix + rest)
+
+    def _run(self, start: int, name: str) -> list[float]:
+        run: list[float] = self._store.floats[start : start + self._size].tolist()  # type: ignore[attr-defined]
+        if len(run) < self._size or not isfinite(sum(run)):
+            raise ModelError(
+                f"damaged CRF++ model: the weights of {brief(name)} are missing or not finite"
+            )
+        return run
+
+    def get(self, name: str, default: Any = None) -> Any:
+        known = vars(self).get("_ids")  # once all keys are listed, that is quicker than the trie
+        if known is not None:
+            start = known.get(name)
+        else:
+            start = self._find(name[1:]) if name[:1] == self._kind else None
+        if start is None:
+            return default
+        run, count = self._run(start, name), self._count
+        return run if self._kind == "U" else [run[i : i + count] for i in range(0, len(run), count)]
+
+    def __getitem__(self, name: str) -> Any:
+        weights = self.get(name) if isinstance(name, str) else None
+        if weights is None:
+            raise KeyError(name)
+        return weights
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {key: start for key, start in self._store.ids.items() if key[:1] == self._kind}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Weights, (self._store, self._kind)
+
+
+class _BinaryFile(Store):
+    def __init__(self, data: Any, encoding: str) -> None:
+        self._data = data
+        self._encoding = encoding
+        self._order = "<" if data[0] else ">"  # the version is below 256
+        self._position = 0
+        _, _, _, weights, self.columns, trie_size = self._fields(_HEADER)
+        if not weights:
+            raise ModelError("the CRF++ model has no weights; was it trained on nothing?")
+        labels, templates = self._block(), self._block()
+        expected = self._position + trie_size + 4 * weights
+        if expected != len(data) or trie_size % 8:
+            state = "cut short" if expected > len(data) else "damaged"
+            raise ModelError(f"the model is {state}: expected {expected} bytes, found {len(data)}")
+        self.labels = checked_labels(self._strings(labels))
+        self.templates = self._strings(templates)
+        self.trie = Trie(self._numbers("i", trie_size), encoding)
+        self.floats = self._numbers("f", 4 * weights)
+
+    def finder(self, prefix: str) -> Callable[[str], int | None]:
+        return self.trie.finder(prefix)
+
+    @cached_property
+    def ids(self) -> Mapping[str, int]:  # type: ignore[override]
+        return dict(self.trie.items())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _BinaryFile, (self._data[:], self._encoding)
+
+    def _take(self, size: int) -> memoryview:
+        start, self._position = self._position, self._position + size
+        if self._position > len(self._data):
+            raise ModelError(
+                f"the model is cut short: expected at least {self._position} bytes, "
+                f"found {len(self._data)}"
+            )
+        return memoryview(self._data)[start : self._position]
+
+    def _fields(self, layout: str) -> tuple[Any, ...]:
+        form = struct.Struct(self._order + layout)
+        return form.unpack(self._take(form.size))
+
+    def _block(self) -> memoryview:
+        return self._take(*self._fields("I"))
+
+    def _strings(self, block: memoryview) -> list[str]:
+        return list(filter(None, decoded(bytes(block), self._encoding).split("\0")))
+
+    def _numbers(self, code: Literal["i", "f"], size: int) -> Any:
+        view = self._take(size)
+        if (self._order == "<") == (sys.byteorder == "little"):
+            return view.cast(code)
+        numbers = array(code, bytes(view))
+        numbers.byteswap()
+        return numbers

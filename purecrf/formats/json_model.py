@@ -1,0 +1,165 @@
+"""ingredient-parser's JSON schema, with purecrf's additions under one more key."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+from .. import limits
+from ..errors import ModelError, brief
+from ..model import Matrix, Model, Row, all_finite, check_cells, checked_labels, checked_number
+
+VERSION = 1
+_SEPARATORS = ("\x1f", "|")
+_TABLES = ("attributes", "labels", "state_features", "transitions")
+_EXTRAS = ("tokenizer", "templates", "columns", "rules")
+
+
+def read_json(data: bytes) -> Model:
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"malformed JSON: {error}") from None
+    document = _object(document, "the model")
+    for key in (*_TABLES, "quantization_scale", "quantization_zero_offset"):
+        if key not in document:
+            raise ModelError(f'the key "{key}" is missing from the model')
+    attributes, label_ids, states, pairs = (_object(document[key], f'"{key}"') for key in _TABLES)
+    # An offset moves every path's score alike, so it changes no label and no probability.
+    checked_number(document["quantization_zero_offset"], '"quantization_zero_offset"')
+    extras = _read_extras(document)
+    bigrams = _object(extras.get("bigrams", {}), '"bigrams"')
+
+    labels = checked_labels(_in_id_order(label_ids, "labels"))
+    check_cells(len(attributes) + len(bigrams) * len(labels), len(labels))
+    ids = {label: i for i, label in enumerate(labels)}
+
+    def matrix(table: Any, where: str) -> Matrix:
+        return list(_read_rows(_object(table, where), labels, ids, where).values())
+
+    return Model(
+        labels,
+        _read_rows(states, _in_id_order(attributes, "attributes"), ids, '"state_features"'),
+        matrix(pairs, '"transitions"'),
+        scale=checked_number(document["quantization_scale"], '"quantization_scale"'),
+        bigrams={key: matrix(table, f"bigram {brief(key)}") for key, table in bigrams.items()},
+        origin={"format": "JSON"},
+        **{key: extras[key] for key in _EXTRAS if key in extras},
+    )
+
+
+def _object(value: Any, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ModelError(f"{where} must be a JSON object, not {brief(value)}")
+    return value
+
+
+def _read_extras(document: dict[str, Any]) -> dict[str, Any]:
+    extras = _object(document.get("purecrf", {}), '"purecrf"')
+    if extras.get("version", VERSION) != VERSION:
+        raise ModelError(
+            f"the model has format version {brief(extras['version'])}, "
+            f"but this purecrf reads version {VERSION}"
+        )
+    for key in extras.keys() - {"version", "bigrams", *_EXTRAS}:
+        raise ModelError(f'"purecrf" has the unknown key {brief(key)}')
+    return extras
+
+
+def _in_id_order(table: dict[str, Any], where: str) -> list[str]:
+    if list(table.values()) == list(range(len(table))):
+        return list(table)
+    names: dict[int, str] = {}
+    for name, given in table.items():
+        is_digits = isinstance(given, str) and given.isdecimal() and len(given) < 12
+        number = int(given) if is_digits else given
+        if type(number) is not int or not 0 <= number < len(table) or number in names:
+            raise ModelError(
+                f'"{where}" gives {brief(name)} the id {brief(given)}, '
+                f"but ids must run from 0 to {len(table) - 1}, each used once"
+            )
+        names[number] = name
+    return [names[number] for number in range(len(names))]
+
+
+def _read_rows(
+    table: dict[str, Any], names: list[str], ids: dict[str, int], where: str
+) -> dict[str, Row]:
+    """Turn {name + separator + label: weight} into a row for each of `names`."""
+    if not (set(map(type, table.values())) <= {int, float} and all_finite(table.values())):
+        for key, weight in table.items():
+            checked_number(weight, f"the weight of {brief(key)} in {where}")
+    zeros: Row = [0] * len(ids)
+    rows = {name: zeros.copy() for name in names}
+    _, found, last = next(iter(table), "").rpartition("\x1f")
+    separator = "\x1f" if found and (last in ids or "|" not in last) else "|"
+    for key, weight in table.items():
+        name, found, label = key.rpartition(separator)
+        try:
+            rows[name][ids[label]] = weight
+        except KeyError:
+            unknown = f"label {brief(label)}" if label not in ids else f"name {brief(name)}"
+            cause = f"has the unknown {unknown}" if found else f"lacks the separator {separator!r}"
+            raise ModelError(f"the key {brief(key)} in {where} {cause}") from None
+    return rows
+
+
+def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
+    """The model as JSON. Equal models give equal bytes."""
+    if separator not in _SEPARATORS:
+        raise ModelError(f"the separator must be '\\x1f' or '|', not {brief(separator)}")
+    model = model.replace()  # checks whatever was edited since it was made
+    model.check_size()
+    labels = model.labels
+    for label in labels:
+        if separator in label:
+            raise ModelError(f"label {brief(label)} holds the key separator {separator!r}")
+    suffixes = [separator + label for label in labels]
+
+    def table(rows: Iterable[tuple[str, Row]]) -> dict[str, float]:
+        return {name + end: w for name, row in rows for end, w in zip(suffixes, row) if w}
+
+    attributes = sorted(model.weights)
+    states = table((name, model.weights[name]) for name in attributes)
+    pairs = table(zip(labels, model.transitions))
+    bigrams = {key: table(zip(labels, model.bigrams[key])) for key in sorted(model.bigrams)}
+
+    # The NumPy decoder takes int32 or float32 from the first weight, so all must be alike.
+    weights = chain(states.values(), pairs.values(), *(t.values() for t in bigrams.values()))
+    kind = int if all(w % 1 == 0 and abs(w) < 2**31 for w in weights) else float
+
+    def uniform(sparse: Mapping[str, float]) -> dict[str, float]:
+        return dict(zip(sparse, map(kind, sparse.values())))
+
+    extras = {key: getattr(model, key) for key in _EXTRAS}
+    extras["rules"] = json.loads(json.dumps(model.rules, sort_keys=True))
+    extras["bigrams"] = {key: uniform(sparse) for key, sparse in bigrams.items()}
+    document = {
+        "attributes": {name: i for i, name in enumerate(attributes)},
+        "labels": {label: i for i, label in enumerate(labels)},
+        "state_features": uniform(states),
+        "transitions": uniform(pairs),
+        "quantization_scale": float(model.scale),
+        "quantization_zero_offset": 0,
+        "purecrf": {"version": VERSION, **{key: value for key, value in extras.items() if value}},
+    }
+    data = json.dumps(document, separators=(",", ":")).encode()
+    if len(data) > limits.MODEL_BYTES:
+        raise ModelError(
+            f"as JSON the model is past the limit of {limits.MODEL_BYTES >> 20} MiB; "
+            "prune or quantize it"
+        )
+    return _gzip(data) if compress else data
+
+
+def _gzip(data: bytes) -> bytes:
+    import gzip
+    import io
+
+    buffer = io.BytesIO()
+    # gzip.compress would let the platform into the header. Level 9 gains 1% at twice the time.
+    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=7, mtime=0) as file:
+        file.write(data)
+    return buffer.getvalue()

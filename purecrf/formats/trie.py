@@ -1,0 +1,131 @@
+"""The double-array trie in which a CRF++ binary model keeps its keys.
+
+From node n, byte c leads through slot p = n + c + 1, if check[p] == n, to node base[p].
+A key ends at n if check[n] == n and base[n] < 0; its id is -base[n] - 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, takewhile
+
+from .. import limits
+from ..errors import ModelError, brief
+
+_SMALL = 2**13  # a trie with fewer slots has every key checked on opening
+_SAMPLES = 32
+_LONGEST_SAMPLE = 256
+
+
+class Trie:
+    def __init__(self, words: Sequence[int], encoding: str) -> None:
+        self._base = words[0::2]
+        self._check = words[1::2]
+        self._encoding = encoding
+        self._root = self._base[0] if words else 0
+        self._encoding_fits = False
+
+    def finder(self, prefix: str = "") -> Callable[[str], int | None]:
+        """A function from the rest of a key to its id. The prefix is walked only once."""
+        base, check, encoding = self._base, self._check, self._encoding
+        try:
+            start = self._descend(self._root, prefix.encode(encoding))
+        except UnicodeError:
+            start = None
+        if start is None:
+            return lambda rest: None
+
+        def find(rest: str) -> int | None:
+            node = start
+            try:
+                for byte in rest.encode(encoding):
+                    slot = node + byte + 1
+                    if check[slot] != node:
+                        break
+                    node = base[slot]
+                else:
+                    if check[node] == node and base[node] < 0:
+                        return -base[node] - 1
+            except (IndexError, UnicodeError):
+                pass
+            if not (self._encoding_fits or rest.isascii()):
+                self._sample_beside(start, rest)
+            return None
+
+        return find
+
+    def items(self) -> Iterator[tuple[str, int]]:
+        """Every key with its id, in time linear in the size of the trie."""
+        base = self._base
+        slots: dict[int, list[int]] = {}
+        for slot in compress(range(len(base)), self._check):
+            slots.setdefault(self._check[slot], []).append(slot)
+        pending = [(self._root, b"")]
+        seen = set()
+        spelled = 0
+        while pending:
+            node, key = pending.pop()
+            spelled += len(key)
+            if node in seen or spelled > limits.MODEL_BYTES:
+                raise ModelError("damaged CRF++ model: its trie has a cycle or endless keys")
+            seen.add(node)
+            for slot in reversed(slots.get(node, ())):
+                if slot == node and base[slot] < 0:
+                    yield decoded(key, self._encoding), -base[slot] - 1
+                elif node < slot <= node + 256:
+                    pending.append((base[slot], key + bytes([slot - node - 1])))
+                else:
+                    raise ModelError(f"damaged CRF++ model: slot {slot} of its trie is misplaced")
+
+    def check_encoding(self, prefixes: Sequence[str]) -> None:
+        """Refuse keys that do not decode, without reading all those of a large model.
+
+        Each prefix is sampled along its highest bytes, where text beyond ASCII sorts. If none
+        turns up, `find` samples again wherever such text misses, so a wrong encoding is
+        caught at the latest where it would first change a score.
+        """
+        if len(self._base) < _SMALL:
+            for _ in self.items():
+                pass
+            self._encoding_fits = True
+            return
+        for prefix in prefixes[:: len(prefixes) // _SAMPLES + 1]:
+            key = prefix.encode(self._encoding, "replace")
+            node = self._descend(self._root, key)
+            if node is not None and not self._sample(node, key).isascii():
+                self._encoding_fits = True
+
+    def _descend(self, node: int, key: bytes) -> int | None:
+        for byte in key:
+            slot = node + byte + 1
+            if not 0 < slot < len(self._base) or self._check[slot] != node:
+                return None
+            node = self._base[slot]
+        return node
+
+    def _sample_beside(self, start: int, missing: str) -> None:
+        stem = bytes(map(ord, takewhile(str.isascii, missing)))
+        node = self._descend(start, stem)
+        if node is not None:
+            self._sample(node, stem)
+
+    def _sample(self, node: int, key: bytes) -> str:
+        """Decode the last key below the node that `key` leads to."""
+        for _ in range(_LONGEST_SAMPLE):
+            owners = list(self._check[node + 1 : node + 257]) if node > 0 else []
+            if node not in owners:
+                return decoded(key, self._encoding)
+            byte = len(owners) - 1 - owners[::-1].index(node)
+            key += bytes([byte])
+            node = self._base[node + byte + 1]
+        return ""
+
+
+def decoded(text: bytes, encoding: str) -> str:
+    try:
+        return text.decode(encoding)
+    except UnicodeError:
+        raise ModelError(
+            f"the model's text {brief(text)} is not {encoding}; give its encoding with "
+            "--model-encoding (or --encoding, or load(encoding=...)), such as euc-jp or latin-1"
+        ) from None

@@ -1,0 +1,236 @@
+"""A trained model as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from math import isfinite
+from typing import Any, TypeVar
+
+from . import limits
+from .errors import ModelError, brief
+from .template import Template
+
+Row = list[float]
+Matrix = list[Row]
+_Value = TypeVar("_Value")
+
+
+class LazyWeights(Mapping[str, _Value]):
+    """A read-only mapping over a file's bytes, which checks each row as it reads it."""
+
+    def under(self, prefix: str) -> Callable[[str], Sequence[Any] | None]:
+        """A function from the rest of a name to its weights, for many names with one prefix."""
+        return lambda rest: self.get(prefix + rest)  # type: ignore[return-value]
+
+
+class Model:
+    """A linear-chain CRF.
+
+    labels       names, in id order
+    weights      attribute -> one weight per label
+    transitions  [previous][current]
+    scale        stored weight = real weight * scale
+    templates    CRF++ templates; if there are any, an item is a row of `columns` strings
+    bigrams      attribute of a B template with macros -> matrix added to `transitions`
+    tokenizer    name of the tokenizer that turns text into such rows
+    rules        the rules dict that taggers apply unless told otherwise
+    origin       facts about the file the model came from; not saved, not compared
+    """
+
+    def __init__(
+        self,
+        labels: Iterable[str],
+        weights: Mapping[str, Row],
+        transitions: Sequence[Sequence[float]],
+        *,
+        scale: float = 1.0,
+        templates: Iterable[str] = (),
+        columns: int | None = None,
+        bigrams: Mapping[str, Matrix] | None = None,
+        tokenizer: str | None = None,
+        rules: dict[str, Any] | None = None,
+        origin: dict[str, Any] | None = None,
+    ) -> None:
+        self.labels = checked_labels(labels)
+        self.weights = _checked_weights(weights, self.labels)
+        self.transitions = _checked_matrix(transitions, self.labels, "transitions")
+        self.scale = checked_number(scale, "scale")
+        if self.scale <= 0:
+            raise ModelError(f"scale is {scale}, but must be positive")
+        self.templates = _strings(templates, "templates")
+        needed = max((Template(text).columns for text in self.templates), default=0)
+        self.columns = needed if columns is None else columns
+        if type(self.columns) is not int or not needed <= self.columns <= limits.LINE_LENGTH:
+            raise ModelError(f"columns is {brief(columns)}, but the templates read {needed}")
+        if not isinstance(bigrams, LazyWeights):
+            bigrams = {
+                key: _checked_matrix(matrix, self.labels, f"bigrams[{brief(key)}]")
+                for key, matrix in _named(bigrams or {}, "bigrams").items()
+            }
+        self.bigrams = bigrams
+        if not (tokenizer is None or isinstance(tokenizer, str)):
+            raise ModelError(f"tokenizer is {brief(tokenizer)}, not a name")
+        if not (rules is None or isinstance(rules, dict)):
+            raise ModelError(f"rules is {brief(rules)}, not a rules dict")
+        self.tokenizer = tokenizer
+        self.rules = rules
+        self.origin = origin or {}
+
+    @classmethod
+    def from_info(cls, info: Any) -> Model:
+        """Build a model from what `pycrfsuite.Tagger.info()` returns (six decimals)."""
+        try:
+            labels = checked_labels(sorted(info.labels, key=lambda name: int(info.labels[name])))
+            ids = {label: i for i, label in enumerate(labels)}
+            check_cells(len(info.attributes), len(labels))
+            weights: dict[str, Row] = {name: [0.0] * len(labels) for name in info.attributes}
+            transitions = [[0.0] * len(labels) for _ in labels]
+            for (attribute, label), weight in info.state_features.items():
+                weights[attribute][ids[label]] = weight
+            for (previous, label), weight in info.transitions.items():
+                transitions[ids[previous]][ids[label]] = weight
+        except ModelError:
+            raise
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise ModelError(f"not the result of Tagger.info(): {error!r}") from None
+        return cls(labels, weights, transitions)
+
+    def replace(self, **fields: Any) -> Model:
+        """A model with some fields changed. It shares `weights` unless that is one of them."""
+        return Model(**{**vars(self), **fields})
+
+    def copy(self) -> Model:
+        """An independent model whose weights are dicts of lists, free to edit."""
+        from copy import deepcopy
+
+        self.check_size()
+        return self.replace(
+            weights={name: list(row) for name, row in self.weights.items()},
+            bigrams=dict(self.bigrams.items()),
+            rules=deepcopy(self.rules),
+        )
+
+    def check_size(self) -> None:
+        """Refuse a model that is too large to hold as lists."""
+        check_cells(len(self.weights) + len(self.bigrams) * len(self.labels), len(self.labels))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Model):
+            return NotImplemented
+        return {**vars(self), "origin": None} == {**vars(other), "origin": None}
+
+    def __repr__(self) -> str:
+        return f"<purecrf.Model: {len(self.labels)} labels, {len(self.templates)} templates>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        if isinstance(self.weights, LazyWeights):
+            return vars(self)
+        import json
+        import zlib
+
+        # Rows are mostly zeros, which pickle would spell out one by one.
+        text = json.dumps(self.weights, separators=(",", ":"), default=float)
+        return {**vars(self), "weights": zlib.compress(text.encode(), 4)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(state["weights"], bytes):
+            import json
+            import zlib
+
+            self.weights = json.loads(zlib.decompress(state["weights"]))
+
+
+def check_label_count(count: int) -> None:
+    if not count:
+        raise ModelError("the model has no labels; was it trained on nothing?")
+    if count > limits.LABELS:
+        raise ModelError(f"the model has {count:,} labels; the limit is {limits.LABELS:,}")
+
+
+def check_cells(rows: int, labels: int) -> None:
+    if rows * labels > limits.MODEL_CELLS:
+        raise ModelError(
+            f"{rows:,} attributes x {labels:,} labels is past the limit of "
+            f"{limits.MODEL_CELLS:,} cells"
+        )
+
+
+def checked_labels(labels: Iterable[str]) -> list[str]:
+    names = _strings(labels, "labels")
+    check_label_count(len(names))
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise ModelError(f"label {brief(twice)} is listed twice")
+    return names
+
+
+def checked_number(value: Any, where: str) -> float:
+    try:
+        if not isinstance(value, bool) and isfinite(value):
+            return value if type(value) is int else float(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ModelError(f"{where} is {brief(value)}, not a finite number")
+
+
+def all_finite(numbers: Iterable[Any]) -> bool:
+    """A quick test for plain, finite numbers. False only means: look at each one."""
+    try:
+        total = sum(numbers, 0.0)  # NaN, infinity and NumPy's types all spread to the sum
+    except (TypeError, OverflowError):
+        return False
+    return type(total) is float and isfinite(total)
+
+
+def _strings(values: Iterable[str], where: str) -> list[str]:
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        strings = list(values)
+        if all(isinstance(value, str) for value in strings):
+            return strings
+    raise ModelError(f"{where} must be a list of strings, not {brief(values)}")
+
+
+def _named(table: Mapping[str, _Value], where: str) -> Mapping[str, _Value]:
+    if not isinstance(table, Mapping) or not all(
+        issubclass(kind, str) for kind in set(map(type, table))
+    ):
+        raise ModelError(f"{where} must be a dict whose keys are strings")
+    return table
+
+
+def _checked_weights(weights: Mapping[str, Row], labels: list[str]) -> Mapping[str, Row]:
+    if isinstance(weights, LazyWeights):
+        return weights
+    rows = _named(weights, "weights").values()
+    if (
+        type(weights) is dict
+        and set(map(type, rows)) <= {list}
+        and set(map(len, rows)) <= {len(labels)}
+        and all_finite(chain.from_iterable(rows))
+    ):
+        return weights
+    return {
+        name: _checked_row(row, labels, f"weights[{brief(name)}]") for name, row in weights.items()
+    }
+
+
+def _checked_matrix(matrix: Any, labels: list[str], where: str) -> Matrix:
+    rows = _one_per_label(matrix, labels, where)
+    return [_checked_row(row, labels, f"{where}[{label!r}]") for row, label in zip(rows, labels)]
+
+
+def _checked_row(row: Any, labels: list[str], where: str) -> Row:
+    values = _one_per_label(row, labels, where)
+    if all_finite(values):
+        return values
+    return [checked_number(value, f"{where}[{label!r}]") for value, label in zip(values, labels)]
+
+
+def _one_per_label(values: Any, labels: list[str], where: str) -> list[Any]:
+    if isinstance(values, Iterable) and not isinstance(values, (Mapping, set)):
+        entries = list(values)
+        if len(entries) == len(labels):
+            return entries
+    raise ModelError(f"{where} must be a list of {len(labels)}, one per label: {brief(values)}")

@@ -1,0 +1,1 @@
+"""Items and weights in, a lattice out: where features meet the model."""

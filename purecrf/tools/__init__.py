@@ -1,0 +1,1 @@
+"""Shrinking, adjusting, evaluating and explaining models. Knows no command line."""

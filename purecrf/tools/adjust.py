@@ -1,0 +1,76 @@
+"""Changing a few weights of a model, whatever its format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from ..constraints.rules import unknown
+from ..errors import ModelError, brief
+from ..model import LazyWeights, Model, Row, checked_number
+
+Changes = Mapping[str, Mapping[str, float]]
+
+
+def adjust(
+    model: Model, weights: Changes | None = None, transitions: Changes | None = None
+) -> Model:
+    """A model with some real weights set; the original is unchanged.
+
+    `weights` is {attribute: {label: weight}} and `transitions` {previous: {label: weight}}.
+    A new attribute is added. A weight of 0 is removed, and so is an attribute left with none.
+    """
+
+    def label_id(label: str, where: str) -> int:
+        if label not in model.labels:
+            raise ModelError(f"{where}: {unknown('label', label, model.labels)}")
+        return model.labels.index(label)
+
+    def changed(row: Row, changes: Any, where: str) -> Row:
+        row = list(row)
+        for label, weight in _items(changes, where):
+            real = checked_number(weight, f"{where}[{brief(label)}]")
+            row[label_id(label, where)] = checked_number(real * model.scale, where)
+        return row
+
+    matrix = list(model.transitions)
+    for previous, changes in _items(transitions or {}, "transitions"):
+        i = label_id(previous, "transitions")
+        matrix[i] = changed(matrix[i], changes, f"transitions[{previous!r}]")
+    zeros: Row = [0] * len(model.labels)
+    rows = {
+        name: changed(model.weights.get(name, zeros), changes, f"weights[{brief(name)}]")
+        for name, changes in _items(weights or {}, "weights")
+    }
+    overlay = _Overlay(model.weights, rows)
+    adjusted = model.replace(weights=overlay, transitions=matrix)
+    return adjusted if isinstance(model.weights, LazyWeights) else adjusted.copy()
+
+
+def _items(table: Any, where: str) -> Iterator[tuple[str, Any]]:
+    if not isinstance(table, Mapping) or not all(isinstance(key, str) for key in table):
+        raise ModelError(f"{where} must be a dict whose keys are strings, not {brief(table)}")
+    return iter(table.items())
+
+
+class _Overlay(LazyWeights[Row]):
+    """A file's weights with some rows replaced, so that a large file need not be unpacked."""
+
+    def __init__(self, base: Mapping[str, Row], rows: dict[str, Row]) -> None:
+        self._base: Mapping[str, Row] = base._base if isinstance(base, _Overlay) else base
+        self._rows: dict[str, Row] = {**base._rows, **rows} if isinstance(base, _Overlay) else rows
+
+    def __getitem__(self, name: str) -> Row:
+        if name not in self._rows:
+            return self._base[name]
+        if not any(self._rows[name]):
+            raise KeyError(name)
+        return list(self._rows[name])
+
+    def __iter__(self) -> Iterator[str]:
+        kept = (name for name in self._base if name not in self._rows)
+        return chain(kept, (name for name, row in self._rows.items() if any(row)))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

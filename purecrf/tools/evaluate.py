@@ -1,0 +1,154 @@
+"""Accuracy against reference labels."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Optional
+
+from ..chunks import chunk_role
+from ..errors import InputError
+from ..tagger import Tagger
+
+References = Sequence[Optional[str]]  # None: this item has no reference, and is not scored
+Labelled = tuple[Iterable[Any], References]
+
+
+class Tally(NamedTuple):
+    """Counts for one label or chunk type."""
+
+    correct: int
+    predicted: int
+    expected: int
+
+    @property
+    def precision(self) -> float:
+        return _share(self.correct, self.predicted)
+
+    @property
+    def recall(self) -> float:
+        return _share(self.correct, self.expected)
+
+    @property
+    def f1(self) -> float:
+        return _share(2 * self.correct, self.predicted + self.expected)
+
+    def as_dict(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
+
+
+class Evaluation:
+    """Running counts of predictions against references."""
+
+    def __init__(self) -> None:
+        self.sentences = 0
+        self.correct_sentences = 0
+        self.pairs: Counter[tuple[str, str]] = Counter()  # (reference, predicted) -> tokens
+        self._chunks: Counter[tuple[str, str]] = Counter()  # (field of Tally, type) -> chunks
+
+    def add(self, references: References, predicted: Sequence[str]) -> None:
+        if len(references) != len(predicted):
+            raise InputError(f"{len(references)} labels were given for {len(predicted)} items")
+        pairs = [(ref, label) for ref, label in zip(references, predicted) if ref is not None]
+        if not pairs:
+            return
+        self.sentences += 1
+        self.correct_sentences += all(ref == label for ref, label in pairs)
+        self.pairs.update(pairs)
+        expected, found = (chunks(labels) for labels in zip(*pairs))
+        for field, spans in zip(Tally._fields, (expected & found, found, expected)):
+            self._chunks.update((field, kind) for kind, _, _ in spans)
+
+    @property
+    def tokens(self) -> int:
+        return sum(self.pairs.values())
+
+    @property
+    def correct_tokens(self) -> int:
+        return sum(count for (ref, label), count in self.pairs.items() if ref == label)
+
+    @property
+    def token_accuracy(self) -> float:
+        return _share(self.correct_tokens, self.tokens)
+
+    @property
+    def sentence_accuracy(self) -> float:
+        return _share(self.correct_sentences, self.sentences)
+
+    @property
+    def labels(self) -> dict[str, Tally]:
+        expected: Counter[str] = Counter()
+        predicted: Counter[str] = Counter()
+        for (reference, label), count in self.pairs.items():
+            expected[reference] += count
+            predicted[label] += count
+        return {
+            label: Tally(self.pairs[label, label], predicted[label], expected[label])
+            for label in sorted(expected | predicted)
+        }
+
+    @property
+    def confusions(self) -> list[tuple[str, str, int]]:
+        """(reference, predicted, tokens) for each kind of mistake, commonest first."""
+        wrong = [(ref, label, count) for (ref, label), count in self.pairs.items() if ref != label]
+        return sorted(wrong, key=lambda row: (-row[2], row))
+
+    @property
+    def chunk_types(self) -> dict[str, Tally]:
+        """Empty unless the labels are BIO-style."""
+        if not any(chunk_role(label)[0] in "BI" for label in self.labels):
+            return {}
+        return {
+            kind: Tally(*(self._chunks[field, kind] for field in Tally._fields))
+            for kind in sorted({kind for _, kind in self._chunks})
+        }
+
+    @property
+    def chunks(self) -> Tally | None:
+        """Chunks of all types together, as conlleval counts them."""
+        tallies = self.chunk_types.values()
+        return Tally(*map(sum, zip(*tallies))) if tallies else None
+
+    def as_dict(self) -> dict[str, Any]:
+        total = self.chunks
+        by_type = {kind: tally.as_dict() for kind, tally in self.chunk_types.items()}
+        return {
+            "tokens": self.tokens,
+            "token_accuracy": self.token_accuracy,
+            "sentences": self.sentences,
+            "sentence_accuracy": self.sentence_accuracy,
+            "labels": {label: tally.as_dict() for label, tally in self.labels.items()},
+            "confusions": [
+                {"reference": reference, "predicted": label, "count": count}
+                for reference, label, count in self.confusions
+            ],
+            "chunks": total and {**total.as_dict(), "types": by_type},
+        }
+
+
+def evaluate(tagger: Tagger, data: Iterable[Labelled]) -> Evaluation:
+    """Tag each (items, reference labels) pair, and count what was right."""
+    evaluation = Evaluation()
+    for items, references in data:
+        evaluation.add(references, tagger.tag(items))
+    return evaluation
+
+
+def chunks(labels: Sequence[str]) -> set[tuple[str, int, int]]:
+    """(type, start, end) of each chunk. As in conlleval, a stray I or E opens one too."""
+    found = set()
+    start, open_kind = 0, None
+    for position, (role, kind) in enumerate([*map(chunk_role, labels), ("O", "")]):
+        if open_kind is not None and (role in "BSO" or kind != open_kind):
+            found.add((open_kind, start, position))
+            open_kind = None
+        if open_kind is None and role != "O":
+            start, open_kind = position, kind
+        if role in "ES":
+            found.add((kind, start, position + 1))
+            open_kind = None
+    return found
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else 0.0

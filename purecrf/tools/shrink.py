@@ -1,0 +1,75 @@
+"""Making a model smaller: quantizing and pruning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from math import isfinite
+from numbers import Real
+from typing import Any
+
+from ..errors import InputError, brief
+from ..model import Model, Row
+
+FEWEST_BITS, MOST_BITS = 2, 32
+
+
+def check_bits(bits: Any) -> None:
+    if type(bits) is not int or not FEWEST_BITS <= bits <= MOST_BITS:
+        raise InputError(
+            f"the bit width must be a whole number from {FEWEST_BITS} to {MOST_BITS}, "
+            f"not {brief(bits)}"
+        )
+
+
+def check_threshold(threshold: Any) -> None:
+    if not isinstance(threshold, Real) or not 0 <= threshold < float("inf"):  # type: ignore[operator]
+        raise InputError(f"the threshold must be a number, 0 or more, not {brief(threshold)}")
+
+
+def quantize(model: Model, bits: int) -> Model:
+    """A model whose weights are whole numbers that fit in `bits` bits, sign included."""
+    check_bits(bits)
+    model = model.replace()
+    model.check_size()
+    before = model.scale
+    largest = max(map(abs, chain.from_iterable(_rows(model)))) / before
+    scale = (2 ** (bits - 1) - 1) / largest if largest else 1.0
+    if not (scale and isfinite(scale)):
+        raise InputError(f"the largest weight, {largest}, is too extreme to quantize")
+    return _mapped(model, lambda row: [round(w / before * scale) if w else 0 for w in row], scale)
+
+
+def prune(model: Model, threshold: float) -> Model:
+    """A model without the weights whose absolute real value is below `threshold`."""
+    check_threshold(threshold)
+    model = model.replace()
+    model.check_size()
+    scale = model.scale
+    return _mapped(
+        model, lambda row: [w if w and abs(w) / scale >= threshold else 0 for w in row], scale
+    )
+
+
+def shrink(model: Model, threshold: float | None, bits: int | None) -> Model:
+    """Prune, then quantize; None skips a step."""
+    if threshold is not None:
+        model = prune(model, threshold)
+    return model if bits is None else quantize(model, bits)
+
+
+def _rows(model: Model) -> Iterator[Row]:
+    return chain(model.weights.values(), model.transitions, *model.bigrams.values())
+
+
+def _mapped(model: Model, change: Callable[[Row], Row], scale: float) -> Model:
+    """The model with every row changed, less the attributes that are left with no weight."""
+    weights = ((name, change(row)) for name, row in model.weights.items())
+    bigrams = ((name, list(map(change, matrix))) for name, matrix in model.bigrams.items())
+    return model.replace(
+        weights={name: row for name, row in weights if any(row)},
+        transitions=list(map(change, model.transitions)),
+        bigrams={name: matrix for name, matrix in bigrams if any(map(any, matrix))},
+        scale=scale,
+        origin=None,
+    )
