@@ -1,0 +1,89 @@
+"""What the test modules share."""
+
+import gzip
+import importlib
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "tests/fixtures"
+DECODERS = pytest.mark.parametrize("decoder", ["packed", "plain"])
+POSIX = pytest.mark.skipif(os.name != "posix", reason="needs signals, ptys or resource limits")
+
+
+def peer(name):
+    """A tool to compare with. Where it is missing the test is skipped, but in CI it fails."""
+    if os.environ.get("PURECRF_REQUIRE_PEERS"):
+        return importlib.import_module(name)
+    return pytest.importorskip(name)
+
+
+def environment(**more):
+    return {**os.environ, "PYTHONPATH": str(ROOT), **more}
+
+
+def command(*args):
+    return [sys.executable, "-S", "-m", "purecrf", *map(str, args)]
+
+
+def run(*args, stdin=b"", **options):
+    """`python -m purecrf`, with no site packages. Output stays bytes; messages become text."""
+    options = {"env": environment(), "timeout": 300, **options}
+    stdin = stdin.encode() if isinstance(stdin, str) else stdin
+    done = subprocess.run(command(*args), input=stdin, capture_output=True, **options)
+    done.stderr = done.stderr.decode()
+    return done
+
+
+def output(*args, **options):
+    done = run(*args, **options)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def failure(*args, code=1, **options):
+    """The message of a run that must fail cleanly."""
+    done = run(*args, **options)
+    assert done.returncode == code, done.stderr
+    assert "Traceback" not in done.stderr
+    assert code != 1 or done.stderr.count("\n") == 1
+    return done.stderr
+
+
+def python(code, *args, **options):
+    options = {"env": environment(), **options}
+    done = subprocess.run(
+        [sys.executable, "-c", code, *map(str, args)], capture_output=True, text=True, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def read_bytes(path):
+    data = Path(path).read_bytes()
+    return gzip.decompress(data) if str(path).endswith(".gz") else data
+
+
+def json_lines(source):
+    data = source if isinstance(source, bytes) else read_bytes(source)
+    return [json.loads(line) for line in data.splitlines()]
+
+
+def column_sentences(path=FIXTURES / "columns.txt"):
+    blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
+    return [[line.split() for line in block.split("\n")] for block in blocks]
+
+
+def assert_same_but_for_rounding(actual, expected, tolerance):
+    """The same bytes, except that six-decimal numbers may differ by the tolerance."""
+    number = re.compile(rb"-?\d+\.\d{6}")
+    assert number.sub(b"#", actual) == number.sub(b"#", expected)
+    for ours, theirs in zip(number.findall(actual), number.findall(expected)):
+        millionths = int(ours.replace(b".", b"")) - int(theirs.replace(b".", b""))
+        assert abs(millionths) <= round(tolerance * 1e6), (ours, theirs)

@@ -1,0 +1,358 @@
+import gzip
+import json
+import os
+import signal
+import subprocess
+import time
+from html.parser import HTMLParser
+
+import pytest
+from support import FIXTURES, POSIX, ROOT, command, environment, failure, json_lines, output, run
+
+import purecrf
+
+TEXT = ROOT / "examples/input.txt"
+SAMPLES = {
+    "text": (TEXT, []),
+    "columns": (
+        FIXTURES / "columns.txt",
+        ["-m", FIXTURES / "constant.crfpp", "--model-encoding=utf8"],
+    ),
+    "crfsuite": (FIXTURES / "items.txt", ["-m", FIXTURES / "chunks.crfsuite"]),
+    "jsonl": (FIXTURES / "items.jsonl", ["-m", FIXTURES / "chunks.crfsuite"]),
+}
+
+
+def start(*args, **options):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen(command(*args), **{**pipes, "env": environment(), **options})
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_text_gives_token_and_label():
+    assert output("tag", stdin="2 eggs\n\n") == b"2\tQTY\neggs\tB_NAME_TOK\n\n"
+
+
+def test_jsonl_output():
+    text = "1 1/2 cups flour"
+    (row,) = json_lines(output("tag", "--output-format=jsonl", "-v2", "-n2", stdin=f"\n{text}"))
+    tagger = purecrf.Tagger(purecrf.load())
+    result = tagger.decode(tagger.tokenize(text)[1])
+    assert row == {
+        "line": 2,
+        "labels": ["QTY", "QTY", "UNIT", "B_NAME_TOK"],
+        "tokens": text.split(),
+        "offsets": [[0, 1], [2, 5], [6, 10], [11, 16]],
+        "fields": [
+            {"label": "QTY", "text": "1 1/2", "start": 0, "end": 5},
+            {"label": "UNIT", "text": "cups", "start": 6, "end": 10},
+            {"label": "B_NAME_TOK", "text": "flour", "start": 11, "end": 16},
+        ],
+        "probability": result.probability,
+        "confidences": result.confidences,
+        "marginals": result.marginals,
+        "nbest": [
+            {"labels": p.labels, "score": p.score, "probability": p.probability}
+            for p in result.nbest(2)
+        ],
+    }
+
+
+def test_jsonl_input_by_name(tmp_path):
+    lines = ['[["word:the"], {"word": "river"}]', "", '{"items": []}']
+    (tmp_path / "in.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    rows = json_lines(output("tag", *SAMPLES["jsonl"][1], tmp_path / "in.jsonl.gz"))
+    assert rows == [{"line": 1, "labels": ["B-NP", "I-NP"]}, {"line": 3, "labels": []}]
+
+
+def test_several_files_are_told_apart():
+    rows = json_lines(output("tag", TEXT, "--output-format=jsonl", "-", stdin="salt"))
+    assert [(row["file"], row["line"]) for row in rows[-2:]] == [
+        (str(TEXT), 8),
+        ("standard input", 1),
+    ]
+
+
+@pytest.mark.parametrize("reading", SAMPLES)
+@pytest.mark.parametrize("layout", ["columns", "crfsuite", "html"])
+def test_any_input_in_any_layout(reading, layout):
+    path, flags = SAMPLES[reading]
+    labels = [
+        y
+        for r in json_lines(output("tag", path, *flags, "--output-format=jsonl"))
+        for y in r["labels"]
+    ]
+    text = output("tag", path, *flags, "--output-format", layout).decode()
+    if layout == "html":
+        assert [part.partition("<")[0] for part in text.split(" <small>")[1:]] == labels
+    else:
+        assert [line.split("\t")[-1] for line in text.split("\n") if line] == labels
+
+
+SAVED = {
+    "BOM": lambda text: (text.encode("utf-8-sig"), "utf-8"),
+    "CRLF": lambda text: (text.replace("\n", "\r\n").encode(), "utf-8"),
+    "CR": lambda text: (text.replace("\n", "\r").encode(), "utf-8"),
+    "trailing spaces": lambda text: (text.replace("\n", "  \n").encode(), "utf-8"),
+    "blank lines": lambda text: (
+        ("\n" + text.replace("\n\n", "\n\n\t\n\n") + "\n").encode(),
+        "utf-8",
+    ),
+    "no final newline": lambda text: (text.rstrip().encode(), "utf-8"),
+    "Windows-1252": lambda text: (text.encode("cp1252"), "cp1252"),
+    "UTF-16": lambda text: (text.replace("\n", "\r\n").encode("utf-16"), "utf-16"),
+}
+
+
+@pytest.mark.parametrize("reading", SAMPLES)
+def test_files_as_people_save_them(reading):
+    path, flags = SAMPLES[reading]
+
+    def tagged(data, encoding):
+        args = ["--input-format", reading, "--encoding", encoding, "--output-format=jsonl", "-v1"]
+        return [{**row, "line": 0} for row in json_lines(output("tag", *flags, *args, stdin=data))]
+
+    clean = tagged(path.read_bytes(), "utf-8")
+    assert len(clean) >= 8
+    for name, save in SAVED.items():
+        assert tagged(*save(path.read_text("utf-8"))) == clean, name
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16", 1), ("utf-16-le", 2)])
+def test_an_undecodable_file_names_the_flag(tmp_path, encoding, line):
+    (tmp_path / "in.txt").write_bytes(TEXT.read_text("utf-8").encode(encoding))
+    message = failure("tag", tmp_path / "in.txt")
+    assert f"in.txt, line {line}: " in message
+    assert "--encoding" in message
+
+
+def test_utf_16_without_a_bom_is_not_misread():
+    assert "--encoding" in failure("tag", stdin="2 eggs".encode("utf-16-le"))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("[[", "malformed JSON at column 3"),
+        ("7", "expected a list of items"),
+        ('{"items": 7}', '"items" must be a list'),
+        ('["word"]', "item 0 must be a list or an object"),
+        ('[{}, {"a": null}]', "item 1: feature 'a' has the value None"),
+        ('[{"a": NaN}]', "item 0: feature 'a' has the value nan"),
+        ('{"text": "a"}', "this model has no tokenizer"),
+    ],
+)
+def test_bad_jsonl_names_file_line_and_cause(line, message):
+    args = ("tag", *SAMPLES["jsonl"][1], "--input-format=jsonl")
+    assert f"standard input, line 3: {message}" in failure(*args, stdin=f"[]\n\n{line}\n")
+
+
+def test_missing_files():
+    assert "nope.txt: No such file" in failure("tag", "nope.txt")
+    assert "nope.model: No such file" in failure("tag", "-m", "nope.model")
+    assert "nowhere/out.txt: No such file" in failure("tag", TEXT, "-o", "nowhere/out.txt")
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "",
+        "frob",
+        "tag -n -1",
+        "tag -n 10001",
+        "tag -c 0",
+        "tag --jobs 0",
+        "tag --encoding hex",
+        "eval",
+    ],
+)
+def test_a_bad_call_exits_2(args):
+    assert "usage:" in failure(*args.split(), code=2)
+
+
+@pytest.mark.parametrize("name", ["", *"tag eval explain info convert sweep rules bundle".split()])
+def test_help_has_examples(name):
+    assert f"purecrf {name}".encode() in output(*name.split(), "--help").partition(b"examples:")[2]
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.texts = set(), [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.texts.append(data.strip())
+
+
+def test_html_keeps_text_as_text(tmp_path):
+    label, token = '"><script>L</script>', "</span><img/src=x>&amp;"
+    model = purecrf.Model([label], {}, [[0]], templates=["U:%x[0,0]"])
+    purecrf.save(model, tmp_path / "m.json")
+    page = Page(
+        output("tag", "-m", tmp_path / "m.json", "--output-format=html", stdin=token).decode()
+    )
+    assert not page.tags & {"script", "img", "link"}
+    assert (page.texts.count(token), page.texts.count(label)) == (1, 2)  # the legend has it too
+    assert ("title", f"{label}: 100.0%") in page.attributes
+
+
+def test_each_answer_comes_before_the_next_line_is_read():
+    with start("tag") as process:
+        for word in (b"salt", b"pepper"):
+            process.stdin.write(word + b"\n")
+            process.stdin.flush()
+            assert process.stdout.readline() == word + b"\tB_NAME_TOK\n"
+            process.stdout.readline()
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    path = tmp_path_factory.mktemp("large") / "large.txt"
+    lines = TEXT.read_text("utf-8").splitlines()
+    path.write_text("".join(f"{i} {lines[i % 8]}\n" for i in range(200_000)), "utf-8")
+    return path
+
+
+JOBS = pytest.mark.parametrize("jobs", ["--jobs=1", "--jobs=2"])
+
+
+@POSIX
+@JOBS
+def test_a_closed_pipe_ends_quietly(large, jobs):
+    with start("tag", jobs, large) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@POSIX
+@JOBS
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_an_interrupted_run_leaves_the_old_file(large, tmp_path, name, jobs):
+    (tmp_path / "out").write_text("old")
+    number = getattr(signal, name)
+
+    def own_group():
+        os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background shell passes it on ignored
+
+    with start("tag", jobs, large, "-o", tmp_path / "out", preexec_fn=own_group) as process:
+        wait_until(lambda: sum(path.stat().st_size for path in tmp_path.iterdir()) > 3)
+        os.killpg(process.pid, number)
+        assert (process.stderr.read(), process.wait()) == (b"", 128 + number)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@POSIX
+@pytest.mark.parametrize(
+    "args", [["tag", TEXT, "-v2", "-o"], ["convert", FIXTURES / "varying.crfpp"], ["bundle", "-o"]]
+)
+def test_a_full_disk_leaves_the_old_file(tmp_path, args):
+    import resource
+
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    (tmp_path / "out").write_text("old")
+    options = {"preexec_fn": fill_disk, "env": environment(PYTHONDONTWRITEBYTECODE="1")}
+    assert "out: File too large" in failure(*args, tmp_path / "out", **options)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_bad_input_leaves_the_old_file(tmp_path):
+    (tmp_path / "out").write_text("old")
+    failure("tag", "-o", tmp_path / "out", stdin=b"2 eggs\n" * 5000 + b"\xff")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@POSIX
+def test_output_follows_links_keeps_modes_and_reaches_devices(tmp_path):
+    (tmp_path / "real").write_text("salt")
+    (tmp_path / "real").chmod(0o600)
+    (tmp_path / "link").symlink_to("real")
+    output("tag", tmp_path / "real", "-o", tmp_path / "link")
+    assert (tmp_path / "real").read_bytes() == output("tag", "-o", "/dev/stdout", stdin="salt")
+    assert (tmp_path / "real").stat().st_mode & 0o777 == 0o600
+    assert (tmp_path / "link").is_symlink()
+
+
+@pytest.mark.parametrize("reading", SAMPLES)
+def test_jobs_give_identical_bytes(reading, tmp_path):
+    path, flags = SAMPLES[reading]
+    (tmp_path / path.name).write_bytes(path.read_bytes() * 150)
+    args = ("tag", *flags, tmp_path / path.name, "--output-format=jsonl", "-v1")
+    assert output(*args, "--jobs=3") == output(*args)
+
+
+@pytest.mark.parametrize("bad", [b"short\n", b"nul\0 D\n"], ids=["in a worker", "in the reader"])
+def test_jobs_fail_where_one_process_fails(bad):
+    path, flags = SAMPLES["columns"]
+    data = path.read_bytes() * 200 + bad + path.read_bytes() * 200
+    one, two = (run("tag", *flags, jobs, stdin=data) for jobs in ("--jobs=1", "--jobs=2"))
+    assert (one.returncode, one.stdout.count(b"\n\n")) == (1, 2400)
+    assert (two.returncode, two.stdout, two.stderr) == (1, one.stdout, one.stderr)
+
+
+def test_jobs_where_workers_are_spawned(tmp_path):
+    code = "import multiprocessing as m, purecrf.cli as c; m.set_start_method('spawn'); c.main()"
+    spawned = subprocess.check_output(
+        [*command()[:2], "-c", code, "tag", "--jobs=2", TEXT], env=environment()
+    )
+    assert spawned == output("tag", TEXT)
+
+
+def workers_of(process):
+    with open(f"/proc/{process.pid}/task/{process.pid}/children") as file:
+        return list(map(int, file.read().split()))
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/thread-self/children"), reason="needs /proc")
+@pytest.mark.parametrize("victim", ["worker", "parent"])
+def test_a_death_is_noticed(large, victim):
+    with start("tag", "--jobs=2", large, stdout=subprocess.DEVNULL) as process:
+        wait_until(lambda: len(workers_of(process)) >= 2)
+        os.kill(workers_of(process)[-1] if victim == "worker" else process.pid, signal.SIGKILL)
+        message = process.communicate(timeout=60)[1]  # returns once no process holds the pipe
+    assert message == (
+        b"purecrf: a worker process died (exit code -9)\n" if victim == "worker" else b""
+    )
+
+
+@POSIX
+@pytest.mark.parametrize("name", ["tag", "eval", "sweep", "convert"])
+def test_progress_shows_on_a_terminal(name, tmp_path):
+    import pty
+    import select
+
+    model = FIXTURES / "constant.crfpp"
+    args = [model, tmp_path / "out.json"] if name == "convert" else ["-m", model, "-"]
+    ours, theirs = pty.openpty()
+    with start(name, *args, stderr=theirs, stdout=subprocess.DEVNULL) as process:
+
+        def feed():
+            if name != "convert":
+                process.stdin.write(b"the D B-NP\n\n")
+                process.stdin.flush()
+            return select.select([ours], [], [], 0)[0]
+
+        wait_until(feed)
+    shown = os.read(ours, 100_000)
+    os.close(ours), os.close(theirs)
+    assert shown.startswith(f"\r{name}: ".encode())
+    assert shown.endswith(b" \r")
+
+
+def test_lone_surrogates_stay_valid_json():
+    (row,) = json_lines(output("tag", "--input-format=jsonl", stdin=json.dumps({"text": "\ud800"})))
+    assert row["tokens"] == ["\ud800"]

@@ -1,0 +1,197 @@
+"""CRFsuite's files and `crfsuite tag`'s formats."""
+
+import pickle
+import random
+import struct
+
+import pytest
+from fixtures.make import as_features, sentences, train_crfsuite
+from support import DECODERS, FIXTURES, failure, json_lines, output, peer
+
+import purecrf
+from purecrf import Model, ModelError, Tagger
+
+MODEL = FIXTURES / "chunks.crfsuite"
+ANSWERS = json_lines(FIXTURES / "items.jsonl")
+TAG = ("tag", "-m", MODEL)
+
+
+@DECODERS
+def test_recorded_answers(decoder):
+    tagger = Tagger(purecrf.load(MODEL), decoder=decoder)
+    for answer in ANSWERS:
+        result = tagger.decode(answer["items"])
+        assert result.labels == answer["labels"]
+        assert result.probability == pytest.approx(answer["probability"], abs=1e-9)
+        assert result.confidences == pytest.approx(answer["confidences"], abs=1e-9)
+
+
+def test_info_gives_the_same_model_to_six_decimals():
+    theirs = peer("pycrfsuite").Tagger()
+    theirs.open(str(MODEL))
+    rounded, model = Model.from_info(theirs.info()), purecrf.load(MODEL)
+    assert rounded.labels == model.labels
+    assert rounded.weights == {name: [round(w, 6) for w in r] for name, r in model.weights.items()}
+    assert rounded.transitions == [[round(w, 6) for w in row] for row in model.transitions]
+    assert rounded.transitions != model.transitions
+    with pytest.raises(ModelError, match="not the result of"):
+        Model.from_info({})
+
+
+def test_many_labels_and_odd_attributes(tmp_path):
+    pycrfsuite = peer("pycrfsuite")
+    rng = random.Random(0)
+    names = [b"w=\n", b"a\tb", b"p|q", b" edge ", b"", b"\xff\xfe", "日本".encode(), b"x\x1fy"]
+    data = [[rng.sample(names, 3) for _ in range(8)] for _ in range(40)]
+    labels = [[f"L{(8 * i + t) % 289}" for t in range(8)] for i in range(40)]
+    train_crfsuite(tmp_path / "m", data, labels, max_iterations=5)
+    theirs = pycrfsuite.Tagger()
+    theirs.open(str(tmp_path / "m"))
+    model = purecrf.load(tmp_path / "m")
+    assert {name.encode("utf-8", "surrogateescape") for name in model.weights} == set(names)
+    purecrf.save(model, tmp_path / "m.json")
+    assert purecrf.load(tmp_path / "m.json") == model
+    tagger = Tagger(model)
+    for items in data[:6]:
+        result = tagger.decode(items)
+        assert result.labels == theirs.tag(items)
+        assert result.confidences[3] == pytest.approx(theirs.marginal(result.labels[3], 3))
+
+
+@pytest.mark.parametrize(("size", "expected"), [(10, 48), (48, 9820), (4910, 9820), (9819, 9820)])
+def test_a_model_cut_short(size, expected):
+    with pytest.raises(ModelError, match=f"expected {expected} bytes, found {size}"):
+        purecrf.load(MODEL.read_bytes()[:size])
+
+
+def test_a_model_trained_on_nothing(tmp_path):
+    peer("pycrfsuite")
+    train_crfsuite(tmp_path / "m", [], [])
+    with pytest.raises(ModelError, match="trained on nothing"):
+        purecrf.load(tmp_path / "m")
+
+
+def test_a_weight_that_is_not_finite():
+    data = bytearray(MODEL.read_bytes())
+    struct.pack_into("<d", data, 48 + 12 + 12, float("nan"))
+    with pytest.raises(ModelError, match="feature 0 is"):
+        purecrf.load(data).copy()
+
+
+@pytest.fixture(scope="module")
+def estimator():
+    data = sentences(1, 30)
+    crf = peer("sklearn_crfsuite").CRF(max_iterations=10)
+    return crf.fit(list(map(as_features, data)), [[row[2] for row in rows] for rows in data])
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_a_pickled_estimator(estimator, protocol):
+    assert purecrf.load(pickle.dumps(estimator, protocol)) == purecrf.load(estimator.modelfile.name)
+
+
+def test_an_estimator_saved_by_joblib_among_arrays(estimator, tmp_path):
+    peer("joblib").dump([estimator, peer("numpy").arange(99)], tmp_path / "m.joblib")
+    assert purecrf.load(tmp_path / "m.joblib") == purecrf.load(estimator.modelfile.name)
+
+
+def test_pickles_from_python_2():
+    data, key = MODEL.read_bytes(), b"__FILE_RESOURCE_DATA__"
+    text = b"(dp0\nS'" + key + b"'\np1\nS" + repr(data)[1:].encode() + b"\np2\ns."
+    binary = b"\x80\x02}U\x16" + key + b"T" + struct.pack("<I", len(data)) + data + b"s."
+    for pickled in (text, binary):
+        assert pickle.loads(pickled, encoding="bytes") == {key: data}
+        assert purecrf.load(pickled) == purecrf.load(MODEL)
+
+
+def test_a_pickle_is_never_run(tmp_path):
+    class Effect:
+        def __reduce__(self):
+            return open, (str(tmp_path / "made"), "w")
+
+    pickled = pickle.dumps([Effect(), {"__FILE_RESOURCE_DATA__": MODEL.read_bytes()}])
+    assert purecrf.load(pickled) == purecrf.load(MODEL)
+    assert not (tmp_path / "made").exists()
+
+
+def test_pickles_without_exactly_one_model():
+    one, other = ({"__FILE_RESOURCE_DATA__": MODEL.read_bytes() + pad} for pad in (b"", b" "))
+    for pickled, message in [
+        (pickle.dumps([one, other]), "holds 2 CRF models"),
+        (pickle.dumps({"name": "model.crfsuite"}), "holds no CRFsuite model"),
+        (pickle.dumps(one)[:5000], "damaged pickle"),
+    ]:
+        with pytest.raises(ModelError, match=message):
+            purecrf.load(pickled)
+
+
+def test_the_output_layout():
+    blocks = output(*TAG, "-pi", FIXTURES / "items.txt").decode().split("\n\n")
+    assert blocks.pop() == ""
+    assert [block.split("\n")[1:] for block in blocks] == [
+        [f"@probability\t{a['probability']:f}"]
+        + [f"{label}:{p:f}" for label, p in zip(a["labels"], a["confidences"])]
+        for a in ANSWERS
+    ]
+    long_flags = ["--reference", "--probability", "--marginal", "--marginal-all"]
+    short = output(*TAG, "-rpil", FIXTURES / "items.txt")
+    assert short == output("tag", f"--model={MODEL}", *long_flags, FIXTURES / "items.txt")
+
+
+@pytest.fixture
+def small(tmp_path):
+    weights = {
+        "a": [1, 0],
+        "b": [0, 1],
+        "c:d": [0, 2],
+        "e\\f": [0, 4],
+        "g\\": [0, 8],
+        "h ": [0, 16],
+    }
+    purecrf.save(Model(["X", "Y"], weights, [[0, 0], [0, 0]]), tmp_path / "m.json")
+    return "tag", "-m", tmp_path / "m.json"
+
+
+@pytest.mark.parametrize(
+    ("fields", "score"),
+    [
+        ("b\t\tb:2.5\tb:", 4.5),
+        ("b:-1e1\ta:-20", -10),
+        ("c\\:d:3", 6),
+        ("e\\f\te\\\\f", 8),
+        ("g\\\\:2", 16),
+        ("h ", 16),
+        ("b  ", 1),
+        ("b:2 ", 2),
+        ("b\t", 1),
+    ],
+)
+def test_fields_and_escapes(small, fields, score):
+    assert output(*small, "-p", stdin=f"X\t{fields}").startswith(b"@score\t%f\t" % score)
+
+
+@pytest.mark.parametrize("field", ["b:zzz", "b:2x", "b:1:2", "b:nan", "b:1_0"])
+def test_a_value_that_is_no_number(small, field):
+    message = failure(*small, stdin=f"X\ta\n\nX\ta\nY\t{field}\n")
+    assert "line 4" in message
+    assert field in message
+    assert "\\:" in message
+
+
+def test_spaces_for_tabs_are_not_misread(small):
+    assert "line 1: no tab" in failure(*small, stdin="X a b\n")
+
+
+def test_the_report_counts_a_reference_the_model_lacks(small):
+    lines = output(*small, "-rt", stdin="X\ta\nNEW\ta\nX\tb\n\nX\ta").decode().splitlines()
+    assert lines.pop().startswith("Elapsed time: ")
+    assert lines == [
+        *("X\tX", "NEW\tX", "X\tY", "", "X\tX", ""),
+        "Performance by label (#match, #model, #ref) (precision, recall, F1):",
+        "    X: (2, 3, 3) (0.6667, 0.6667, 0.6667)",
+        "    Y: (0, 1, 0) (******, ******, ******)",
+        "    NEW: (0, 0, 1) (0.0000, 0.0000, 0.0000)",
+        "Macro-average precision, recall, F1: (0.333333, 0.333333, 0.333333)",
+        "Item accuracy: 2 / 4 (0.5000)",
+        "Instance accuracy: 1 / 2 (0.5000)",
+    ]

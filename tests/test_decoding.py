@@ -1,0 +1,198 @@
+import copy
+import math
+import pickle
+import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import oracle
+import pytest
+from pytest import approx
+from support import DECODERS
+
+from purecrf import InputError, Model, Tagger, limits
+from purecrf.decoding.packed import PackedLattice
+
+TWO = Model(["X", "Y"], {"a": [1.5, -0.5], "b": [-1.0, 0.75]}, [[0.25, 0.0], [0.5, -0.25]])
+
+
+def assert_matches(model, result, paths):
+    probabilities = oracle.probabilities(paths)
+    assert result.labels == paths[0][0]
+    assert result.score == approx(float(paths[0][1]), rel=1e-12, abs=1e-8)
+    assert result.probability == approx(probabilities[0], abs=1e-8)
+    assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]
+    assert result.confidences == [row[y] for row, y in zip(result.marginals, result.labels)]
+
+
+@DECODERS
+@pytest.mark.parametrize("kind", ["whole", "quarters", "real", "wide"])
+def test_everything_matches_brute_force(decoder, kind):
+    for seed in range(120):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, kind=kind)
+        items = oracle.random_items(rng, rng.randint(1, 4))
+        paths = oracle.all_paths(model, items)
+        result = Tagger(model, decoder=decoder).decode(items)
+        if kind in ("real", "wide") and paths[1:] and paths[0][1] == paths[1][1]:
+            continue  # the same floats added in two orders need not tie as floats
+        assert_matches(model, result, paths)
+        count = rng.choice([1, 3, 10, 1000])
+        best = result.nbest(count)
+        assert [p.score for p in best] == approx([float(s) for _, s in paths[:count]], abs=1e-8)
+        assert [p.probability for p in best] == approx(
+            oracle.probabilities(paths)[:count], abs=1e-8
+        )
+        exact = {tuple(labels): score for labels, score in paths}
+        assert [exact.pop(tuple(p.labels)) for p in best] == [s for _, s in paths[:count]]
+        if kind in ("whole", "quarters"):
+            assert [p.labels for p in best] == [labels for labels, _ in paths[:count]]
+
+
+def test_packed_equals_plain_on_larger_models():
+    packed_runs = 0
+    for seed in range(150):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, [f"L{i}" for i in range(rng.choice([2, 7, 30]))])
+        packed, plain = Tagger(model, decoder="packed"), Tagger(model, decoder="plain")
+        items = oracle.random_items(rng, rng.randint(1, 25))
+        ours, theirs = packed.decode(items), plain.decode(items)
+        packed_runs += isinstance(ours._lattice, PackedLattice)
+        assert ours.labels == theirs.labels == ours.nbest(1)[0].labels
+        assert ours.confidences == approx(theirs.confidences, abs=1e-8)
+        assert ours.log_z == approx(theirs.log_z, abs=1e-7)
+    assert packed_runs > 90  # the comparison would be empty if the plain decoder always took over
+
+
+@pytest.mark.parametrize("gap", [1e-7, 1e-11, 1e-15])
+def test_rounding_to_lanes_never_decides_a_label(gap):
+    model = Model(["X", "Z"], {"a": [1.0, 1.0 + gap], "b": [3, 0]}, [[0, 0], [0, 0]])
+    assert Tagger(model, decoder="packed").tag([["a"], ["b"], ["a"]]) == ["Z", "X", "Z"]
+
+
+@DECODERS
+def test_ties_go_to_the_lowest_label(decoder):
+    flat = Model(["B", "A", "C"], {}, [[0.0] * 3] * 3)
+    result = Tagger(flat, decoder=decoder).decode([[], ["unknown"]])
+    assert [p.labels for p in result.nbest(4)] == [["B", "B"], ["A", "B"], ["C", "B"], ["B", "A"]]
+    assert result.labels == ["B", "B"]
+
+
+@DECODERS
+@pytest.mark.parametrize("value", [1000, -1e5, 1e9, 1e18, 1e300, -1e300, 1e-12, 1e-300, 5e-324])
+def test_huge_and_tiny_values(decoder, value):
+    unlinked = TWO.replace(transitions=[[0, 0], [0, 0]])
+    for model in (TWO, unlinked):
+        for items in ([{"a": value}, {"b": 1}], [{"b": 1}, {"b": value}, {"a": value, "b": 1}]):
+            result = Tagger(model, decoder=decoder).decode(items)
+            paths = oracle.all_paths(model, items)
+            assert_matches(model, result, paths)
+            assert [p.labels for p in result.nbest(9)] == [labels for labels, _ in paths]
+
+
+@DECODERS
+@pytest.mark.parametrize("size", [1e-200, 1e-15, 300, 5000, 1e12, 1e250])
+def test_huge_and_tiny_weights(decoder, size):
+    for seed in range(10):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, ["X", "Y", "Z"], "real")
+        model.weights.update({a: [w * size for w in row] for a, row in model.weights.items()})
+        model.transitions[:] = [[w * size for w in row] for row in model.transitions]
+        items = [["a"], ["b", "c"], ["d"]]
+        result = Tagger(model, decoder=decoder).decode(items)
+        assert_matches(model, result, oracle.all_paths(model, items))
+
+
+@DECODERS
+def test_a_score_beyond_floats_stays_finite(decoder):
+    result = Tagger(TWO, decoder=decoder).decode([{"a": 1.7e308}] * 3 + [{"b": 9}])
+    assert result.labels == ["X", "X", "X", "Y"]
+    assert result.score == sys.float_info.max
+    assert result.confidences[:3] == [1, 1, 1]
+
+
+def test_more_terms_than_a_lane_can_sum():
+    model = Model(["X", "Y"], {"a": [-1400.0, 1400.0]}, [[0, 0], [0, 0]])
+    tagger = Tagger(model, decoder="packed")
+    assert tagger.decode([["a"] * 100_000]).score == 1.4e8
+    nested = Model(["X", "Y"], {"k:a": [-1400.0, 1400.0]}, model.transitions)
+    assert Tagger(nested, decoder="packed").decode([{"k": ["a"] * 8000}]).score == 1.12e7
+
+
+def test_a_long_sequence_keeps_its_precision():
+    rng = random.Random(0)
+    model = oracle.random_model(rng, ["X", "Y", "Z"], "real")
+    items = [rng.sample(oracle.ATTRIBUTES, 3) for _ in range(5000)]
+    ours, theirs = (Tagger(model, decoder=d).decode(items) for d in ("packed", "plain"))
+    assert ours.labels == theirs.labels
+    assert ours.confidences == approx(theirs.confidences, abs=1e-8)
+    assert ours.nbest(2)[0].labels == ours.labels
+
+
+@DECODERS
+def test_an_empty_sequence(decoder):
+    result = Tagger(TWO, {"at_least_one": ["X"]}, decoder=decoder).decode([])
+    assert (result.labels, result.confidences, result.marginals) == ([], [], [])
+    assert (result.score, result.probability, result.log_z) == (0, 1, 0)
+    assert [path.labels for path in result.nbest(3)] == [[]]
+
+
+def test_any_labelling_can_be_scored():
+    items = [["a"], ["b"]]
+    result, paths = Tagger(TWO).decode(items), oracle.all_paths(TWO, items)
+    for (labels, score), probability in zip(paths, oracle.probabilities(paths)):
+        path = result.labelling(labels)
+        assert (path.score, path.probability) == approx((score, probability))
+    assert result.log_z == approx(math.log(sum(math.exp(score) for _, score in paths)))
+    with pytest.raises(InputError, match="1 labels were given for 2 items"):
+        result.labelling(["X"])
+
+
+def summary(tagger, items):
+    result = tagger.decode(items)
+    return result.labels, result.score, result.marginals, [p.labels for p in result.nbest(3)]
+
+
+@pytest.mark.parametrize("kind", ["whole", "real"])
+@pytest.mark.parametrize("table_bytes", [limits.TABLE_BYTES, 1500])
+def test_results_do_not_depend_on_order_or_threads(kind, table_bytes, monkeypatch):
+    rng = random.Random(3)
+    model = oracle.random_model(rng, list("PQRST"), kind)
+    work = [oracle.random_items(rng, rng.randint(1, 8)) for _ in range(150)]
+    expected = [summary(Tagger(model, "contiguous"), items) for items in work]
+    monkeypatch.setattr(limits, "TABLE_BYTES", table_bytes)  # the small one is always emptying
+    shared = Tagger(model, "contiguous")
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(lambda items: summary(shared, items), work)) == expected
+    finally:
+        sys.setswitchinterval(interval)
+    assert [summary(shared, items) for items in work[::-1]] == expected[::-1]
+
+
+def test_a_tagger_ignores_later_edits():
+    model = TWO.copy()
+    before = Tagger(model)
+    model.weights["a"][1] = 9
+    assert (before.tag([["a"]]), Tagger(model).tag([["a"]])) == (["X"], ["Y"])
+
+
+def test_a_result_ignores_later_edits_to_its_items():
+    items = [{"a": 1}]
+    result = Tagger(TWO).decode(items)
+    items[0]["b"] = 50
+    assert result.score == 1.5
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_taggers_pickle_without_their_tables(clone):
+    tagger = Tagger(TWO, {"not_first": ["X"]}, "greedy")
+    size = len(pickle.dumps(tagger))
+    for i in range(500):
+        tagger.tag([[f"new{i}"]])
+    assert len(pickle.dumps(tagger)) == size
+    twin = clone(tagger)
+    assert (twin.model, twin.search) == (TWO, "greedy")
+    assert twin.tag([["a"], ["a"]]) == ["Y", "X"]

@@ -1,0 +1,171 @@
+import collections
+import enum
+import random
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+from fixtures.make import train_crfsuite
+from support import DECODERS, peer
+
+import purecrf
+from purecrf import InputError, Model, Tagger
+
+NAMES = ["a", "b", "a:b", "a:", "a:b:c", "a:b:c:d", "é", "w=\n", "\t", " x ", "p|q", "a:a", "b:é"]
+
+
+def one_label_model():
+    """Each attribute weighs a power of two, so a score shows exactly what was counted."""
+    return Model(["X"], {name: [2.0**-i] for i, name in enumerate(NAMES)}, [[0]])
+
+
+class Word(str, enum.Enum):
+    B = "b"
+
+
+@DECODERS
+@pytest.mark.parametrize(
+    ("item", "counts"),
+    [
+        (["a", "a", b"b", "unknown"], {"a": 2, "b": 1}),
+        ("ab", {"a": 1, "b": 1}),
+        (frozenset("a"), {"a": 1}),
+        (collections.UserDict(a=5), {"a": 1}),
+        (collections.OrderedDict(a=5), {"a": 5}),
+        ({"a": True, "b": False}, {"a": 1}),
+        ({"a": -2, "b": 0.25}, {"a": -2, "b": 0.25}),
+        ({"a": Fraction(1, 2), "b": Decimal(3)}, {"a": 0.5, "b": 3}),
+        ({"a": "b", b"b": "é".encode()}, {"a:b": 1, "b:é": 1}),
+        ({"a": "", "b": 0}, {"a:": 1}),
+        ({"b": False, "a": b""}, {"a:": 1}),
+        ({"a": Word.B}, {"a:b": 1}),
+        ({"a": {"b": {"c": "d"}}, "a:b": {"c": 1.5}}, {"a:b:c:d": 1, "a:b:c": 1.5}),
+        ({"a": ["b", "b", "a"], "b": {"é"}}, {"a:b": 2, "a:a": 1, "b:é": 1}),
+        ({"a": {}, "b": []}, {}),
+        ({"a\0junk": "b", "b": "é\0junk"}, {"a": 1, "b:é": 1}),
+    ],
+)
+def test_how_items_are_read(decoder, item, counts):
+    model = one_label_model()
+    tagger = Tagger(model, decoder=decoder)
+    expected = sum(model.weights[name][0] * value for name, value in counts.items())
+    assert [tagger.decode([item]).score for _ in range(2)] == [expected] * 2  # cold, then warm
+
+
+@DECODERS
+def test_generators_are_read_once(decoder):
+    items = ((name for name in item) for item in [["a"], ["b", "a"]])
+    assert Tagger(one_label_model(), decoder=decoder).decode(items).score == 2.5
+
+
+@DECODERS
+@pytest.mark.parametrize(
+    ("item", "message"),
+    [
+        ({"a": None}, "feature 'a' has the value None"),
+        ({"a": "", "unknown": None, "b": False}, "feature 'unknown' has the value None"),
+        ({"a": {"b": None}}, "feature 'a:b' has the value None"),
+        ({"a": float("nan")}, "feature 'a' has the value nan"),
+        ({"a": float("inf")}, "feature 'a' has the value inf"),
+        ({"a": 10**5000}, "feature 'a' has the value"),
+        ({"a": ("b",)}, "feature 'a' has the value ('b',)"),
+        ({"a": ()}, "feature 'a' has the value ()"),
+        ({"a": bytearray(b"b")}, "feature 'a' has the value bytearray"),
+        ({1: "a"}, "an attribute name must be a string, not 1"),
+        ([("a", 1)], "an attribute name must be a string, not ('a', 1)"),
+        ([["a"]], "an attribute name must be a string, not ['a']"),
+        (None, "expected attribute names or a feature dict, not None"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_item_is_located(decoder, item, message):
+    tagger = Tagger(one_label_model(), decoder=decoder)
+    tagger.tag([{"a": ""}, {"a": True}])
+    with pytest.raises(InputError, match=re.escape(f"item 1: {message}")):
+        tagger.tag([["a"], item])
+
+
+def test_text_is_not_a_sequence_of_items():
+    with pytest.raises(InputError, match="call tag_text"):
+        Tagger(purecrf.load()).tag("2 eggs")
+    with pytest.raises(InputError, match="no tokenizer"):
+        Tagger(one_label_model()).tag_text("2 eggs")
+
+
+def random_item(rng, depth=0):
+    def value():
+        simple = [True, False, "", "b", "é", b"c", 0, 2, rng.uniform(-2, 2)]
+        return (
+            random_item(rng, depth + 1) if depth < 3 and rng.random() < 0.2 else rng.choice(simple)
+        )
+
+    names = rng.choices(NAMES, k=rng.randint(0, 5))
+    return {name: value() for name in names} if rng.random() < 0.7 else names
+
+
+def test_random_items_against_python_crfsuite(tmp_path):
+    pycrfsuite = peer("pycrfsuite")
+    rng = random.Random(0)
+    data = [[random_item(rng) for _ in range(rng.randint(1, 6))] for _ in range(500)]
+    labels = [rng.choices("PQRS", k=len(items)) for items in data]
+    train_crfsuite(tmp_path / "model", data[:200], labels, c2=0.1, **{"feature.minfreq": -99})
+    theirs = pycrfsuite.Tagger()
+    theirs.open(str(tmp_path / "model"))
+    for decoder in ("packed", "plain"):
+        ours = Tagger(purecrf.load(tmp_path / "model"), decoder=decoder)
+        for items in data:
+            result = ours.decode(items)
+            assert result.labels == theirs.tag(items)
+            assert result.probability == pytest.approx(theirs.probability(result.labels), abs=1e-9)
+
+
+TEMPLATED = Model(
+    ["X"],
+    {"U:_B-2|a": [1], "U:_B+1": [2], "U:b": [4], "U": [8], "U:_B-8": [16]},
+    [[0]],
+    templates=["U:%x[-2,1]|%x[,]", "U:%x[1,0]", "U:%x[1,0]", "U:%x[0,0]", "U", "U:%x[-8,1]"],
+)
+
+
+@DECODERS
+def test_templates(decoder):
+    tagger = Tagger(TEMPLATED, decoder=decoder)
+    first, second = 1 + 2 * 4 + 8 + 16, 2 * 2 + 4 + 8
+    assert tagger.decode([["a", "-", 7], iter(("b", "-"))]).score == first + second
+    assert tagger.tag([]) == []
+
+
+@DECODERS
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (["a"], "1 columns, but the model needs 2"),
+        (["a", 3], "column 1 is 3, not a string"),
+        (["a", ["b"]], "column 1 is \\['b'\\], not a string"),
+        ("ab", "this model has templates"),
+        ({"a": 1, "b": 2}, "this model has templates"),
+    ],
+)
+def test_a_bad_row_is_located(decoder, row, message):
+    with pytest.raises(InputError, match=f"item 1: {message}"):
+        Tagger(TEMPLATED, decoder=decoder).tag([["a", "b"], row])
+
+
+def test_random_templates_packed_and_plain():
+    rng = random.Random(1)
+    cells = ["a", "b", "_B-1", "_B+1", "_B-2"]
+    for _ in range(100):
+        shapes = [[(rng.randint(-3, 3), rng.randint(0, 1)) for _ in range(n)] for n in (1, 2, 3)]
+        templates, weights = [], {}
+        for i in range(8):
+            shape, shift = rng.choice(shapes), rng.randint(-5, 5)
+            macros = (f"%x[{row + shift},{column}]" for row, column in shape)
+            templates.append(f"U{i % 6}:" + "/".join(macros))
+            for _ in range(20):
+                name = f"U{i % 6}:" + "/".join(rng.choices(cells, k=len(shape)))
+                weights[name] = [rng.randint(-99, 99), rng.randint(-99, 99)]
+        model = Model(["X", "Y"], weights, [[1, 0], [0, 1]], templates=templates)
+        rows = [rng.choices("ab", k=2) for _ in range(rng.randint(1, 12))]
+        packed, plain = (Tagger(model, decoder=d).decode(rows) for d in ("packed", "plain"))
+        assert (packed.labels, packed.score) == (plain.labels, plain.score)

@@ -1,0 +1,277 @@
+import itertools
+import json
+import pickle
+import random
+import re
+
+import oracle
+import pytest
+from support import DECODERS, FIXTURES, column_sentences, failure, output
+
+import purecrf
+from purecrf import Automaton, ConstraintError, InputError, Model, Tagger, limits
+
+
+def flat_model(labels):
+    return Model(labels, {}, [[0] * len(labels)] * len(labels))
+
+
+@DECODERS
+def test_best_and_nbest_match_brute_force(decoder):
+    repaired = impossible = 0
+    for seed in range(500):
+        rng = random.Random(seed)
+        labels = list("PQRS"[: rng.randint(2, 4)])
+        model = oracle.random_model(rng, labels, rng.choice(["whole", "quarters"]))
+        model = model.replace(scale=rng.choice([1, 0.2, 0.02]))  # so that every slack is needed
+        items = oracle.random_items(rng, rng.randint(1, 7 - len(labels) + 1))
+        rules = oracle.random_rules(rng, labels)
+        allowed = {t: rng.sample(labels, 2) for t in range(len(items)) if rng.random() < 0.15}
+        paths = oracle.all_paths(model, items)
+        legal = [
+            (path, score)
+            for path, score in paths
+            if oracle.obeys(path, rules) and all(path[t] in allowed[t] for t in allowed)
+        ]
+        exact, greedy = (Tagger(model, rules, s, decoder=decoder) for s in ("exact", "greedy"))
+        if not legal:
+            impossible += 1
+            for tagger in (exact, greedy):
+                with pytest.raises(ConstraintError, match="no labelling obeys"):
+                    tagger.decode(items, allowed)
+            continue
+        repaired += legal[0] != paths[0]
+        result, count = exact.decode(items, allowed), rng.choice([1, 4, 30, 2000])
+        assert result.labels == legal[0][0]
+        best = result.nbest(count)
+        assert [path.labels for path in best] == [path for path, _ in legal[:count]]
+        assert [path.score for path in best] == pytest.approx([s for _, s in legal[:count]])
+        assert result.marginals == Tagger(model, decoder=decoder).decode(items).marginals
+        assert greedy.tag(items, allowed) in [path for path, _ in legal]
+    assert repaired > 100
+    assert impossible > 30
+
+
+@DECODERS
+def test_rules_on_real_weights_and_extreme_values(decoder):
+    for seed in range(100):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, list("PQR"), rng.choice(["real", "wide"]))
+        values = [1, 1, 1, 0.3, 1e200] if seed % 2 else [1]
+        items = [{name: rng.choice(values)} for name in rng.sample(oracle.ATTRIBUTES, 5)]
+        rules = {"contiguous": model.labels, "at_least_one": [["P"], ["Q"]]}
+        legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
+        result = Tagger(model, rules, decoder=decoder).decode(items)
+        assert [result.labels, *(p.labels for p in result.nbest(5))] == [legal[0], *legal[:5]]
+
+
+def test_rules_with_transitions_that_vary_by_position():
+    labels = list("PQR")
+    for seed in range(60):
+        rng = random.Random(seed)
+        base, *extra = (oracle.random_model(rng, labels, "whole") for _ in range(3))
+        model = Model(
+            labels,
+            {f"U:{name}": row for name, row in base.weights.items()},
+            base.transitions,
+            templates=["U:%x[0,0]", "B", "B1:%x[0,0]"],
+            bigrams={"B1:a": extra[0].transitions, "B1:b": extra[1].transitions},
+        )
+        words = rng.choices("abc", k=4)
+        steps = [model.bigrams.get(f"B1:{word}", [[0] * 3] * 3) for word in words[1:]]
+        steps = [[list(map(sum, zip(*r))) for r in zip(m, base.transitions)] for m in steps]
+        paths = oracle.ranked(model, [base.weights[word] for word in words], steps)
+        rules = {"contiguous": labels, "not_last": ["P"]}
+        result = Tagger(model, rules).decode([[word] for word in words])
+        legal = [path for path, _ in paths if oracle.obeys(path, rules)]
+        assert [result.labels, *(p.labels for p in result.nbest(99))] == [legal[0], *legal]
+        assert result.marginals == list(map(pytest.approx, oracle.marginals(model, paths)))
+
+
+def test_greedy_can_miss_the_best_legal_path():
+    # The path that survives in the middle O starts with O, so greedy believes I is illegal.
+    weights = {"1": [0, 0, 1], "2": [-9, -9, 0], "3": [0, 5, 1]}
+    model = Model(["B", "I", "O"], weights, [[0] * 3] * 3)
+    rules = {"history": [{"label": "I", "after": ["B"]}]}
+    assert Tagger(model, rules, "greedy").tag([["1"], ["2"], ["3"]]) == ["O", "O", "O"]
+    assert Tagger(model, rules).tag([["1"], ["2"], ["3"]]) == ["B", "O", "I"]
+
+
+def even_count(count, label):
+    return (count + (label == "P")) % 2
+
+
+def test_an_automaton_of_ones_own():
+    rule = Automaton(0, even_count, (0).__eq__, name="P comes in pairs")
+    for seed in range(40):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, list("PQR"), "whole")
+        items = oracle.random_items(rng, 4)
+        paths = [path for path, _ in oracle.all_paths(model, items)]
+        legal = [path for path in paths if path.count("P") % 2 == 0 and path[0] != "Q"]
+        tagger = pickle.loads(pickle.dumps(Tagger(model, [rule, {"not_first": "Q"}])))
+        assert [path.labels for path in tagger.decode(items).nbest(99)] == legal
+    with pytest.raises(ConstraintError, match="P comes in pairs, `allowed`"):
+        Tagger(model, rule).decode([[]], allowed={0: ["P"]})
+
+
+@pytest.mark.parametrize(
+    ("preset", "labels", "grammar"),
+    [
+        ("bio", "O B-x I-x B-y I-y", r"(O |B-(.) (I-\2 )*)*"),
+        ("bio", "I B", r"(B (I )*)*"),
+        ("bio", "I_x B_x Is M", r"(Is |M |B_x (I_x )*)*"),
+        ("bioes", "O B-x I-x E-x S-x B-y E-y", r"(O |S-x |B-(.) (I-\2 )*E-\2 )*"),
+        ("bioes", "U-x L-x I-x B-x O", r"(O |U-x |B-x (I-x )*L-x )*"),
+        ("bioes", "S M E B", r"(S |B (M )*E )*"),
+        ("contiguous", "a b c", r"(?!.*(\w) (?!\1)\w .*\1).*"),
+    ],
+)
+def test_presets_admit_exactly_their_grammar(preset, labels, grammar):
+    result = Tagger(flat_model(labels.split()), preset).decode([[]] * 4)
+    everything = itertools.product(labels.split(), repeat=4)
+    expected = {path for path in everything if re.fullmatch(grammar, " ".join(path) + " ")}
+    assert {tuple(path.labels) for path in result.nbest(limits.NBEST)} == expected
+
+
+def test_ingredient_presets_do_not_depend_on_label_ids():
+    labels = sorted(purecrf.load().labels)
+    rng = random.Random(5)
+    model = oracle.random_model(rng, labels, "real")
+    for _ in range(12):
+        order = rng.sample(range(12), 12)
+        shuffled = Model(
+            [labels[i] for i in order],
+            {name: [row[i] for i in order] for name, row in model.weights.items()},
+            [[model.transitions[p][i] for i in order] for p in order],
+        )
+        for preset, search in itertools.product(("2.7", "2.8", "2.10"), ("greedy", "exact")):
+            items = [[name] for name in rng.sample(oracle.ATTRIBUTES, 6)]
+            tagged = [
+                Tagger(m, f"ingredient-{preset}", search).tag(items) for m in (model, shuffled)
+            ]
+            assert tagged[0] == tagged[1]
+
+
+def test_which_search_is_the_default():
+    model = purecrf.load()
+    choices = ["ingredient-2.7", ["ingredient-2.8"], ["ingredient-2.10", "bio"], None, "none", []]
+    searches = [Tagger(model, constraints).search for constraints in choices]
+    assert searches == ["greedy", "greedy", "exact", "exact", "exact", "exact"]
+
+
+def test_stored_rules_apply_unless_replaced():
+    model = flat_model(["P", "Q", "R"]).replace(rules={"not_first": ["P"]})
+    choices = [None, "none", {"not_first": ["Q"]}, ["stored", {"not_first": ["Q"]}]]
+    assert [Tagger(model, c).tag([[]])[0] for c in choices] == ["Q", "P", "P", "R"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ({"forbidd": {}}, "unknown key 'forbidd'; did you mean 'forbid'"),
+        ({"forbid": {"PQ": ["P"]}}, "forbid: unknown label 'PQ'"),
+        ({"forbid": {"P": ["q"]}}, "forbid.P: unknown label 'q'; did you mean 'Q'"),
+        ({"forbid": [["P", "Q"]]}, "forbid must map"),
+        ({"history": [{"label": "P", "after": ["Z"]}]}, "history[0].after: unknown label 'Z'"),
+        ({"history": [{"label": "P", "afetr": ["Q"]}]}, "history[0]: unknown key 'afetr'"),
+        ({"obligation": [{"label": "P"}]}, "obligation[0].followed_by needs at least one"),
+        ({"at_least_one": [[]]}, "at_least_one[0] needs at least one"),
+        ({"contiguous": True}, "contiguous must be a list"),
+        ({"version": 2}, "version 2"),
+        ("contigous", "did you mean 'contiguous'"),
+        ("bio", "no labels such as B-X"),
+        ("bioes", "no labels such as E-X"),
+        ("ingredient-2.7", "ingredient-2.7: history[0].label: unknown label 'I_NAME_TOK'"),
+        (7, "not 7"),
+    ],
+)
+def test_a_mistake_in_the_rules_is_named(rules, message):
+    with pytest.raises(ConstraintError, match=re.escape(message)):
+        Tagger(flat_model(["P", "Q"]), rules)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"not_first": ["P"],\n "not_first": ["Q"]}', "'not_first' appears twice"),
+        ('{"not_first": ["P"],\n}', "malformed JSON.*line [12]"),
+        ('{"not_frist": ["P"]}', "unknown key 'not_frist'"),
+    ],
+)
+def test_a_mistake_in_a_rules_file_names_the_file(tmp_path, text, message):
+    (tmp_path / "my.json").write_text(text)
+    with pytest.raises(ConstraintError, match=f"my.json: .*{message}"):
+        Tagger(flat_model(["P", "Q"]), tmp_path / "my.json")
+
+
+def test_a_rules_file_saved_on_windows(tmp_path):
+    (tmp_path / "rules.json").write_bytes(b'\xef\xbb\xbf{\r\n"not_first": ["P"]\r\n}')
+    assert Tagger(flat_model(["P", "Q"]), tmp_path / "rules.json").tag([[]]) == ["Q"]
+
+
+def test_the_error_names_only_the_rules_involved():
+    rules = {"not_first": ["P"], "not_last": ["Q"], "contiguous": ["P", "Q"]}
+    with pytest.raises(ConstraintError, match=r"obeys not_first\(P\), not_last\(Q\)$"):
+        Tagger(flat_model(["P", "Q"]), rules).tag([[]])
+
+
+@pytest.mark.parametrize("allowed", [{2: ["P"]}, {"0": ["P"]}, {0: ["Z"]}, {0: None}, [["P"]]])
+def test_bad_allowed(allowed):
+    with pytest.raises(InputError, match="allowed"):
+        Tagger(flat_model(["P", "Q"])).decode([[], []], allowed)
+
+
+def test_allowed_counts_from_the_end_too():
+    assert Tagger(flat_model(["P", "Q"])).tag([[], []], allowed={-1: "Q"}) == ["P", "Q"]
+
+
+def test_constraints_repeat_on_the_command_line(tmp_path):
+    (tmp_path / "rules.json").write_text('{"not_first": ["B-NP"]}')
+    flags = ["--constraints", "bio", "--constraints", tmp_path / "rules.json"]
+    rules = {"not_first": ["B-NP", "I-NP", "I-VP"], "forbid": {"O": ["I-NP", "I-VP"]}}
+    for name, data in [("varying.crfpp", "columns.txt"), ("chunks.crfsuite", "items.txt")]:
+        args = ["tag", "-m", FIXTURES / name, FIXTURES / data, "--output-format", "jsonl", "-n3"]
+        results = [json.loads(line) for line in output(*args, *flags).splitlines()]
+        assert len(results) == 12
+        assert all(oracle.obeys(p["labels"], rules) for r in results for p in r["nbest"])
+
+
+def test_derived_rules_need_evidence():
+    data = [["A", "B"]] * 10 + [["A", "C", "B"]]
+    # 11 steps leave A and 11 of 23 labels are A, so A A had 5.3 chances; C had one step only.
+    assert purecrf.derive_rules(data) == {
+        "forbid": {"A": ["A"]},
+        "not_first": ["B"],
+        "not_last": ["A"],
+    }
+    assert purecrf.derive_rules(data, 5.5) == {}
+    assert purecrf.derive_rules(data, 0) == {
+        "forbid": {"A": ["A"], "B": ["A", "B", "C"], "C": ["A", "C"]},
+        "not_first": ["B", "C"],
+        "not_last": ["A", "C"],
+    }
+
+
+def test_the_rules_command_reads_every_labelled_format(tmp_path):
+    sequences = [[row[-1] for row in rows] for rows in column_sentences()]
+    lines = [json.dumps({"items": [[]] * len(labels), "labels": labels}) for labels in sequences]
+    (tmp_path / "data.jsonl").write_text("\n".join(lines))
+    sources = [
+        [FIXTURES / "columns.txt"],
+        [FIXTURES / "items.txt", "--input-format", "crfsuite"],
+        [FIXTURES / "items.txt", "-m", FIXTURES / "chunks.crfsuite"],
+        [tmp_path / "data.jsonl"],
+    ]
+    derived = [json.loads(output("rules", "--min-evidence", 0, *args)) for args in sources]
+    assert derived[1:] == derived[:-1]
+    seen = {pair for labels in sequences for pair in zip(labels, labels[1:])}
+    banned = {(a, b) for a, followers in derived[0]["forbid"].items() for b in followers}
+    assert banned == set(itertools.product(set().union(*sequences), repeat=2)) - seen
+    assert "--input-format" in failure("rules", FIXTURES / "items.txt")
+
+
+def test_the_rules_command_reads_spans():
+    line = '{"text": "1 1/2 eggs", "spans": [[0, 5, "QTY"], [6, 10, "NAME"]]}'
+    rules = json.loads(output("rules", "--input-format=jsonl", "--min-evidence=0", "-", stdin=line))
+    assert rules["forbid"] == {"NAME": ["NAME", "QTY"]}
