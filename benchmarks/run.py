@@ -1,0 +1,273 @@
+"""purecrf against the tools it replaces. docs/speed.md has the method and the last figures.
+
+.venv/bin/python benchmarks/run.py ../shared/data [SECTION...]
+pypy3 benchmarks/run.py ../shared/data hard
+"""
+
+import argparse
+import itertools
+import json
+import platform
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+import workloads
+from timing import ENVIRONMENT, PURECRF, cold_and_warm, in_turn, processes
+
+import purecrf
+from purecrf import Tagger
+
+
+def report(name, figures):
+    cold, warm, microseconds = figures
+    print(f"  {name:58} warm {warm:5.2f}   cold {cold:5.2f}   ({microseconds:,.0f} us a sentence)")
+
+
+def ingredient_data(data):
+    folder = data / "numpy-reference"
+    return folder / "model-2.10.0.json.gz", workloads.json_lines(folder / "corpus-2.10.0.jsonl.gz")
+
+
+def with_confidences(tagger):
+    def tag(items):
+        result = tagger.decode(items)
+        return result.labels, result.confidences
+
+    return tag
+
+
+def column_sentences(path):
+    blocks = path.read_text("utf-8").strip().split("\n\n")
+    return [[line.split() for line in block.split("\n")] for block in blocks]
+
+
+def address_features(count):
+    import usaddress
+
+    return [usaddress.tokens2features(usaddress.tokenize(a)) for a in workloads.addresses(count)]
+
+
+def numpy(data, scratch):
+    """NumPy decoder's time ÷ purecrf's"""
+    from ingredient_parser.inference import NumpyCRFInference
+
+    path, corpus = ingredient_data(data)
+    # tag_from_features goes on to relabel a few names, so labels are checked before that step.
+    expected = {id(row["items"]): row["labels"] for row in corpus}
+
+    def sides():
+        ours = with_confidences(Tagger(purecrf.load(path), "ingredient-2.10"))
+        return NumpyCRFInference(path).tag_from_features, ours
+
+    def agree(items, theirs, ours):
+        return ours[0] == expected[id(items)] and all(
+            label == own or "NAME" in label + own for (label, _), own in zip(theirs, ours[0])
+        )
+
+    work = [row["items"] for row in corpus]
+    report("feature dicts, rules on, labels and confidences", cold_and_warm(sides, work, agree))
+
+
+def crfsuite(data, scratch):
+    """python-crfsuite's time ÷ purecrf's"""
+    import pycrfsuite
+    import usaddress
+
+    def sides(path):
+        theirs = pycrfsuite.Tagger()
+        theirs.open(str(path))
+        return theirs.tag, Tagger(purecrf.load(path)).tag
+
+    corpus = ingredient_data(data)[1]
+    workloads.train_crfsuite(scratch / "ingredients.crfsuite", corpus)
+    dicts = [row["items"] for row in corpus]
+    trained = partial(sides, scratch / "ingredients.crfsuite")
+    report("ingredient feature dicts", cold_and_warm(trained, dicts))
+    # A string remembers its hash, so each round gets new strings, as real input would.
+    rounds = [
+        cold_and_warm(trained, [list(map(workloads.attribute_list, s)) for s in dicts], rounds=1)
+        for _ in range(5)
+    ]
+    report("the same as attribute lists", [sorted(column)[2] for column in zip(*rounds)])
+    figures = cold_and_warm(partial(sides, usaddress.MODEL_PATH), address_features(3000))
+    report("usaddress's nested dicts", figures)
+
+
+def crfpp(data, scratch):
+    """CRF++'s time ÷ purecrf's"""
+    import CRFPP
+
+    model = workloads.gunzip(data / "crfpp/conll2000/model.gz", scratch)
+    text = data / "crfpp/conll2000/input.txt"
+
+    def sides():
+        binding, tagger = CRFPP.Tagger(f"-m {model}"), Tagger(purecrf.load(model))
+
+        def theirs(lines):
+            binding.clear()
+            for line in lines:
+                binding.add(line)
+            binding.parse()
+            return list(map(binding.y2, range(len(lines))))
+
+        return theirs, lambda lines: tagger.tag([line.split() for line in lines])
+
+    work = [list(map(" ".join, rows)) for rows in column_sentences(text)]
+    report("CoNLL-2000, against the CRFPP binding", cold_and_warm(sides, work))
+    crf_test = Path(sys.executable).with_name("crf_test")
+    commands = [crf_test, "-m", model, text], [*PURECRF, "tag", "-m", model, text]
+    theirs, ours = processes(*commands, same_output=True)
+    print(f"  {'CoNLL-2000 test file, whole process':58} {theirs / ours:.2f}   ({ours:.2f} s)")
+
+
+def rules(data, scratch):
+    """Time with rules ÷ time without"""
+    import usaddress
+
+    def compare(name, path, constraints, work, use=lambda tagger: tagger.tag, search=None):
+        def sides():
+            model = purecrf.load(path)
+            return use(Tagger(model, constraints, search)), use(Tagger(model, "none"))
+
+        ruled, free = sides()
+        changed = sum(ruled(items) != free(items) for items in work[1000:])
+        figures = cold_and_warm(sides, work, lambda items, a, b: len(a) == len(b))
+        report(f"{name} ({changed} of {len(work) - 1000:,} changed)", figures)
+
+    path, corpus = ingredient_data(data)
+    work = [row["items"] for row in corpus]
+    compare("ingredient-2.10, greedy", path, "ingredient-2.10", work)
+    compare("ingredient-2.10, exact", path, "ingredient-2.10", work, search="exact")
+    compare("greedy, with confidences", path, "ingredient-2.10", work, with_confidences)
+    compare("contiguous, addresses", usaddress.MODEL_PATH, "contiguous", address_features(2000))
+
+
+def startup(data, scratch):
+    """Whole process, one sentence"""
+
+    def tag(name, content, *flags):
+        (scratch / name).write_text(content, "utf-8")
+        return [*PURECRF, "tag", *flags, scratch / name]
+
+    def sentence(folder):
+        return (data / "crfpp" / folder / "input.txt").read_text("utf-8").split("\n\n")[0]
+
+    small = workloads.gunzip(data / "crfpp/seg/model.gz", scratch)
+    conll = workloads.gunzip(data / "crfpp/conll2000/model.gz", scratch)
+    workloads.enlarged_crfpp(conll, scratch / "large.model", 49_000_000)
+    path, corpus = ingredient_data(data)
+    parse = f"import gzip, json; json.loads(gzip.decompress(open({str(path)!r}, 'rb').read()))"
+    commands = {
+        "python -c pass": [sys.executable, "-c", "pass"],
+        f"CRF++, {small.stat().st_size / 1e6:.1f} MB": tag("a.txt", sentence("seg"), "-m", small),
+        "CRF++, 49 MB": tag("b.txt", sentence("conll2000"), "-m", scratch / "large.model"),
+        "only unzip and parse the 2.10.0 model": [sys.executable, "-c", parse],
+        "the 2.10.0 model": tag("c.jsonl", json.dumps(corpus[0]["items"]), "-m", path),
+        "the bundled model": tag("d.txt", "2 cups plain flour, sifted"),
+    }
+    seconds = processes(*commands.values(), rounds=21)
+    for i, name in enumerate(commands):
+        ratio = f"   {seconds[i] / seconds[i - 1]:.2f} times the line above" if i in (2, 4) else ""
+        print(f"  {name:58} {seconds[i] * 1000:4.0f} ms{ratio}")
+
+
+def text_file(data, path, lines):
+    texts = [row["text"] for row in workloads.json_lines(data / "ingredients/train.jsonl.gz")]
+    path.write_text("\n".join(itertools.islice(itertools.cycle(texts), lines)), "utf-8")
+    return path
+
+
+def growth(data, scratch):
+    """Time for ten times as much ÷ time for one"""
+    files = [text_file(data, scratch / f"{n}.txt", n) for n in (3_000, 30_000)]
+    short, long = processes(*([*PURECRF, "tag", file] for file in files), rounds=3)
+    print(f"  {'3,000 and 30,000 lines, whole process':58} {long / short:.1f}")
+    model = purecrf.load(workloads.gunzip(data / "crfpp/conll2000/model.gz", scratch))
+    rows = list(itertools.chain(*column_sentences(data / "crfpp/conll2000/input.txt")))[:4000]
+    free, ruled = Tagger(model), Tagger(model, ["bio", {"not_first": ["B-NP"]}])
+    uses = {"labels": free.tag, "labels and confidences": with_confidences(free)}
+    uses |= {"labels under rules": ruled.tag, "3-best": lambda x: free.decode(x).nbest(3)}
+    for name, use in uses.items():
+        use(rows)
+        sides = (lambda n, use=use, times=times: use(rows * times) and n for times in (10, 1))
+        long, short = in_turn(*sides, range(4), batch=1)
+        print(f"  {f'one sequence of 4,000 and 40,000 items: {name}':58} {long / short:.1f}")
+
+
+def memory(data, scratch):
+    """Peak memory of `tag` when every word is new"""
+    # A fresh parent, since a child's peak counts what its parent held when it forked.
+    peak = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    for lines in (1, 30_000, 100_000, 300_000):
+        words = ("".join(letters) for letters in itertools.product("bcdfghjklmnp", repeat=7))
+        text = "".join(f"2 cups {next(words)} {next(words)}, {next(words)}\n" for _ in range(lines))
+        (scratch / "new.txt").write_text(text)
+        command = [sys.executable, "-c", peak, *PURECRF, "tag", "-q", scratch / "new.txt"]
+        kilobytes = int(subprocess.check_output(command, env=ENVIRONMENT))
+        print(f"  {f'{lines:,} lines':58} {kilobytes / 1024:.0f} MiB")
+
+
+def hard(data, scratch):
+    """The plain decoder's time ÷ the default's"""
+
+    def labels(tagger):
+        return tagger.tag
+
+    def nbest(tagger):
+        return lambda items: [path.labels for path in tagger.decode(items).nbest(100)][:10]
+
+    def confidences(tagger):
+        return lambda items: len(tagger.decode(items).confidences)
+
+    bigram = data / "crfpp/bigram"
+    case = workloads.random_case
+    cases = {
+        "300 labels, dense transitions": (*case(300, 10), labels),
+        "300 labels, with confidences": (*case(300, 2), confidences),
+        "30 labels, flat scores where nothing prunes": (*case(30, 100, spread=0.01), labels),
+        "30 labels, every path tied": (*case(30, 100, spread=0, links=0), labels),
+        "12 labels, real-valued features": (*case(12, 400, real=True), labels),
+        "3 labels, real-valued features": (*case(3, 400, real=True), labels),
+        "position-dependent transitions": (
+            purecrf.load(bigram / "model.gz"),
+            column_sentences(bigram / "input.txt"),
+            labels,
+        ),
+        "20 labels, 100-best": (*case(20, 60), nbest),
+    }
+    for name, (model, work, use) in cases.items():
+
+        def sides(model=model, use=use):
+            return use(Tagger(model, decoder="plain")), use(Tagger(model))
+
+        figures = cold_and_warm(sides, work, warm_up=len(work) // 2)
+        report(f"{name} ({Tagger(model).decoder})", figures)
+
+
+def jobs(data, scratch):
+    """One process's time ÷ two's"""
+    path = text_file(data, scratch / "large.txt", 150_000)
+    commands = ([*PURECRF, "tag", f"--jobs={n}", path] for n in (1, 2))
+    one, two = processes(*commands, rounds=3, same_output=True)
+    print(f"  {'150,000 lines, the bundled model':58} {one / two:.2f}   ({one:.1f} s, {two:.1f} s)")
+
+
+SECTIONS = {
+    f.__name__: f for f in (numpy, crfsuite, crfpp, rules, startup, growth, memory, hard, jobs)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder of reference data")
+    parser.add_argument("sections", nargs="*", help=f"default: all of {', '.join(SECTIONS)}")
+    args = parser.parse_args()
+    print(platform.python_implementation(), platform.python_version(), platform.machine())
+    with tempfile.TemporaryDirectory() as folder:
+        for name in args.sections or SECTIONS:
+            print(f"\n{name}: {SECTIONS[name].__doc__}", flush=True)
+            SECTIONS[name](args.data.resolve(), Path(folder))

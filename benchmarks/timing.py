@@ -1,0 +1,60 @@
+"""Timing two sides in turn, so that a noisy machine slows both alike."""
+
+import gc
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PURECRF = [sys.executable, "-m", "purecrf"]
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def in_turn(first, second, work, agree=None, batch=20):
+    """Seconds that each function takes over the work. `agree` checks their two answers."""
+    seconds = [0.0, 0.0]
+    for number, start in enumerate(range(0, len(work), batch)):
+        chunk = work[start : start + batch]
+        answers = [None, None]
+        for side in (0, 1) if number % 2 else (1, 0):  # whoever goes second finds the input cached
+            function = (first, second)[side]
+            began = time.perf_counter()
+            answers[side] = list(map(function, chunk))
+            seconds[side] += time.perf_counter() - began
+        for item, *pair in zip(chunk, *answers):
+            if not (agree(item, *pair) if agree else pair[0] == pair[1]):
+                raise SystemExit(f"the two sides disagree: {pair}")
+    return seconds
+
+
+def cold_and_warm(make_sides, work, agree=None, warm_up=1000, rounds=5):
+    """The median (first ÷ second) over the first sentences, the same over the rest, and the
+    second's microseconds per warm sentence. Every round starts from fresh taggers."""
+    gc.collect()
+    if hasattr(gc, "freeze"):
+        gc.freeze()  # the corpus is not either side's garbage
+    rows = []
+    for _ in range(rounds):
+        sides = make_sides()
+        cold, warm = (in_turn(*sides, part, agree) for part in (work[:warm_up], work[warm_up:]))
+        rows.append((cold[0] / cold[1], warm[0] / warm[1], warm[1] / (len(work) - warm_up) * 1e6))
+    return [statistics.median(column) for column in zip(*rows)]
+
+
+def processes(*commands, rounds=9, same_output=False):
+    """The median seconds of each whole process, run in turn after one unmeasured round."""
+    rows = []
+    for _ in range(rounds + 1):
+        row, outputs = [], set()
+        for command in commands:
+            began = time.perf_counter()
+            outputs.add(subprocess.check_output(list(map(str, command)), env=ENVIRONMENT))
+            row.append(time.perf_counter() - began)
+        if same_output and len(outputs) > 1:
+            raise SystemExit(f"outputs differ: {commands}")
+        rows.append(row)
+    return [statistics.median(column) for column in zip(*rows[1:])]

@@ -1,0 +1,102 @@
+"""Models and inputs for the benchmark. Everything random is seeded."""
+
+import gzip
+import json
+import random
+import struct
+from array import array
+
+import purecrf
+
+
+def json_lines(path):
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
+
+
+def gunzip(path, folder):
+    target = folder / f"{path.parent.name}.model"
+    target.write_bytes(gzip.decompress(path.read_bytes()))
+    return target
+
+
+def attribute_list(item):
+    return [k if v is True else f"{k}:{v}" for k, v in item.items() if v is not False]
+
+
+def train_crfsuite(path, corpus):
+    import pycrfsuite
+
+    trainer = pycrfsuite.Trainer(verbose=False, params={"c1": 0.2, "c2": 0.3, "max_iterations": 80})
+    for row in corpus:
+        trainer.append(row["items"], row["labels"])
+    trainer.train(str(path))
+
+
+def addresses(count):
+    """Distinct, made-up US addresses of many forms, some of them untidy."""
+    rng = random.Random(0)
+    pick = rng.choice
+    streets = """Main,Oak,Maple,Cedar,Washington,Lake Shore,Martin Luther King Jr,St Marks,Mill,Park,
+        Old Post,Highland,Sunset,Church,River,Spring Valley,Jefferson,Canal,El Camino,Grand,Union,
+        Fox Run,Madison,Prospect,Van Buren,Cherry Hill,Broad,Lincoln,Airport,Court""".split(",")
+    kinds = "St,Street,Ave,Avenue,Rd,Road,Blvd,Dr.,Ln,Place,Way,Ct,Pkwy,Terrace,Circle".split(",")
+    towns = """New York NY,Chicago IL,San Luis Obispo CA,Fort Worth TX,St. Paul MN,Dayton OH,Nome AK,
+        Salt Lake City UT,West Palm Beach FL,Oak Park Illinois,Santa Fe NM,Portland Oregon,Troy MI,
+        Lake Charles LA,North Bend WA,College Station TX,Erie PA,Mount Vernon NY""".split(",")
+
+    def maybe(chance, text):
+        return text if rng.random() < chance else ""
+
+    def syllables():
+        return "".join(pick("bcdfghklmnprstw") + pick("aeiou") for _ in range(3)).title()
+
+    def street():
+        name = pick([pick(streets).strip()] * 3 + [f"{rng.randint(4, 199)}th", syllables()])
+        return f"{maybe(0.3, pick('N S E W North South NE'.split()))} {name} {pick(kinds)}"
+
+    def address():
+        number = rng.randint(1, 10 ** rng.randint(2, 5))
+        first = pick(
+            [f"{number} {street()}"] * 12
+            + [f"PO Box {number}", f"{street()} & {street()}", f"{number} Highway {number % 97}"]
+            + [f"RR {number % 9} Box {number}", f"{syllables()} Tower, {number} {street()}"]
+        )
+        unit = maybe(
+            0.3, f" {pick(['Apt', 'Suite', 'Unit', '#', 'Fl'])} {number % 40}{pick(' AB')}"
+        )
+        town, _, state = pick(towns).strip().rpartition(" ")
+        comma, zip_code = pick([",", ""]), maybe(0.85, f"{rng.randint(1000, 99950):05}")
+        text = f"{first}{unit}" + maybe(0.9, f"{comma} {town}{comma} {state} {zip_code}")
+        return pick([str, str, str.upper, str.lower])(" ".join(text.split()))
+
+    return list(dict.fromkeys(address() for _ in range(2 * count)))[:count]
+
+
+def random_case(labels, sentences, *, spread=2.0, links=1.0, real=False):
+    """A dense model, and sentences of 12 items with 10 features each."""
+    rng = random.Random(labels)
+
+    def row(size):
+        return [rng.gauss(0, size) for _ in range(labels)]
+
+    names = [f"a{i}" for i in range(300)]
+    weights = {name: row(spread) for name in names}
+    model = purecrf.Model(map(str, range(labels)), weights, [row(links) for _ in range(labels)])
+
+    def item():
+        chosen = rng.sample(names, 10)
+        return {name: rng.gauss(0, 1) for name in chosen} if real else chosen
+
+    return model, [[item() for _ in range(12)] for _ in range(sentences)]
+
+
+def enlarged_crfpp(small, target, size):
+    """A CRF++ model grown to `size` bytes with trie slots and weights that no key uses."""
+    data = small.read_bytes()
+    *head, weights, columns, trie = struct.unpack_from("<IIdIII", data)
+    trie_end = len(data) - 4 * weights
+    extra = (size - len(data)) // 16
+    header = struct.pack("<IIdIII", *head, weights + 2 * extra, columns, trie + 8 * extra)
+    spare = array("f", [0.5]).tobytes() * 2 * extra
+    target.write_bytes(header + data[28:trie_end] + bytes(8 * extra) + data[trie_end:] + spare)
