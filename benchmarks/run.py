@@ -11,7 +11,6 @@ import platform
 import subprocess
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -29,8 +28,12 @@ def report(name, figures):
 
 
 def ingredient_data(data):
+    """The 2.10.0 model's path, and its corpus as {feature dicts in JSON: labels}."""
     folder = data / "numpy-reference"
-    return folder / "model-2.10.0.json.gz", workloads.json_lines(folder / "corpus-2.10.0.jsonl.gz")
+    rows = workloads.json_lines(folder / "corpus-2.10.0.jsonl.gz")
+    return folder / "model-2.10.0.json.gz", {
+        json.dumps(row["items"]): row["labels"] for row in rows
+    }
 
 
 def with_confidences(tagger):
@@ -46,10 +49,10 @@ def column_sentences(path):
     return [[line.split() for line in block.split("\n")] for block in blocks]
 
 
-def address_features(count):
+def address_features(address):
     import usaddress
 
-    return [usaddress.tokens2features(usaddress.tokenize(a)) for a in workloads.addresses(count)]
+    return usaddress.tokens2features(usaddress.tokenize(address))
 
 
 def numpy(data, scratch):
@@ -57,20 +60,19 @@ def numpy(data, scratch):
     from ingredient_parser.inference import NumpyCRFInference
 
     path, corpus = ingredient_data(data)
-    # tag_from_features goes on to relabel a few names, so labels are checked before that step.
-    expected = {id(row["items"]): row["labels"] for row in corpus}
 
     def sides():
         ours = with_confidences(Tagger(purecrf.load(path), "ingredient-2.10"))
         return NumpyCRFInference(path).tag_from_features, ours
 
-    def agree(items, theirs, ours):
-        return ours[0] == expected[id(items)] and all(
+    def agree(sentence, theirs, ours):
+        # tag_from_features goes on to relabel a few names; the corpus has its labels before that.
+        return ours[0] == corpus[sentence] and all(
             label == own or "NAME" in label + own for (label, _), own in zip(theirs, ours[0])
         )
 
-    work = [row["items"] for row in corpus]
-    report("feature dicts, rules on, labels and confidences", cold_and_warm(sides, work, agree))
+    figures = cold_and_warm(sides, list(corpus), agree=agree, fresh=json.loads)
+    report("feature dicts, rules on, labels and confidences", figures)
 
 
 def crfsuite(data, scratch):
@@ -78,24 +80,20 @@ def crfsuite(data, scratch):
     import pycrfsuite
     import usaddress
 
-    def sides(path):
-        theirs = pycrfsuite.Tagger()
-        theirs.open(str(path))
-        return theirs.tag, Tagger(purecrf.load(path)).tag
+    def compare(name, path, work, fresh):
+        def sides():
+            theirs = pycrfsuite.Tagger()
+            theirs.open(str(path))
+            return theirs.tag, Tagger(purecrf.load(path)).tag
 
-    corpus = ingredient_data(data)[1]
-    workloads.train_crfsuite(scratch / "ingredients.crfsuite", corpus)
-    dicts = [row["items"] for row in corpus]
-    trained = partial(sides, scratch / "ingredients.crfsuite")
-    report("ingredient feature dicts", cold_and_warm(trained, dicts))
-    # A string remembers its hash, so each round gets new strings, as real input would.
-    rounds = [
-        cold_and_warm(trained, [list(map(workloads.attribute_list, s)) for s in dicts], rounds=1)
-        for _ in range(5)
-    ]
-    report("the same as attribute lists", [sorted(column)[2] for column in zip(*rounds)])
-    figures = cold_and_warm(partial(sides, usaddress.MODEL_PATH), address_features(3000))
-    report("usaddress's nested dicts", figures)
+        report(name, cold_and_warm(sides, list(work), fresh=fresh))
+
+    corpus, model = ingredient_data(data)[1], scratch / "ingredients.crfsuite"
+    workloads.train_crfsuite(model, map(json.loads, corpus), corpus.values())
+    compare("ingredient feature dicts", model, corpus, json.loads)
+    compare("the same as attribute lists", model, corpus, workloads.attribute_lists)
+    addresses = workloads.addresses(3000)
+    compare("usaddress's nested dicts", usaddress.MODEL_PATH, addresses, address_features)
 
 
 def crfpp(data, scratch):
@@ -115,7 +113,7 @@ def crfpp(data, scratch):
             binding.parse()
             return list(map(binding.y2, range(len(lines))))
 
-        return theirs, lambda lines: tagger.tag([line.split() for line in lines])
+        return theirs, lambda lines: tagger.tag(list(map(str.split, lines)))
 
     work = [list(map(" ".join, rows)) for rows in column_sentences(text)]
     report("CoNLL-2000, against the CRFPP binding", cold_and_warm(sides, work))
@@ -129,22 +127,23 @@ def rules(data, scratch):
     """Time with rules ÷ time without"""
     import usaddress
 
-    def compare(name, path, constraints, work, use=lambda tagger: tagger.tag, search=None):
+    def compare(name, path, work, fresh, *how, use=lambda tagger: tagger.tag):
         def sides():
             model = purecrf.load(path)
-            return use(Tagger(model, constraints, search)), use(Tagger(model, "none"))
+            return use(Tagger(model, *how)), use(Tagger(model, "none"))
 
         ruled, free = sides()
-        changed = sum(ruled(items) != free(items) for items in work[1000:])
-        figures = cold_and_warm(sides, work, lambda items, a, b: len(a) == len(b))
+        changed = sum(ruled(items) != free(items) for items in map(fresh, work[1000:]))
+        figures = cold_and_warm(sides, work, agree=lambda _, a, b: len(a) == len(b), fresh=fresh)
         report(f"{name} ({changed} of {len(work) - 1000:,} changed)", figures)
 
     path, corpus = ingredient_data(data)
-    work = [row["items"] for row in corpus]
-    compare("ingredient-2.10, greedy", path, "ingredient-2.10", work)
-    compare("ingredient-2.10, exact", path, "ingredient-2.10", work, search="exact")
-    compare("greedy, with confidences", path, "ingredient-2.10", work, with_confidences)
-    compare("contiguous, addresses", usaddress.MODEL_PATH, "contiguous", address_features(2000))
+    case = path, list(corpus), json.loads, "ingredient-2.10"
+    compare("ingredient-2.10, greedy", *case)
+    compare("ingredient-2.10, exact", *case, "exact")
+    compare("greedy, with confidences", *case, use=with_confidences)
+    case = usaddress.MODEL_PATH, workloads.addresses(2000), address_features
+    compare("contiguous, addresses", *case, "contiguous")
 
 
 def startup(data, scratch):
@@ -167,7 +166,7 @@ def startup(data, scratch):
         f"CRF++, {small.stat().st_size / 1e6:.1f} MB": tag("a.txt", sentence("seg"), "-m", small),
         "CRF++, 49 MB": tag("b.txt", sentence("conll2000"), "-m", scratch / "large.model"),
         "only unzip and parse the 2.10.0 model": [sys.executable, "-c", parse],
-        "the 2.10.0 model": tag("c.jsonl", json.dumps(corpus[0]["items"]), "-m", path),
+        "the 2.10.0 model": tag("c.jsonl", next(iter(corpus)), "-m", path),
         "the bundled model": tag("d.txt", "2 cups plain flour, sifted"),
     }
     seconds = processes(*commands.values(), rounds=21)
@@ -202,7 +201,8 @@ def growth(data, scratch):
 def memory(data, scratch):
     """Peak memory of `tag` when every word is new"""
     # A fresh parent, since a child's peak counts what its parent held when it forked.
-    peak = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    peak = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); "
+    peak += "print(os.wait4(child, 0)[2].ru_maxrss)"
     for lines in (1, 30_000, 100_000, 300_000):
         words = ("".join(letters) for letters in itertools.product("bcdfghjklmnp", repeat=7))
         text = "".join(f"2 cups {next(words)} {next(words)}, {next(words)}\n" for _ in range(lines))

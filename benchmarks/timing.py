@@ -14,16 +14,20 @@ ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
 ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
-def in_turn(first, second, work, agree=None, batch=20):
-    """Seconds that each function takes over the work. `agree` checks their two answers."""
+def in_turn(first, second, work, agree=None, fresh=lambda item: item, batch=20):
+    """Seconds that each function takes over the work. `agree` checks their two answers.
+
+    Each side gets its own `fresh` input, made just before its turn as a caller would make it.
+    Strings remember their hash, so used ones would flatter purecrf.
+    """
     seconds = [0.0, 0.0]
     for number, start in enumerate(range(0, len(work), batch)):
         chunk = work[start : start + batch]
         answers = [None, None]
-        for side in (0, 1) if number % 2 else (1, 0):  # whoever goes second finds the input cached
-            function = (first, second)[side]
+        for side in (0, 1) if number % 2 else (1, 0):
+            function, inputs = (first, second)[side], list(map(fresh, chunk))
             began = time.perf_counter()
-            answers[side] = list(map(function, chunk))
+            answers[side] = list(map(function, inputs))
             seconds[side] += time.perf_counter() - began
         for item, *pair in zip(chunk, *answers):
             if not (agree(item, *pair) if agree else pair[0] == pair[1]):
@@ -31,16 +35,16 @@ def in_turn(first, second, work, agree=None, batch=20):
     return seconds
 
 
-def cold_and_warm(make_sides, work, agree=None, warm_up=1000, rounds=5):
-    """The median (first ÷ second) over the first sentences, the same over the rest, and the
-    second's microseconds per warm sentence. Every round starts from fresh taggers."""
+def cold_and_warm(make_sides, work, warm_up=1000, **how):
+    """First ÷ second over the first sentences, the same over the rest, and the second's
+    microseconds per warm sentence. Each is the median of five rounds from fresh taggers."""
     gc.collect()
     if hasattr(gc, "freeze"):
         gc.freeze()  # the corpus is not either side's garbage
     rows = []
-    for _ in range(rounds):
+    for _ in range(5):
         sides = make_sides()
-        cold, warm = (in_turn(*sides, part, agree) for part in (work[:warm_up], work[warm_up:]))
+        cold, warm = (in_turn(*sides, part, **how) for part in (work[:warm_up], work[warm_up:]))
         rows.append((cold[0] / cold[1], warm[0] / warm[1], warm[1] / (len(work) - warm_up) * 1e6))
     return [statistics.median(column) for column in zip(*rows)]
 

@@ -20,16 +20,23 @@ def gunzip(path, folder):
     return target
 
 
-def attribute_list(item):
-    return [k if v is True else f"{k}:{v}" for k, v in item.items() if v is not False]
+def attribute_lists(sentence):
+    return [
+        [
+            key if value is True else f"{key}:{value}"
+            for key, value in item.items()
+            if value is not False
+        ]
+        for item in json.loads(sentence)
+    ]
 
 
-def train_crfsuite(path, corpus):
+def train_crfsuite(path, sentences, labels):
     import pycrfsuite
 
     trainer = pycrfsuite.Trainer(verbose=False, params={"c1": 0.2, "c2": 0.3, "max_iterations": 80})
-    for row in corpus:
-        trainer.append(row["items"], row["labels"])
+    for pair in zip(sentences, labels):
+        trainer.append(*pair)
     trainer.train(str(path))
 
 
@@ -37,11 +44,13 @@ def addresses(count):
     """Distinct, made-up US addresses of many forms, some of them untidy."""
     rng = random.Random(0)
     pick = rng.choice
-    streets = """Main,Oak,Maple,Cedar,Washington,Lake Shore,Martin Luther King Jr,St Marks,Mill,Park,
+    streets = """Main,Oak,Maple,Cedar,Washington,Lake Shore,Martin Luther King Jr,St Marks,
+        Mill,Park,
         Old Post,Highland,Sunset,Church,River,Spring Valley,Jefferson,Canal,El Camino,Grand,Union,
         Fox Run,Madison,Prospect,Van Buren,Cherry Hill,Broad,Lincoln,Airport,Court""".split(",")
     kinds = "St,Street,Ave,Avenue,Rd,Road,Blvd,Dr.,Ln,Place,Way,Ct,Pkwy,Terrace,Circle".split(",")
-    towns = """New York NY,Chicago IL,San Luis Obispo CA,Fort Worth TX,St. Paul MN,Dayton OH,Nome AK,
+    towns = """New York NY,Chicago IL,San Luis Obispo CA,Fort Worth TX,St. Paul MN,Dayton OH,
+        Nome AK,
         Salt Lake City UT,West Palm Beach FL,Oak Park Illinois,Santa Fe NM,Portland Oregon,Troy MI,
         Lake Charles LA,North Bend WA,College Station TX,Erie PA,Mount Vernon NY""".split(",")
 

@@ -20,7 +20,7 @@ class LazyWeights(Mapping[str, _Value]):
     """A read-only mapping over a file's bytes, which checks each row as it reads it."""
 
     def under(self, prefix: str) -> Callable[[str], Sequence[Any] | None]:
-        """A function from the rest of a name to its weights, for many names with one prefix."""
+        """A quicker `get` for many names with one prefix. It may not check for NaN."""
         return lambda rest: self.get(prefix + rest)  # type: ignore[return-value]
 
 

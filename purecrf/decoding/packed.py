@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import exp
+from math import exp, inf
 
-from .lanes import BIAS, Lanes, MaxPlus
+from .lanes import Lanes, MaxPlus, UnpackableError
 from .lattice import Lattice, Pairs, Path, Posterior, Scores
 from .scaled import ScaledChain
 
@@ -20,10 +20,9 @@ class PackedChain:
     def __init__(self, transitions: Pairs, scale: float) -> None:
         self.transitions = transitions
         self.scale = scale
-        self.lanes = lanes = Lanes(len(transitions), scale)
-        units = [[x - BIAS for x in lanes.biased(lanes.pack(row))] for row in transitions]
-        self._columns = list(zip(*units))
-        self.forward = MaxPlus(lanes, units, MARGIN)
+        self.lanes = Lanes(len(transitions), scale)
+        self.forward = MaxPlus(self.lanes, transitions, MARGIN)
+        self._columns = [tuple(map(float, column)) for column in zip(*transitions)]
 
     @cached_property
     def backward(self) -> MaxPlus:
@@ -38,13 +37,12 @@ class PackedChain:
         if not states:
             return []
         lanes, columns = self.lanes, self._columns
-        history, arriving = self.forward.sweep(states[:-1])
-        margin = MARGIN if lanes.rounded else -1  # with nothing rounded, a tie is a true tie
-        scores = lanes.read((arriving + states[-1]).to_bytes(lanes.size, "little"))
-        *others, top = sorted(scores)
-        if others and top - others[-1] <= margin:
+        history, scores = self.forward.sweep(states)
+        margin = MARGIN * lanes.unit if lanes.rounded else -1.0  # if not, a tie is a true tie
+        ordered = sorted(scores)
+        if len(ordered) > 1 and ordered[-1] - ordered[-2] <= margin:
             return None
-        label = scores.index(top)
+        label = scores.index(ordered[-1])
         path = [label]
         # Only the chosen path needs back pointers, so they are found here, among the contenders.
         for contenders in reversed(history):
@@ -52,7 +50,7 @@ class PackedChain:
                 label = contenders
             else:
                 column = columns[label]
-                top = second = -BIAS
+                top = second = -inf
                 for previous, gap in contenders:
                     score = gap + column[previous]
                     if score > top or (score == top and previous < label):
@@ -80,27 +78,30 @@ class PackedLattice(Lattice):
         return list(map(self._chain.lanes.unpack, self._packed))
 
     def remaining(self) -> list[Scores]:
-        lanes = self._chain.lanes
-        unit = lanes.unit
-        trace = [(lanes.bias, BIAS)]
-        self._chain.backward.sweep(self._packed[:0:-1], trace)
+        trace = [(0, 0.0)]
+        try:
+            self._chain.backward.sweep(self._packed[::-1], trace)
+        except UnpackableError:
+            return super().remaining()
         table: list[Scores] = []
-        base = -BIAS
+        base = 0.0
         for arriving, top in trace:
-            base += top - BIAS
-            scores = lanes.read(arriving.to_bytes(lanes.size, "little"))
-            table.append([(x + base) * unit for x in scores])
+            base += top
+            table.append([score + base for score in self._chain.lanes.unpack(arriving)])
         return table[::-1]
 
     def posterior(self) -> Posterior:
         chain = self._chain
         if chain.scaled is None or not self._packed:
             return super().posterior()
-        real_unit = chain.lanes.unit / chain.scale
+        lanes, to_real = chain.lanes, 1 / chain.scale
+        read, bias, size, zero = lanes.read, lanes.bias, lanes.size, lanes.zero
         factors = []
-        tops = 0
-        for scores in map(chain.lanes.biased, self._packed):
+        removed = 0.0
+        # The sweep has checked each best score. One too low to read exactly gives 0 either way.
+        for state in self._packed:
+            scores = read((state + bias).to_bytes(size, "little"))
             top = max(scores)
-            tops += top - BIAS
-            factors.append([exp((x - top) * real_unit) for x in scores])
-        return chain.scaled.posterior(factors, tops * real_unit)
+            removed += top - zero
+            factors.append([exp((score - top) * to_real) for score in scores])
+        return chain.scaled.posterior(factors, removed * to_real)

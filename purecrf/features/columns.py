@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from ..errors import InputError, brief
@@ -11,19 +11,27 @@ from ..template import REACH, Template
 
 _BEFORE = tuple(f"_B-{k}" for k in range(REACH, 0, -1))
 _AFTER = tuple(f"_B+{k}" for k in range(1, REACH + 1))
+_PLAIN_ROWS = frozenset((list, tuple))
 
 Columns = list[tuple[str, ...]]
 
 
 def padded_columns(rows: Sequence[Any], width: int) -> Columns:
     """The first `width` columns of the rows, with REACH boundary markers at each end."""
-    if not set(map(type, rows)) <= {list, tuple}:
+    columns = _string_columns(rows, width) if _PLAIN_ROWS.issuperset(map(type, rows)) else []
+    if len(columns) < width:
         rows = [_checked_row(position, row, width) for position, row in enumerate(rows)]
-    columns = list(islice(zip(*rows), width)) if rows else [()] * width
-    if len(columns) < width or not set(map(type, chain(*columns))) <= {str}:
-        for position, row in enumerate(rows):
-            _checked_row(position, row, width)
+        columns = _string_columns(rows, width) or [()] * width
     return [_BEFORE + column + _AFTER for column in columns]
+
+
+def _string_columns(rows: Sequence[Any], width: int) -> Columns:
+    columns = list(islice(zip(*rows), width))
+    try:
+        "".join(map("".join, columns))  # the quickest test that every cell is a string
+    except TypeError:
+        return []
+    return columns
 
 
 def _checked_row(position: int, row: Any, width: int) -> list[str]:

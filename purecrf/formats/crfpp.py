@@ -71,11 +71,21 @@ class _Weights(LazyWeights[Any]):
         self._find = store.finder(kind)
 
     def under(self, prefix: str) -> Callable[[str], Sequence[float] | None]:
-        find, run = self._store.finder(prefix), self._run
-        return lambda rest: None if (start := find(rest)) is None else run(start, prefix + rest)
+        find, floats, size = self._store.finder(prefix), self._store.floats, self._size
+        last = len(floats) - size
+
+        def weights(rest: str) -> Sequence[float] | None:
+            start = find(rest)
+            if start is None:
+                return None
+            return (
+                floats[start : start + size] if start <= last else self._run(start, prefix + rest)
+            )
+
+        return weights
 
     def _run(self, start: int, name: str) -> list[float]:
-        run: list[float] = self._store.floats[start : start + self._size].tolist()  # type: ignore[attr-defined]
+        run = list(self._store.floats[start : start + self._size])
         if len(run) < self._size or not isfinite(sum(run)):
             raise ModelError(
                 f"damaged CRF++ model: the weights of {brief(name)} are missing or not finite"

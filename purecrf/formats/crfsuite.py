@@ -92,7 +92,7 @@ class CrfsuiteFile(LazyWeights[Row]):
 
     def _row(self, offset: int, kind: int) -> Row:
         data, start, labels = self._data, self._features_start, len(self.labels)
-        row: Row = [0] * labels
+        row = [0.0] * labels
         try:
             (count,) = _COUNT.unpack_from(data, offset)
             if count > labels:

@@ -46,10 +46,11 @@ class Engine:
             chain, score = self._packed
             try:
                 states = score(items)
+                path = chain.best_path(states)
             except UnpackableError:
                 pass
             else:
-                packed, path = PackedLattice(chain, states), chain.best_path(states)
+                packed = PackedLattice(chain, states)
                 if path is not None:
                     return packed, path
         plain = self.plain.lattice(items)

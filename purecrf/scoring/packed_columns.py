@@ -72,7 +72,7 @@ class _Shape:
             for t in templates
         ]
         self._pack = lanes.pack
-        self._row_bytes = lanes.size * 9 // 8 + 32
+        self._row_bytes = lanes.row_bytes
         self._key_bytes = 64 * len(cells) + 8 * len(templates)
         self.lookup = root_table(budget, self._fill).__getitem__
 

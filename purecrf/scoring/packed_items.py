@@ -7,110 +7,138 @@ from typing import Any
 from .. import limits
 from ..decoding.lanes import MAX_TERMS, Lanes, UnpackableError
 from ..errors import InputError
-from ..features.items import Attributes, as_text, attribute_name, attributes, feature
+from ..features.items import NESTED, as_text, attribute_name, feature
 from ..model import Model
-from .plain import SMALLEST_VALUE, PlainScorer
-from .tables import CHARACTER_BYTES, Budget, Table
+from .plain import SMALLEST_VALUE, PlainScorer, Terms
+from .tables import CHARACTER_BYTES, ENTRY_BYTES, Budget, Table
 
-
-class _FractionError(Exception):
-    """A value that is not a whole number. It may never recur, so no table keeps it."""
+_NOTHING: dict[Any, int] = {}
 
 
 class ItemScorer:
-    def __init__(self, model: Model, lanes: Lanes, plain: PlainScorer, budget: Budget) -> None:
-        self.row = model.weights.get
-        self.lanes = lanes
-        self.plain = plain
-        self.budget = budget
-        self._top = _Level(self, "", 1)
-        budget.tables += self._top.tables
+    """Scores the entries under one prefix: the top of an item, or a value nested in it."""
+
+    def __init__(
+        self,
+        model: Model,
+        lanes: Lanes,
+        plain: PlainScorer,
+        budget: Budget,
+        prefix: str = "",
+        depth: int = 1,
+    ) -> None:
+        if depth > limits.FEATURE_NESTING:
+            raise UnpackableError
+        self._shared = model, lanes, plain, budget
+        self._row = model.weights.get
+        self._lanes = lanes
+        self._plain = plain
+        self._budget = budget
+        self._prefix = prefix
+        self._depth = depth
+        names = Table(budget, self._fill_name)
+        self._name = names.__getitem__
+        self._below = Table(budget, self._fill_below)
+        # key -> value -> term. Exact dicts, as the interpreter has a fast path for those alone.
+        self._entries: dict[Any, dict[Any, int]] = {}
+        self._flat = True  # whether to expect only tabled values; either way gives the same sum
+        if depth == 1:
+            budget.tables += [names, self._below, self._entries]
 
     def states(self, items: list[Any]) -> list[int]:
         try:
-            return list(map(self._top.total, items))
+            return list(map(self._total, items))
         except (InputError, TypeError):
             raise UnpackableError from None  # plain scoring says what is wrong, and where
 
-
-class _Level:
-    """The tables for the entries under one prefix: the top of an item, or a nested value."""
-
-    def __init__(self, scorer: ItemScorer, prefix: str, depth: int) -> None:
-        if depth > limits.FEATURE_NESTING:
-            raise UnpackableError
-        self._scorer = scorer
-        self._prefix = prefix
-        self._depth = depth
-        names = Table(scorer.budget, self._fill_name)
-        entries = Table(scorer.budget, self._fill_entry)
-        self._below = Table(scorer.budget, self._fill_below)
-        self.tables: list[dict[Any, Any]] = [names, entries, self._below]
-        self._name = names.__getitem__
-        self._entry = entries.__getitem__
-        self._flat = True  # whether to try the quick way first; either way gives the same sum
-
-    def total(self, item: Any) -> int:
+    def _total(self, item: Any) -> int:
         if len(item) >= MAX_TERMS:
             raise UnpackableError
         if not isinstance(item, dict):
             return sum(filter(None, map(self._name, item)))
-        if self._flat:
-            try:
-                return sum(filter(None, map(self._entry, item.items())))
-            except (TypeError, _FractionError):
-                self._flat = False
-        return self._mixed_total(item)
+        if not self._flat:
+            return self._mixed_total(item)
+        entries = self._entries
+        total = 0
+        for key, value in item.items():
+            if value is not False:
+                try:
+                    total += entries[key][value]
+                except (KeyError, TypeError):
+                    term = self._new_entry(key, value)
+                    if term is None:
+                        return self._mixed_total(item)
+                    total += term
+        return total
 
     def _mixed_total(self, item: dict[Any, Any]) -> int:
-        """The sum for a dict that may hold nested values and fractions."""
-        lookup, scorer = self._entry, self._scorer
-        terms = []
-        fractions: Attributes = []
+        """The sum for a dict that may hold what no table keeps: nested values and fractions."""
+        entries, prefix = self._entries, self._prefix
+        total = 0
+        fractions: Terms = []
         flat = True
-        for entry in item.items():
-            kind = type(entry[1])
-            if kind is str or kind is bool:
-                terms.append(lookup(entry))
+        for key, value in item.items():
+            if value is False:
                 continue
-            key, value = entry
-            if isinstance(value, (dict, list, set)):
-                terms.append(scorer.lanes.as_term(self._below[key].total(value)))
+            if value is True or type(value) is str:
+                term = entries.get(key, _NOTHING).get(value)
+                total += (self._new_entry(key, value) or 0) if term is None else term
+            elif isinstance(value, NESTED):
+                total += self._lanes.as_term(self._below[key]._total(value))
                 flat = False
-            elif kind is float and value % 1:
-                fractions.append(feature(key, value, self._prefix))
             else:
-                try:
-                    terms.append(lookup(entry))
-                except (TypeError, _FractionError):
-                    fractions += attributes({key: value}, self._prefix)
-        if fractions:
-            known = scorer.plain.known(fractions)
-            if any([abs(value) < SMALLEST_VALUE for _, value in known]):
-                raise UnpackableError
-            terms.append(scorer.lanes.pack(scorer.plain.total(known)))
-        elif flat:
-            self._flat = True
-        return sum(filter(None, terms))
+                name, number = feature(key, value, prefix)
+                if number % 1:
+                    flat = False
+                    if row := self._plain.row(name):
+                        if abs(number) < SMALLEST_VALUE:
+                            raise UnpackableError
+                        fractions.append((row, number))
+                else:
+                    value = value if isinstance(value, (str, bytes)) else number
+                    term = entries.get(key, _NOTHING).get(value)
+                    total += (self._new_entry(key, value) or 0) if term is None else term
+        self._flat = flat
+        return total + self._lanes.pack(self._plain.total(fractions)) if fractions else total
+
+    def _new_entry(self, key: Any, value: Any) -> int | None:
+        """Table an entry's term. None if it is nested, or a fraction, which may never recur."""
+        size = ENTRY_BYTES
+        if (
+            type(value) is str
+            and type(key) is str
+            and "\0" not in (name := f"{self._prefix}{key}:{value}")
+        ):
+            row = self._row(name)
+            size += CHARACTER_BYTES * len(value)
+        elif isinstance(value, NESTED):
+            return None
+        else:
+            name, number = feature(key, value, self._prefix)
+            if number % 1:
+                return None
+            row = self._row(name) if number else None
+            if row and number != 1:
+                row = [weight * number for weight in row]
+            if isinstance(value, (str, bytes)):
+                size += CHARACTER_BYTES * len(value)
+            else:
+                value = number  # equal to what was given, and sure to be hashable
+        term = self._lanes.pack(row) if row else 0
+        values = self._entries.get(key)
+        if values is None:
+            values = self._entries[key] = {}
+            size += 2 * ENTRY_BYTES + CHARACTER_BYTES * len(key)
+        values[value] = term
+        self._budget.spend(size + self._lanes.row_bytes if row else size)
+        return term
 
     def _fill_name(self, name: Any) -> tuple[int, int]:
-        return self._packed(attribute_name(name, self._prefix), 1.0, len(name))
+        row = self._row(attribute_name(name, self._prefix))
+        size = CHARACTER_BYTES * len(name)
+        return (self._lanes.pack(row), size + self._lanes.row_bytes) if row else (0, size)
 
-    def _fill_entry(self, entry: tuple[Any, Any]) -> tuple[int, int]:
-        key, given = entry
-        name, value = feature(key, given, self._prefix)
-        if value % 1:
-            raise _FractionError
-        return self._packed(name, value, len(key) + (len(given) if hasattr(given, "upper") else 0))
-
-    def _fill_below(self, key: Any) -> tuple[_Level, int]:
+    def _fill_below(self, key: Any) -> tuple[ItemScorer, int]:
         prefix = f"{self._prefix}{as_text(key)}:"
-        return _Level(self._scorer, prefix, self._depth + 1), 2000 + 8 * len(prefix)
-
-    def _packed(self, name: str, value: float, characters: int) -> tuple[int, int]:
-        scorer = self._scorer
-        row = scorer.row(name) if value else None
-        if row is None:
-            return 0, CHARACTER_BYTES * characters
-        packed = scorer.lanes.pack(row if value == 1 else [weight * value for weight in row])
-        return packed, CHARACTER_BYTES * characters + packed.__sizeof__()
+        below = ItemScorer(*self._shared, prefix, self._depth + 1)
+        return below, 8 * ENTRY_BYTES + 2 * CHARACTER_BYTES * len(prefix)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from operator import add
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from ..template import Template
 from .tables import CHARACTER_BYTES, Budget, root_table
 
 _Value = TypeVar("_Value")
+Terms = list[tuple[Scores, float]]  # (an attribute's weights, its value)
 
 # Outside these bounds a float sum would swallow its small terms, so sums are made in exact ints.
 SMALLEST_VALUE = 1e-9
@@ -48,7 +49,7 @@ class PlainScorer:
     def lattice(self, items: list[Any]) -> Lattice:
         model = self._model
         attributes, steps = self.attributes(items)
-        terms = list(map(self.known, attributes))
+        terms = list(map(self._known, attributes))
         extras = [[matrix for matrix in map(self.matrix, keys) if matrix] for keys in steps]
         if self._ordinary and all(abs(v) >= SMALLEST_VALUE for _, v in chain.from_iterable(terms)):
             states = list(map(self.total, terms))
@@ -63,12 +64,12 @@ class PlainScorer:
             _exact(model.scale),
         )
 
-    def known(self, attributes: Attributes) -> list[tuple[Scores, float]]:
+    def _known(self, attributes: Attributes) -> Terms:
         """(weight row, value) for each attribute that adds anything."""
         lookup = self.row
         return [(row, value) for name, value in attributes if value and (row := lookup(name))]
 
-    def total(self, terms: Iterable[tuple[Scores, float]]) -> Scores:
+    def total(self, terms: Terms) -> Scores:
         """The state scores of one item: weight times value, added in input order."""
         scores: Scores = [0.0] * len(self._model.labels)
         for row, value in terms:
@@ -112,5 +113,5 @@ def _exact_matrix(matrix: Pairs) -> Pairs:
     return [list(map(_exact, row)) for row in matrix]
 
 
-def _exact_total(terms: list[tuple[Scores, float]], count: int) -> Scores:
+def _exact_total(terms: Terms, count: int) -> Scores:
     return [sum([_exact(row[y], value) for row, value in terms]) for y in range(count)]

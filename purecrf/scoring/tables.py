@@ -10,7 +10,7 @@ from .. import limits
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
-ENTRY_BYTES = 240  # a dict slot, a key tuple and the headers of its strings
+ENTRY_BYTES = 160  # a dict slot and the header of its key, with room for the dict to grow
 CHARACTER_BYTES = 4
 
 
