@@ -106,17 +106,21 @@ def crfpp(data, scratch):
     def sides():
         binding, tagger = CRFPP.Tagger(f"-m {model}"), Tagger(purecrf.load(model))
 
-        def theirs(lines):
+        def theirs(forms):
             binding.clear()
-            for line in lines:
+            for line in forms[0]:
                 binding.add(line)
             binding.parse()
-            return list(map(binding.y2, range(len(lines))))
+            return list(map(binding.y2, range(len(forms[0]))))
 
-        return theirs, lambda lines: tagger.tag(list(map(str.split, lines)))
+        return theirs, lambda forms: tagger.tag(forms[1])
 
-    work = [list(map(" ".join, rows)) for rows in column_sentences(text)]
-    report("CoNLL-2000, against the CRFPP binding", cold_and_warm(sides, work))
+    def as_lines_and_rows(rows):  # each side is handed the form that it takes
+        lines = list(map(" ".join, rows))
+        return lines, list(map(str.split, lines))
+
+    figures = cold_and_warm(sides, column_sentences(text), fresh=as_lines_and_rows)
+    report("CoNLL-2000, against the CRFPP binding", figures)
     crf_test = Path(sys.executable).with_name("crf_test")
     commands = [crf_test, "-m", model, text], [*PURECRF, "tag", "-m", model, text]
     theirs, ours = processes(*commands, same_output=True)

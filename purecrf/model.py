@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from math import isfinite
 from typing import Any, TypeVar
@@ -13,15 +13,37 @@ from .template import Template
 
 Row = list[float]
 Matrix = list[Row]
+Places = list[tuple[int, Any]]
 _Value = TypeVar("_Value")
+
+
+class Prefixes:
+    """Looks names up piece by piece, so that a trie need not walk a shared beginning twice.
+
+    A place is (index of the prefix it began with, how far the lookup has got).
+    """
+
+    def __init__(self, weights: Mapping[str, Any]) -> None:
+        self._get = weights.get
+
+    def begin(self, prefixes: Sequence[str]) -> Places:
+        return list(enumerate(prefixes))
+
+    def extend(self, places: Places, text: str) -> Places:
+        """The places after more text. Those that lead to no name may be left out."""
+        return [(index, name + text) for index, name in places]
+
+    def rows(self, places: Places, text: str) -> list[tuple[int, Sequence[float]]]:
+        """(index, row) for each place where `text` completes a name. Rows may hold NaN."""
+        get = self._get
+        return [(index, row) for index, name in places if (row := get(name + text))]
 
 
 class LazyWeights(Mapping[str, _Value]):
     """A read-only mapping over a file's bytes, which checks each row as it reads it."""
 
-    def under(self, prefix: str) -> Callable[[str], Sequence[Any] | None]:
-        """A quicker `get` for many names with one prefix. It may not check for NaN."""
-        return lambda rest: self.get(prefix + rest)  # type: ignore[return-value]
+    def prefixes(self) -> Prefixes:
+        return Prefixes(self)
 
 
 class Model:

@@ -49,6 +49,7 @@ class Tagger:
             raise InputError(f'decoder must be "packed" or "plain", not {brief(decoder)}')
         self.model = model = _snapshot(model)
         self.labels = tuple(model.labels)
+        self._name = model.labels.copy().__getitem__
         self._ids = {label: i for i, label in enumerate(self.labels)}
         self._ruleset = ruleset = resolve(constraints, model)
         self.search = search or ruleset.default_search
@@ -60,15 +61,15 @@ class Tagger:
 
     def tag(self, items: Iterable[Any], allowed: Allowed | None = None) -> list[str]:
         """The best legal label for each item."""
-        names = self.labels
-        return [names[label] for label in self._solve(items, allowed)[1]]
+        path = self._obey(*self._engine.decode(as_sequence(items)), allowed)[1]
+        return list(map(self._name, path))
 
     def decode(self, items: Iterable[Any], allowed: Allowed | None = None) -> Result:
         """The best legal labelling, with its probabilities and runners-up.
 
         `allowed` maps positions to the labels they may take; other positions take any.
         """
-        return Result(self, *self._solve(items, allowed))
+        return Result(self, *self._obey(*self._engine.decode(as_sequence(items)), allowed))
 
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[tuple[str, ...]]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
@@ -81,11 +82,6 @@ class Tagger:
         spans, items = self.tokenize(text)
         pairs = zip(spans, self.tag(items))
         return [Token(text[start:end], start, end, label) for (start, end), label in pairs]
-
-    def _solve(
-        self, items: Iterable[Any], allowed: Allowed | None
-    ) -> tuple[Lattice, Path, Mapping[int, frozenset[int]]]:
-        return self._obey(*self._engine.decode(as_sequence(items)), allowed)
 
     def _obey(
         self, lattice: Lattice, path: Path, allowed: Allowed | None

@@ -15,8 +15,8 @@ Invariants, which together keep every lane inside its 64 bits:
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import frexp, ldexp
+from collections.abc import Iterable, Sequence
+from math import floor, frexp, ldexp
 from operator import sub
 from struct import Struct
 from typing import Union
@@ -81,6 +81,38 @@ class Lanes:
         unit, zero_bits = self.unit, self.bias & (2**64 - 1)
         lanes = self._read_bits((total + self.bias).to_bytes(self.size, "little"))
         return [(bits - zero_bits) * unit for bits in lanes]
+
+
+class Strips:
+    """Rows laid end to end in one int: row k of a strip counts k positions after its start."""
+
+    def __init__(self, lanes: Lanes, span: int) -> None:
+        """No strip has more than span + 1 rows."""
+        self.span = span
+        self.bias = lanes.bias
+        self._row_bits = self.shift(lanes, 1)
+        self._first_row = (1 << self._row_bits) - 1
+        self.base = lanes.bias << self.shift(lanes, span)
+        self._start = sum(lanes.bias << self.shift(lanes, k) for k in range(span + 1))
+
+    @staticmethod
+    def shift(lanes: Lanes, row: int) -> int:
+        return 8 * lanes.size * row
+
+    def overlay(self, strips: Iterable[int]) -> list[int]:
+        """The biased sum at each position from 0, given the strips from position -span.
+
+        Each strip must include `base`, once.
+        """
+        row_bits, first_row = self._row_bits, self._first_row
+        pending = self._start
+        sums = []
+        # `pending` holds span + 1 rows, each biased as it enters at the far end. So no lane
+        # is negative, and a mask and a shift part the rows exactly.
+        for strip in strips:
+            pending = (pending >> row_bits) + strip
+            sums.append(pending & first_row)
+        return sums[self.span :]
 
 
 class MaxPlus:
@@ -152,7 +184,7 @@ class MaxPlus:
                 break
             best = scores.index(top)
             arriving = rows[best]
-            lowered = packed + int((zero - top) * per_unit) * ones
+            lowered = packed + floor((zero - top) * per_unit) * ones
             rivals = (lowered + (reach[best] or self._new_reach(best))) & guards
             if rivals:
                 contenders = [(best, 0.0)]
@@ -161,7 +193,7 @@ class MaxPlus:
                     rivals ^= guard_of[label]
                     gap = scores[label] - top
                     contenders.append((label, gap))
-                    gain = guarded_rows[label] + int(gap * per_unit) * ones - arriving
+                    gain = guarded_rows[label] + floor(gap * per_unit) * ones - arriving
                     if wins := gain & guards:
                         arriving += gain & (wins - (wins >> 63))
                 history.append(contenders)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import repeat
+from functools import cached_property
+from itertools import accumulate, repeat
 from math import dist, exp, fsum, hypot, log
-from operator import mul
+from operator import mul, truediv
 
 from .lattice import Pairs, Path, Posterior, Scores
 
@@ -75,25 +76,24 @@ class ScaledChain:
 
 class _ScaledPosterior(Posterior):
     def __init__(self, chain: ScaledChain, factors: Sequence[Scores], log_removed: float) -> None:
-        self._scale = chain.scale
+        self._chain = chain
         self._factors = factors
+        self._log_removed = log_removed
         self._forward, norms = chain.forward.run(factors)
-        backward, back_norms = chain.backward.run(factors[::-1])
-        self._backward = backward[::-1]
-        ending = sum(self._forward[-1])
-        steps = (len(factors) - 1) * chain.log_step
-        self.log_z = log_removed + steps + fsum(map(log, norms)) + log(ending)
+        self._backward, back_norms = chain.backward.run(factors[::-1])
+        self._backward.reverse()
+        self._norms = norms = [*norms, sum(self._forward[-1])]
         # marginal[t][y] = forward[t][y] * backward[t][y] / factors[t][y] * weight[t], where
         # weight[t] = weight[t + 1] * back_norm[t] / norm[t + 1] restores both sweeps' lengths.
-        weights = []
-        weight = 1.0
-        for back_norm, norm in zip(back_norms, (ending, *norms[::-1])):
-            weight *= back_norm / norm
-            weights.append(weight)
-        self._weights = weights[::-1]
+        self._weights = list(accumulate(map(truediv, back_norms, reversed(norms)), mul))[::-1]
+
+    @cached_property
+    def log_z(self) -> float:  # type: ignore[override]
+        steps = (len(self._factors) - 1) * self._chain.log_step
+        return self._log_removed + steps + fsum(map(log, self._norms))
 
     def probability(self, stored_score: float) -> float:
-        return exp(min(stored_score / self._scale - self.log_z, 0.0))
+        return exp(min(stored_score / self._chain.scale - self.log_z, 0.0))
 
     def marginals(self, t: int) -> list[float]:
         weight = self._weights[t]
@@ -102,4 +102,5 @@ class _ScaledPosterior(Posterior):
 
     def confidences(self, path: Path) -> list[float]:
         cells = zip(path, self._forward, self._backward, self._factors, self._weights)
-        return [f[y] and min(a[y] / f[y] * b[y] * weight, 1.0) for y, a, b, f, weight in cells]
+        found = [f[y] and a[y] / f[y] * b[y] * weight for y, a, b, f, weight in cells]
+        return [p if p < 1 else 1.0 for p in found]

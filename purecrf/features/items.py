@@ -22,15 +22,15 @@ def as_sequence(items: Iterable[Any]) -> list[Any]:
             hint = "; for text, call tag_text" if isinstance(items, str) else ""
             raise InputError(f"a sequence is a list of items, not {brief(items)}{hint}")
         items = list(islice(items, limits.SEQUENCE_ITEMS + 1))
-    check_length(len(items))
+    if len(items) > limits.SEQUENCE_ITEMS:
+        raise too_long()
     if _REREADABLE.issuperset(map(type, items)):
         return items
     return [list(item) if hasattr(item, "__next__") else item for item in items]
 
 
-def check_length(items: int) -> None:
-    if items > limits.SEQUENCE_ITEMS:
-        raise InputError(f"the sequence is past the limit of {limits.SEQUENCE_ITEMS:,} items")
+def too_long() -> InputError:
+    return InputError(f"the sequence is past the limit of {limits.SEQUENCE_ITEMS:,} items")
 
 
 def sequence_attributes(items: list[Any]) -> list[Attributes]:

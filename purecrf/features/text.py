@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from .. import limits
 from ..errors import InputError, ModelError, brief
 from . import ingredients
-from .items import check_length
+from .items import too_long
 
 Spans = list[tuple[int, int]]
 
@@ -18,5 +19,6 @@ def read_text(tokenizer: str | None, text: str) -> tuple[Spans, list[tuple[str, 
     if not isinstance(text, str):
         raise InputError(f"text must be a string, not {brief(text)}")
     spans = ingredients.tokenize(text)
-    check_length(len(spans))
+    if len(spans) > limits.SEQUENCE_ITEMS:
+        raise too_long()
     return spans, ingredients.rows(text, spans)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import struct
 import sys
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from math import isfinite
 from operator import add
 from typing import Any, Literal
 
 from ..errors import ModelError, brief
-from ..model import LazyWeights, Matrix, Model, checked_labels
+from ..model import LazyWeights, Matrix, Model, Places, Prefixes, checked_labels
 from ..template import Template
 from .trie import Trie, decoded
 
@@ -31,9 +31,7 @@ class Store:
     labels: list[str]
     floats: Sequence[float]
     ids: Mapping[str, int]  # of every key
-
-    def finder(self, prefix: str) -> Callable[[str], int | None]:
-        return lambda rest: self.ids.get(prefix + rest)
+    trie: Trie | None = None  # the way to one key without listing them all
 
 
 def assemble(store: Store, templates: list[str], columns: int, name: str) -> Model:
@@ -68,39 +66,26 @@ class _Weights(LazyWeights[Any]):
         self._kind = kind
         self._count = len(store.labels)
         self._size = self._count if kind == "U" else self._count**2
-        self._find = store.finder(kind)
 
-    def under(self, prefix: str) -> Callable[[str], Sequence[float] | None]:
-        find, floats, size = self._store.finder(prefix), self._store.floats, self._size
-        last = len(floats) - size
+    def prefixes(self) -> Prefixes:
+        trie = self._store.trie
+        return _TriePrefixes(trie, self._store.floats, self._size) if trie else Prefixes(self)
 
-        def weights(rest: str) -> Sequence[float] | None:
-            start = find(rest)
-            if start is None:
-                return None
-            return (
-                floats[start : start + size] if start <= last else self._run(start, prefix + rest)
-            )
-
-        return weights
-
-    def _run(self, start: int, name: str) -> list[float]:
+    def get(self, name: str, default: Any = None) -> Any:
+        trie, count = self._store.trie, self._count
+        if trie is None or "_ids" in vars(self):  # once the keys are listed, that is quicker
+            start = self._ids.get(name)
+        elif name[:1] == self._kind and (found := trie.walk([(0, trie.root)], name, to_key=True)):
+            start = found[0][1]
+        else:
+            start = None
+        if start is None:
+            return default
         run = list(self._store.floats[start : start + self._size])
         if len(run) < self._size or not isfinite(sum(run)):
             raise ModelError(
                 f"damaged CRF++ model: the weights of {brief(name)} are missing or not finite"
             )
-        return run
-
-    def get(self, name: str, default: Any = None) -> Any:
-        known = vars(self).get("_ids")  # once all keys are listed, that is quicker than the trie
-        if known is not None:
-            start = known.get(name)
-        else:
-            start = self._find(name[1:]) if name[:1] == self._kind else None
-        if start is None:
-            return default
-        run, count = self._run(start, name), self._count
         return run if self._kind == "U" else [run[i : i + count] for i in range(0, len(run), count)]
 
     def __getitem__(self, name: str) -> Any:
@@ -123,7 +108,32 @@ class _Weights(LazyWeights[Any]):
         return _Weights, (self._store, self._kind)
 
 
+class _TriePrefixes(Prefixes):
+    def __init__(self, trie: Trie, floats: Sequence[float], size: int) -> None:
+        self._trie = trie
+        self._floats = floats
+        self._size = size
+
+    def begin(self, prefixes: Sequence[str]) -> Places:
+        walks = (self.extend([(i, self._trie.root)], text) for i, text in enumerate(prefixes))
+        return [place for places in walks for place in places]
+
+    def extend(self, places: Places, text: str) -> Places:
+        return self._trie.walk(places, text)
+
+    def rows(self, places: Places, text: str) -> list[tuple[int, Sequence[float]]]:
+        rows = []
+        for index, start in self._trie.walk(places, text, True):
+            row = self._floats[start : start + self._size]
+            if len(row) < self._size:
+                raise ModelError("damaged CRF++ model: a key points past the last weight")
+            rows.append((index, row))
+        return rows
+
+
 class _BinaryFile(Store):
+    trie: Trie
+
     def __init__(self, data: Any, encoding: str) -> None:
         self._data = data
         self._encoding = encoding
@@ -141,9 +151,6 @@ class _BinaryFile(Store):
         self.templates = self._strings(templates)
         self.trie = Trie(self._numbers("i", trie_size), encoding)
         self.floats = self._numbers("f", 4 * weights)
-
-    def finder(self, prefix: str) -> Callable[[str], int | None]:
-        return self.trie.finder(prefix)
 
     @cached_property
     def ids(self) -> Mapping[str, int]:  # type: ignore[override]

@@ -6,11 +6,12 @@ A key ends at n if check[n] == n and base[n] < 0; its id is -base[n] - 1.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress, takewhile
 
 from .. import limits
 from ..errors import ModelError, brief
+from ..model import Places
 
 _SMALL = 2**13  # a trie with fewer slots has every key checked on opening
 _SAMPLES = 32
@@ -18,41 +19,43 @@ _LONGEST_SAMPLE = 256
 
 
 class Trie:
+    """Its lookups start from places: (any index, a node), such as `(0, trie.root)`."""
+
     def __init__(self, words: Sequence[int], encoding: str) -> None:
         self._base = words[0::2]
         self._check = words[1::2]
+        self._next_base, self._next_check = self._base[1:], self._check[1:]  # at n + c, for speed
         self._encoding = encoding
-        self._root = self._base[0] if words else 0
+        self.root = self._base[0] if words else 0
         self._encoding_fits = False
 
-    def finder(self, prefix: str = "") -> Callable[[str], int | None]:
-        """A function from the rest of a key to its id. The prefix is walked only once."""
-        base, check, encoding = self._base, self._check, self._encoding
+    def walk(self, places: Places, text: str, to_key: bool = False) -> Places:
+        """Where `text` leads from each place, if anywhere; with `to_key`, the id found there."""
         try:
-            start = self._descend(self._root, prefix.encode(encoding))
+            key = text.encode(self._encoding)
         except UnicodeError:
-            start = None
-        if start is None:
-            return lambda rest: None
-
-        def find(rest: str) -> int | None:
-            node = start
+            return []
+        base, check = self._next_base, self._next_check
+        reached = []
+        for index, node in places:
             try:
-                for byte in rest.encode(encoding):
-                    slot = node + byte + 1
+                for byte in key:
+                    slot = node + byte
                     if check[slot] != node:
                         break
                     node = base[slot]
                 else:
-                    if check[node] == node and base[node] < 0:
-                        return -base[node] - 1
-            except (IndexError, UnicodeError):
+                    if not to_key:
+                        reached.append((index, node))
+                    elif check[node - 1] == node and (leaf := base[node - 1]) < 0:
+                        reached.append((index, ~leaf))
+            except IndexError:
                 pass
-            if not (self._encoding_fits or rest.isascii()):
-                self._sample_beside(start, rest)
-            return None
-
-        return find
+        if not (reached or self._encoding_fits or text.isascii()):
+            stem = "".join(takewhile(str.isascii, text))
+            for _, node in self.walk(places, stem):
+                self._sample(node, stem.encode())
+        return reached
 
     def items(self) -> Iterator[tuple[str, int]]:
         """Every key with its id, in time linear in the size of the trie."""
@@ -60,7 +63,7 @@ class Trie:
         slots: dict[int, list[int]] = {}
         for slot in compress(range(len(base)), self._check):
             slots.setdefault(self._check[slot], []).append(slot)
-        pending = [(self._root, b"")]
+        pending = [(self.root, b"")]
         seen = set()
         spelled = 0
         while pending:
@@ -81,7 +84,7 @@ class Trie:
         """Refuse keys that do not decode, without reading all those of a large model.
 
         Each prefix is sampled along its highest bytes, where text beyond ASCII sorts. If none
-        turns up, `find` samples again wherever such text misses, so a wrong encoding is
+        turns up, `walk` samples again wherever such text misses, so a wrong encoding is
         caught at the latest where it would first change a score.
         """
         if len(self._base) < _SMALL:
@@ -90,24 +93,9 @@ class Trie:
             self._encoding_fits = True
             return
         for prefix in prefixes[:: len(prefixes) // _SAMPLES + 1]:
-            key = prefix.encode(self._encoding, "replace")
-            node = self._descend(self._root, key)
-            if node is not None and not self._sample(node, key).isascii():
-                self._encoding_fits = True
-
-    def _descend(self, node: int, key: bytes) -> int | None:
-        for byte in key:
-            slot = node + byte + 1
-            if not 0 < slot < len(self._base) or self._check[slot] != node:
-                return None
-            node = self._base[slot]
-        return node
-
-    def _sample_beside(self, start: int, missing: str) -> None:
-        stem = bytes(map(ord, takewhile(str.isascii, missing)))
-        node = self._descend(start, stem)
-        if node is not None:
-            self._sample(node, stem)
+            for _, node in self.walk([(0, self.root)], prefix):
+                if not self._sample(node, prefix.encode(self._encoding)).isascii():
+                    self._encoding_fits = True
 
     def _sample(self, node: int, key: bytes) -> str:
         """Decode the last key below the node that `key` leads to."""

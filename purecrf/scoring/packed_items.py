@@ -1,7 +1,14 @@
-"""Packed scoring of attribute lists and feature dicts, building no string for a known entry."""
+"""Packed scoring of attribute lists and feature dicts, building no string for a known entry.
+
+The tables are exact dicts read in plain loops: the interpreter has a fast path for those, and
+it beats `sum(map(...))` over a dict subclass with `__missing__`.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import cached_property
+from operator import mul
 from typing import Any
 
 from .. import limits
@@ -9,56 +16,71 @@ from ..decoding.lanes import MAX_TERMS, Lanes, UnpackableError
 from ..errors import InputError
 from ..features.items import NESTED, as_text, attribute_name, feature
 from ..model import Model
-from .plain import SMALLEST_VALUE, PlainScorer, Terms
-from .tables import CHARACTER_BYTES, ENTRY_BYTES, Budget, Table
-
-_NOTHING: dict[Any, int] = {}
+from .plain import SMALLEST_VALUE, PlainScorer
+from .tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 
 
 class ItemScorer:
-    """Scores the entries under one prefix: the top of an item, or a value nested in it."""
-
-    def __init__(
-        self,
-        model: Model,
-        lanes: Lanes,
-        plain: PlainScorer,
-        budget: Budget,
-        prefix: str = "",
-        depth: int = 1,
-    ) -> None:
-        if depth > limits.FEATURE_NESTING:
-            raise UnpackableError
-        self._shared = model, lanes, plain, budget
-        self._row = model.weights.get
-        self._lanes = lanes
-        self._plain = plain
-        self._budget = budget
-        self._prefix = prefix
-        self._depth = depth
-        names = Table(budget, self._fill_name)
-        self._name = names.__getitem__
-        self._below = Table(budget, self._fill_below)
-        # key -> value -> term. Exact dicts, as the interpreter has a fast path for those alone.
-        self._entries: dict[Any, dict[Any, int]] = {}
-        self._flat = True  # whether to expect only tabled values; either way gives the same sum
-        if depth == 1:
-            budget.tables += [names, self._below, self._entries]
+    def __init__(self, model: Model, lanes: Lanes, plain: PlainScorer, budget: Budget) -> None:
+        self.weights = model.weights
+        self.lanes = lanes
+        self.remembered_row = plain.row
+        self.budget = budget
+        self._terms: dict[str, int] = {}  # only of names that the model has
+        self._top = _Level(self, "", 1)
+        budget.tables += [self._terms, self._top.entries, self._top.below]
 
     def states(self, items: list[Any]) -> list[int]:
         try:
-            return list(map(self._total, items))
+            return list(map(self._top.total, items))
         except (InputError, TypeError):
             raise UnpackableError from None  # plain scoring says what is wrong, and where
 
-    def _total(self, item: Any) -> int:
+    @cached_property
+    def _known(self) -> Any:
+        return self.weights if type(self.weights) is dict else frozenset(self.weights)
+
+    def names_total(self, names: Iterable[Any]) -> int:
+        lookup, known = self._terms.get, self._known
+        total = 0
+        for name in names:
+            term = lookup(name)
+            if term is not None:
+                total += term
+            elif name in known or type(name) is not str or "\0" in name:
+                total += self._new_name(attribute_name(name, ""))
+        return total
+
+    def _new_name(self, name: str) -> int:
+        term = self._terms.get(name)
+        if term is None and (row := self.weights.get(name)):
+            term = self._terms[name] = self.lanes.pack(row)
+            self.budget.spend(ENTRY_BYTES + CHARACTER_BYTES * len(name) + self.lanes.row_bytes)
+        return term or 0
+
+
+class _Level:
+    """The tables for the entries under one prefix: the top of an item, or a nested value."""
+
+    def __init__(self, scorer: ItemScorer, prefix: str, depth: int) -> None:
+        if depth > limits.FEATURE_NESTING:
+            raise UnpackableError
+        self._scorer = scorer
+        self._prefix = prefix
+        self._depth = depth
+        self.entries: dict[Any, dict[Any, int]] = {}  # key -> value -> term
+        self.below: dict[Any, _Level] = {}
+        self._flat = True  # whether to expect only tabled values; either way gives the same sum
+
+    def total(self, item: Any) -> int:
         if len(item) >= MAX_TERMS:
             raise UnpackableError
         if not isinstance(item, dict):
-            return sum(filter(None, map(self._name, item)))
+            prefix = self._prefix
+            return self._scorer.names_total([prefix + as_text(n) for n in item] if prefix else item)
         if not self._flat:
             return self._mixed_total(item)
-        entries = self._entries
+        entries = self.entries
         total = 0
         for key, value in item.items():
             if value is not False:
@@ -73,72 +95,85 @@ class ItemScorer:
 
     def _mixed_total(self, item: dict[Any, Any]) -> int:
         """The sum for a dict that may hold what no table keeps: nested values and fractions."""
-        entries, prefix = self._entries, self._prefix
-        total = 0
-        fractions: Terms = []
-        flat = True
+        entries = self.entries
+        total = nested = 0
+        fractions = []
         for key, value in item.items():
             if value is False:
                 continue
-            if value is True or type(value) is str:
-                term = entries.get(key, _NOTHING).get(value)
-                total += (self._new_entry(key, value) or 0) if term is None else term
-            elif isinstance(value, NESTED):
-                total += self._lanes.as_term(self._below[key]._total(value))
-                flat = False
-            else:
-                name, number = feature(key, value, prefix)
-                if number % 1:
-                    flat = False
-                    if row := self._plain.row(name):
-                        if abs(number) < SMALLEST_VALUE:
-                            raise UnpackableError
-                        fractions.append((row, number))
-                else:
-                    value = value if isinstance(value, (str, bytes)) else number
-                    term = entries.get(key, _NOTHING).get(value)
-                    total += (self._new_entry(key, value) or 0) if term is None else term
-        self._flat = flat
-        return total + self._lanes.pack(self._plain.total(fractions)) if fractions else total
+            kind = type(value)
+            if kind is float and value % 1:
+                fractions.append((key, value))
+                continue
+            if kind is not dict:
+                try:
+                    total += entries[key][value]
+                    continue
+                except (KeyError, TypeError):
+                    term = self._new_entry(key, value)
+                if term is not None:
+                    total += term
+                    continue
+                if not isinstance(value, NESTED):
+                    fractions.append((key, value))
+                    continue
+            total += (self.below.get(key) or self._new_level(key)).total(value)
+            nested += len(value) + 1
+        self._flat = not (nested or fractions)
+        if fractions:
+            total += self._fractions_total(fractions)
+        if len(item) + nested >= MAX_TERMS:
+            raise UnpackableError
+        # The level above counts one term for each entry here, which nested values could exceed.
+        return self._scorer.lanes.as_term(total) if nested and self._depth > 1 else total
+
+    def _fractions_total(self, fractions: list[tuple[Any, Any]]) -> int:
+        """Real-valued features are summed as floats, and packed once."""
+        prefix, lookup = self._prefix, self._scorer.remembered_row
+        rows, values = [], []
+        for key, given in fractions:
+            name, value = feature(key, given, prefix)
+            if row := lookup(name):
+                rows.append(row)
+                values.append(value)
+        if not rows:
+            return 0
+        if min(map(abs, values)) < SMALLEST_VALUE:
+            raise UnpackableError
+        lanes = self._scorer.lanes
+        lanes.rounded = True  # even if the sums come out whole
+        return lanes.pack([sum(map(mul, values, column)) for column in zip(*rows)])
 
     def _new_entry(self, key: Any, value: Any) -> int | None:
         """Table an entry's term. None if it is nested, or a fraction, which may never recur."""
-        size = ENTRY_BYTES
-        if (
-            type(value) is str
-            and type(key) is str
-            and "\0" not in (name := f"{self._prefix}{key}:{value}")
-        ):
-            row = self._row(name)
-            size += CHARACTER_BYTES * len(value)
+        scorer = self._scorer
+        if type(value) is str is type(key):
+            name, number = attribute_name(f"{key}:{value}", self._prefix), 1.0
         elif isinstance(value, NESTED):
             return None
         else:
             name, number = feature(key, value, self._prefix)
             if number % 1:
                 return None
-            row = self._row(name) if number else None
-            if row and number != 1:
-                row = [weight * number for weight in row]
-            if isinstance(value, (str, bytes)):
-                size += CHARACTER_BYTES * len(value)
-            else:
-                value = number  # equal to what was given, and sure to be hashable
-        term = self._lanes.pack(row) if row else 0
-        values = self._entries.get(key)
+        size = ENTRY_BYTES
+        if isinstance(value, (str, bytes)):
+            size += CHARACTER_BYTES * len(value)
+        else:
+            value = number  # equal to what was given, and sure to be hashable
+        term = 0
+        if number and (row := scorer.weights.get(name)):
+            term = scorer.lanes.pack(row if number == 1 else [weight * number for weight in row])
+            size += scorer.lanes.row_bytes
+        values = self.entries.get(key)
         if values is None:
-            values = self._entries[key] = {}
+            values = self.entries[key] = {}
             size += 2 * ENTRY_BYTES + CHARACTER_BYTES * len(key)
         values[value] = term
-        self._budget.spend(size + self._lanes.row_bytes if row else size)
+        scorer.budget.spend(size)
         return term
 
-    def _fill_name(self, name: Any) -> tuple[int, int]:
-        row = self._row(attribute_name(name, self._prefix))
-        size = CHARACTER_BYTES * len(name)
-        return (self._lanes.pack(row), size + self._lanes.row_bytes) if row else (0, size)
-
-    def _fill_below(self, key: Any) -> tuple[ItemScorer, int]:
+    def _new_level(self, key: Any) -> _Level:
         prefix = f"{self._prefix}{as_text(key)}:"
-        below = ItemScorer(*self._shared, prefix, self._depth + 1)
-        return below, 8 * ENTRY_BYTES + 2 * CHARACTER_BYTES * len(prefix)
+        level = self.below[key] = _Level(self._scorer, prefix, self._depth + 1)
+        self._scorer.budget.spend(5 * ENTRY_BYTES + 2 * CHARACTER_BYTES * (len(prefix) + len(key)))
+        return level

@@ -12,7 +12,7 @@ from ..features.columns import expand, padded_columns
 from ..features.items import Attributes, sequence_attributes
 from ..model import LazyWeights, Model
 from ..template import Template
-from .tables import CHARACTER_BYTES, Budget, root_table
+from .tables import CHARACTER_BYTES, Budget, Table
 
 _Value = TypeVar("_Value")
 Terms = list[tuple[Scores, float]]  # (an attribute's weights, its value)
@@ -52,7 +52,7 @@ class PlainScorer:
         terms = list(map(self._known, attributes))
         extras = [[matrix for matrix in map(self.matrix, keys) if matrix] for keys in steps]
         if self._ordinary and all(abs(v) >= SMALLEST_VALUE for _, v in chain.from_iterable(terms)):
-            states = list(map(self.total, terms))
+            states = list(map(self._total, terms))
             transitions = [_summed(model.transitions, more) for more in extras]
             varying = (matrix for matrix in transitions if matrix is not model.transitions)
             if self._moderate(states) and all(map(self._moderate, varying)):
@@ -69,7 +69,7 @@ class PlainScorer:
         lookup = self.row
         return [(row, value) for name, value in attributes if value and (row := lookup(name))]
 
-    def total(self, terms: Terms) -> Scores:
+    def _total(self, terms: Terms) -> Scores:
         """The state scores of one item: weight times value, added in input order."""
         scores: Scores = [0.0] * len(self._model.labels)
         for row, value in terms:
@@ -95,7 +95,7 @@ def _reader(
         value = weights.get(name)
         return value, CHARACTER_BYTES * len(name) + (40 * cells if value else 0)
 
-    return root_table(budget, fill).__getitem__
+    return Table(budget, fill).__getitem__
 
 
 def _summed(matrix: Pairs, more: Sequence[Pairs]) -> Pairs:

@@ -31,23 +31,15 @@ class Budget:
 
 
 class Table(dict[_Key, _Value]):
-    """A dict whose `fill(key)` gives a missing value and its size in bytes, with the key's."""
-
-    __slots__ = ("_budget", "_fill")
+    """A dict whose `fill(key)` gives a missing value, and its size in bytes with the key's."""
 
     def __init__(self, budget: Budget, fill: Callable[[_Key], tuple[_Value, int]]) -> None:
         self._budget = budget
         self._fill = fill
+        budget.tables.append(self)
 
     def __missing__(self, key: _Key) -> _Value:
         value, size = self._fill(key)
         self._budget.spend(ENTRY_BYTES + size)
         self[key] = value
         return value
-
-
-def root_table(budget: Budget, fill: Callable[[_Key], tuple[_Value, int]]) -> Table[_Key, _Value]:
-    """A table that the budget empties. A table held only by another goes with its holder."""
-    table = Table(budget, fill)
-    budget.tables.append(table)
-    return table

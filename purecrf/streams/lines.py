@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..errors import InputError
+from ..features.items import too_long
 
 
 class Record(NamedTuple):
@@ -40,8 +41,7 @@ def read_records(path: str, input_format: str, encoding: str) -> Iterator[Record
                 continue
             block.append(line)
             if len(block) > limits.SEQUENCE_ITEMS:
-                cause = f"the sequence is past the limit of {limits.SEQUENCE_ITEMS:,} items"
-                raise line_error(source, number, f"{cause}; a blank line ends a sequence")
+                raise line_error(source, number, f"{too_long()}; a blank line ends a sequence")
         elif block:
             yield Record(input_format, source, number - len(block), block)
             block = []
