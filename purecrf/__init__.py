@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from .constraints.automata import Automaton
 from .errors import ConstraintError, Error, InputError, ModelError
-from .formats import load, save
+from .formats import load
 from .model import Model
 from .result import Labelling, Result, Token
+from .saving import save
 from .tagger import Tagger
 
 if TYPE_CHECKING:

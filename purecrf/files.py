@@ -13,11 +13,14 @@ from typing import BinaryIO
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only if the block ends without error."""
     exists = os.path.exists(path)
-    if exists and not os.path.isfile(path):  # a pipe or a device cannot be replaced
-        with open(path, "wb") as file:
+    name = os.fsdecode(path)
+    # A pipe, a device or an open stream cannot be replaced. For a folder, `open` says why not.
+    is_stream = name.startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/"))
+    if is_stream or name.endswith(os.sep) or (exists and not os.path.isfile(path)):
+        with open(path, "ab") as file:
             yield file
         return
-    target = os.path.realpath(path)
+    target = os.path.realpath(name)
     draft = os.path.join(os.path.dirname(target), f".purecrf-{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
@@ -31,5 +34,5 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         with suppress(OSError):
             os.unlink(draft)
         if isinstance(error, OSError) and error.errno and error.filename in (None, draft):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+            raise OSError(error.errno, error.strerror, name) from None
         raise

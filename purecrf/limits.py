@@ -5,9 +5,13 @@ MODEL_CELLS = 100_000_000  # attributes x labels, where weights are held as list
 LABELS = 2048
 LINE_LENGTH = 16 * 2**20
 SEQUENCE_ITEMS = 1_000_000
+SEQUENCE_LENGTH = 128 * 2**20  # characters, in a file
 FEATURE_NESTING = 32
+FEATURE_PREFIX = 4096  # characters in the keys above a nested value, which each name repeats
 NBEST = 10_000
 RULE_STATES = 100_000  # alive at one position
+RULE_STATES_IN_ALL = 500_000  # over a sequence, not counting the first few at each position
+RULE_STATES_UNCOUNTED = 1_000
 
 # Not a refusal: a tagger's lookup tables start afresh when they reach this size.
 TABLE_BYTES = 64 * 2**20

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import limits
 from .errors import InputError, brief
@@ -108,13 +108,16 @@ class Result:
 
     def nbest(self, count: int) -> list[Labelling]:
         """The `count` best legal labellings, or all if there are fewer. Always exact."""
-        if not isinstance(count, int) or not 0 <= count <= limits.NBEST:
+        if not hasattr(count, "__index__") or not 0 <= count <= limits.NBEST:
             raise InputError(f"n-best takes 0 to {limits.NBEST:,} paths, not {brief(count)}")
         if not count or not self._path:
             return [Labelling(self, [], 0)][:count]
-        found = self._tagger._enforcer.best(self._lattice, count, self._allowed)
+        found = self._tagger._enforcer.best(self._lattice, int(count), self._allowed)
         first = self._lattice.score(found[0][0])
         return [Labelling(self, path, first - loss) for path, loss in found]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_posterior": None}
 
     def __repr__(self) -> str:
         return f"<Result {self.labels}>"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -37,8 +36,10 @@ _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_p
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Returns 0, or 1 for bad data; a bad call exits with 2."""
+    if sys.stdout is None:
+        print("purecrf: standard output is closed", file=sys.stderr)
+        return 1
     try:
-        gc.set_threshold(50_000)  # the tables being filled hold no garbage to look for
         _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except KeyboardInterrupt:

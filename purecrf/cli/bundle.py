@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+from pathlib import Path
 
 from ..formats.json_model import dump
 from ..rulesets import resolve
@@ -20,20 +21,17 @@ EXAMPLES = """examples:
 def configure(parser: options.Parser) -> None:
     options.add_model(parser)
     parser.add_argument("-o", "--output", required=True, metavar="OUT.pyz")
-    options.add_constraints(parser)
+    options.add_constraints(parser, "rules to store, which taggers then search exactly")
     options.add_encodings(parser)
 
 
 def run(args: options.Args) -> None:
-    model = options.load_model(args)
+    data = Path(args.model).read_bytes() if args.model else None
+    model = options.load_model(args, data)
     Tagger(model, args.constraints)  # fails here, rather than where the bundle is deployed
-    data = None
     if args.constraints:  # only JSON can store rules
         rules = resolve(args.constraints, model).rules
         data = dump(model.replace(rules=rules or None), compress=True)
-    elif args.model:
-        with open(args.model, "rb") as source:
-            data = source.read()
     archive = io.BytesIO()  # zipfile writes other bytes to a stream that cannot seek
     write_bundle(archive, data, model.origin.get("encoding"))
     with console.output(args.output) as file:

@@ -22,7 +22,7 @@ def configure(parser: options.Parser) -> None:
     add("output", metavar="OUT", help="the JSON file to write; gzipped if it ends in .gz")
     add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
     add("--quantize", type=BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
-    options.add_constraints(parser)
+    options.add_constraints(parser, "rules to store, which taggers then search exactly")
     options.add_encodings(parser)
     separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
     add("--separator", choices=("unit", "pipe"), default="unit", help=separators)
@@ -42,4 +42,4 @@ def run(args: options.Args) -> None:
             model = quantize(model, args.quantize)
         progress.stage("writing")
         separator = "|" if args.separator == "pipe" else "\x1f"
-        file.write(dump(model, separator, compress=args.output.endswith(".gz")))
+        file.write(dump(model, separator, compress=args.output.lower().endswith(".gz")))

@@ -47,6 +47,8 @@ def _report(total: Evaluation, model_labels: tuple[str, ...]) -> Iterator[str]:
         [(name, f"{share:.2%}", f"{right:,} of {count:,}") for name, share, right, count in rows],
         "<><",
     )
+    if total.unscored_tokens:
+        yield f"Tokens not scored, for want of a reference label: {total.unscored_tokens:,}"
     yield from _tallies("label", total.labels)
     if total.chunks:
         by_type = {kind or "(untyped)": tally for kind, tally in total.chunk_types.items()}

@@ -19,7 +19,7 @@ EXAMPLES = """examples:
   purecrf explain "2 cloves garlic, crushed"
   purecrf explain -m crfpp.model --top 3 columns.txt"""
 
-_FILE_NAME = re.compile(r"\S+\.[A-Za-z]\w{1,4}")
+_FILE_NAME = re.compile(r"\S+\.[A-Za-z]\w{1,4}|.+\.(txt|jsonl|gz)")
 
 
 def configure(parser: options.Parser) -> None:

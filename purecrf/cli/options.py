@@ -68,13 +68,14 @@ def add_input(parser: Parser) -> None:
     add_encodings(parser)
 
 
-def add_constraints(parser: Parser) -> None:
+def add_constraints(parser: Parser, purpose: str = "rules to obey") -> None:
     parser.add_argument(
         "--constraints",
         action="append",
         metavar="RULES",
-        help="a rules file, or none, stored, bio, bioes, contiguous, ingredient-2.7, "
-        "ingredient-2.8 or ingredient-2.10; may repeat (default: stored, the model's own)",
+        help=f"{purpose}: a rules file, or none, stored, bio, bioes, contiguous, "
+        "ingredient-2.7, ingredient-2.8 or ingredient-2.10; may repeat "
+        "(default: stored, the model's own)",
     )
 
 
@@ -93,13 +94,20 @@ def add_output(parser: Parser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write here, whole or not at all")
 
 
-def load_model(args: Args) -> Model:
-    if args.model is None or args.model_encoding:
-        return load(args.model, encoding=args.model_encoding)
+def load_model(args: Args, data: bytes | None = None) -> Model:
+    """The model that the flags name. `data` is that file's content, if it has been read."""
+    source = args.model if data is None else data
+    if source is None or args.model_encoding:
+        return load(source, encoding=args.model_encoding)
     if args.encoding == "utf-8" or not keeps_ascii(args.encoding):
-        return load(args.model)
-    model = load(args.model, encoding=args.encoding)
-    return load(args.model) if model.origin["format"].startswith("CRFsuite") else model
+        return load(source)
+    model = load(source, encoding=args.encoding)
+    if not model.origin["format"].startswith("CRFsuite"):
+        return model
+    from ..formats.crfsuite import read
+
+    # python-crfsuite writes UTF-8, whatever its training data was read from.
+    return read(model.weights.data, "utf-8")  # type: ignore[attr-defined]
 
 
 def make_tagger(args: Args, model: Model) -> Tagger:

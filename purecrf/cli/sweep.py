@@ -60,20 +60,20 @@ def run(args: options.Args) -> None:
         rows = [result._asdict() for result in results]
         console.show([json.dumps({"settings": rows, "recommended": chosen._asdict()})])
     else:
-        console.show(_report(results, chosen, args.max_loss))
+        console.show(_report(results, chosen, args))
 
 
-def _report(results: list[Setting], chosen: Setting, max_loss: float) -> Iterator[str]:
+def _report(results: list[Setting], chosen: Setting, args: options.Args) -> Iterator[str]:
     baseline = results[0]
     rows = [
         (
             result.precision,
             f"{result.threshold:g}",
             f"{result.size / 1000:,.1f}",
-            f"{1 - result.size / baseline.size:.0%}",
+            f"{1 - result.size / baseline.size:.1%}",
             f"{result.token_accuracy:.2%}",
             f"{result.sentence_accuracy:.2%}",
-            f"{result.loss(baseline):.2f}",
+            f"{round(result.loss(baseline), 2) + 0.0:.2f}",  # adding 0.0 turns -0.0 into 0.0
             "<- recommended" if result is chosen else "",
         )
         for result in results
@@ -82,5 +82,6 @@ def _report(results: list[Setting], chosen: Setting, max_loss: float) -> Iterato
     yield from console.table([heading, *rows], "<>>>>>><")
     flags = f" --prune {chosen.threshold:g}" if chosen.threshold else ""
     flags += f" --quantize {chosen.bits}" if chosen.bits else ""
-    yield f"\nThe smallest within {max_loss:g} points of token accuracy:"
+    flags += "".join(f" --constraints {rules}" for rules in args.constraints or ())
+    yield f"\nThe smallest within {args.max_loss:g} points of token accuracy:"
     yield f"  purecrf convert MODEL OUT.json.gz{flags}"

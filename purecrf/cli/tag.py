@@ -123,9 +123,7 @@ def run(args: options.Args) -> None:
     results_scroll = sys.stdout.isatty() and not (args.output or args.quiet)
     results = _each(job, options.records(args, paths, model, labelled), args.jobs)
     started = time.perf_counter()
-    progress = console.Progress(
-        "tag", not results_scroll and not (paths == ["-"] and sys.stdin.isatty())
-    )
+    progress = console.Progress("tag", not results_scroll and not (paths == ["-"] and os.isatty(0)))
     with console.output(args.output) as file, closing(results):
         file.write(console.encoded(job.opening))
         with progress:

@@ -11,9 +11,11 @@ from .. import limits, tagger
 from ..decoding.lattice import Lattice, LogPosterior
 from ..errors import Error, InputError, ModelError
 from ..formats import load
+from ..model import checked_number
 from ..result import Labelling, Result
 from ..streams.layouts import Detail, crf_test_layout
 from ..streams.readers import split_columns
+from ..streams.tie_order import nbest_as_crfpp
 from . import constraints_or_installed
 
 if TYPE_CHECKING:
@@ -117,8 +119,8 @@ class Tagger:
         """Tag the added rows. Given text, tag its first sentence and return crf_test's output."""
         if text is not None:
             self.clear()
-            lines = dropwhile(lambda line: not line.strip(), text.lstrip("\ufeff").split("\n"))
-            if not all(map(self.add, takewhile(str.strip, lines))):
+            lines = [line.strip(" \t\r") for line in text.removeprefix("\ufeff").split("\n")]
+            if not all(map(self.add, takewhile(bool, dropwhile(lambda line: not line, lines)))):
                 return None
         self._forget()
         try:
@@ -151,7 +153,9 @@ class Tagger:
         """Step to the next best path. The first call gives the best."""
         wanted = self._rank + 2
         if len(self._ranked) < wanted <= limits.NBEST:
-            self._ranked = self._parsed().nbest(min(max(2 * wanted, self._nbest), limits.NBEST))
+            more = nbest_as_crfpp(self._parsed(), min(max(2 * wanted, self._nbest), limits.NBEST))
+            seen = {tuple(path.labels) for path in self._ranked}  # ties may come in a new order
+            self._ranked += [path for path in more if tuple(path.labels) not in seen]
         if not self._rows or wanted > len(self._ranked):
             return False
         self._rank += 1
@@ -215,7 +219,7 @@ class Tagger:
 
     def set_penalty(self, i: int, j: int, penalty: float) -> None:
         _at(self._rows, i), self.yname(j)
-        self._penalties[i, j] = float(penalty)
+        self._penalties[i, j] = checked_number(penalty, "the penalty")
 
     def penalty(self, i: int, j: int) -> float:
         return self._penalties.get((i, j), 0.0)

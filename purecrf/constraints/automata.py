@@ -7,6 +7,8 @@ from typing import Any, Optional
 
 from ..errors import ConstraintError, brief
 
+TO_COME = "to come"  # the state of `contiguous` before its label has been seen
+
 
 class Automaton:
     """A rule of your own, read left to right over label names.
@@ -15,6 +17,8 @@ class Automaton:
     `accepts(state)` says whether the sequence may end; by default it always may.
     States must be hashable, and both functions must depend on their arguments alone.
     """
+
+    one_run_of: int | None = None  # set by `contiguous` alone, for the search's bound
 
     def __init__(
         self,
@@ -103,13 +107,18 @@ def contiguous(name: str, subject: int) -> Automaton:
             return None if run == "over" else "open"
         return "over" if run == "open" else run
 
-    return Automaton("to come", step, None, name)
+    rule = Automaton(TO_COME, step, None, name)
+    rule.one_run_of = subject
+    return rule
 
 
 class Product:
     """Several rules run in step. States are made only as paths reach them."""
 
-    def __init__(self, rules: Sequence[Automaton]) -> None:
+    def __init__(
+        self, rules: Sequence[Automaton], credit: Callable[[Any], float] = lambda parts: 0
+    ) -> None:
+        self.credit = credit
         self.steps = [rule.step for rule in rules]
         self.endings = [(i, rule.accepts) for i, rule in enumerate(rules) if rule.accepts]
         self.states: dict[tuple[Any, ...], Joint] = {}
@@ -124,13 +133,14 @@ class Product:
 class Joint(dict[int, Optional["Joint"]]):
     """A state of a Product: label -> the next state, or None if a rule forbids the label."""
 
-    __slots__ = ("_parts", "_product", "accepting")
+    __slots__ = ("_parts", "_product", "accepting", "credit")
     __hash__ = object.__hash__  # type: ignore[assignment]
     __eq__ = object.__eq__
 
     def __init__(self, product: Product, parts: tuple[Any, ...]) -> None:
         self._product = product
         self._parts = parts
+        self.credit = product.credit(parts)
         endings = product.endings
         self.accepting = not endings or all([accepts(parts[i]) for i, accepts in endings])
 

@@ -10,11 +10,14 @@ from ..decoding import search
 from ..decoding.lattice import Lattice, Path, Scores
 from ..decoding.search import Allowed
 from ..errors import ConstraintError
-from .automata import Automaton, Joint, Product
+from .automata import TO_COME, Automaton, Joint, Product
 
-# How far below the unconstrained best to look, in real units, before looking everywhere.
-_SLACKS = (4, 8, 13, 20, 30, 45, 70, None)
+# How far below the bound on the best score to look, in real units, before looking everywhere.
+_SLACKS = (2, 4, 6, 9, 13, 18, 25, 35, 50, 70, None)
+_CROWDED = 200  # states at one position, past which finding prices costs less than it saves
 _MOVE_BYTES = 500  # a remembered move and its state, apart from one pointer per rule
+
+Found = list[tuple[Path, float]]  # paths, best first, each with how far it trails the first
 
 
 class Enforcer:
@@ -45,72 +48,103 @@ class Enforcer:
     def repair(self, lattice: Lattice, illegal: Path, allowed: Allowed, greedy: bool) -> Path:
         """A legal path, where the unconstrained best is `illegal`."""
         # Greedy tracking can run into a dead end that exact search avoids.
-        path = search.greedy_path(lattice, self._start(), allowed) if greedy else None
+        path = search.greedy_path(lattice.unrounded(), self._start(), allowed) if greedy else None
         return path or self.best(lattice, 1, allowed, self.broken_by(illegal))[0][0]
 
     def best(
         self, lattice: Lattice, count: int, allowed: Allowed, active: Sequence[Automaton] = ()
-    ) -> list[tuple[Path, float]]:
-        """Up to `count` legal paths, best first, each with how far it trails the first.
+    ) -> Found:
+        """Up to `count` legal paths.
 
         Two relaxations keep the search small, and neither changes its answer. It tracks only
         the `active` rules, adding those that its answers break: the best paths under some
         rules, if they obey all, are the best under all. And it drops each cell that cannot
-        be on a path within some slack of the unconstrained best, trusting only the paths it
+        be on a path within some slack of a bound on the best, trusting only the paths it
         finds within that slack, and widening the slack until it has enough.
         """
-        through = [
-            [own + rest for own, rest in zip(*pair)]
-            for pair in zip(lattice.states, lattice.remaining())
-        ]
-        ceiling = max(through[0])
-        product = Product(active)
-        slacks = iter(_SLACKS)
-        slack = next(slacks)
+        attempt = _Attempt(lattice, allowed, active)
+        runs = {rule.one_run_of: rule for rule in self.rules if rule.one_run_of is not None}
+        may_price = bool(runs) and lattice.scale < 1e300  # prices are floats
+        level = 0
         while True:
-            floor = None if slack is None else ceiling - slack * lattice.scale
+            slack = _SLACKS[level]
             try:
-                found = _paths_above(floor, count, lattice, through, product, allowed)
-            except search.TooManyStatesError:
-                raise ConstraintError(
-                    f"more than {limits.RULE_STATES:,} rule states are alive at one position, "
-                    f"under {_names(active, allowed)}"
-                ) from None
-            illegal = [path for path, _ in found if not self.allows(path)]
-            if illegal:
-                broken = (rule for path in illegal for rule in self.broken_by(path))
-                active = list(dict.fromkeys([*active, *broken]))
-                product = Product(active)
-            elif len(found) == count or (found and slack is None):
-                return found
-            elif slack is None:
-                raise ConstraintError(f"no labelling obeys {_names(active, allowed)}")
+                found, is_close = attempt.run(slack, count, _CROWDED if may_price else None)
+            except search.TooManyStatesError as error:
+                if not may_price:
+                    raise ConstraintError(f"{error}, under {attempt.names()}") from None
+                attempt.set_prices(runs)
+                may_price, level = False, 0
+                continue
+            if illegal := [path for path, _ in found if not self.allows(path)]:
+                attempt.track([rule for path in illegal for rule in self.broken_by(path)])
+            elif len(found) < count and slack is not None:
+                level += 1
+            elif not found:
+                raise ConstraintError(f"no labelling obeys {attempt.names()}")
+            elif is_close and (unrounded := attempt.lattice.unrounded()) is not attempt.lattice:
+                attempt.lattice = unrounded
             else:
-                slack = next(slacks)
+                return found
 
 
-def _paths_above(
-    floor: float | None,
-    count: int,
-    lattice: Lattice,
-    through: list[list[float]],
-    product: Product,
-    allowed: Allowed,
-) -> list[tuple[Path, float]]:
-    needed: list[Scores] | None = None
-    if floor is not None:
-        cutoff = floor - lattice.scale / 64 if isinstance(floor, float) else floor  # for rounding
-        needed = [[cutoff - score for score in row] for row in through]
-    layers = search.reachable(lattice, product.start, allowed, needed)
-    found: list[tuple[Path, float]] = []
-    for path, loss in islice(search.ranked(lattice, layers), count):
-        if not found:
-            first = lattice.score(path)
-        if floor is not None and first - loss < floor:
-            break
-        found.append((path, loss))
-    return found
+class _Attempt:
+    """What one search knows so far: the rules to track, and a bound on what each cell can reach."""
 
+    def __init__(self, lattice: Lattice, allowed: Allowed, active: Sequence[Automaton]) -> None:
+        self.lattice = lattice
+        self._allowed = allowed
+        self._active: list[Automaton] = []
+        self._prices: dict[int, float] = {}
+        self._bound_by(lattice)
+        self.track(active)
 
-def _names(rules: Sequence[Automaton], allowed: Allowed) -> str:
-    return ", ".join([rule.name for rule in rules] + ["`allowed`"] * bool(allowed))
+    def _bound_by(self, bounding: Lattice) -> None:
+        pairs = zip(self.lattice.states, bounding.remaining())
+        self._through = [[own + rest for own, rest in zip(*pair)] for pair in pairs]
+        prices = self._prices
+        self._ceiling = max(s - prices.get(y, 0) for y, s in enumerate(self._through[0]))
+        self._ceiling += sum(prices.values())
+
+    def track(self, rules: Sequence[Automaton]) -> None:
+        self._active = active = list(dict.fromkeys([*self._active, *rules]))
+        # A run that is still to come will be charged in `_through`, so its price is credited.
+        refunds = [
+            (i, self._prices[rule.one_run_of])
+            for i, rule in enumerate(active)
+            if rule.one_run_of in self._prices
+        ]
+        self._product = Product(
+            active, lambda parts: sum([price for i, price in refunds if parts[i] is TO_COME])
+        )
+
+    def set_prices(self, runs: dict[int, Automaton]) -> None:
+        from .prices import find_prices, priced
+
+        self._prices = {y: price for y, price in find_prices(self.lattice, runs).items() if price}
+        self._bound_by(priced(self.lattice, self._prices))
+        self.track([runs[label] for label in self._prices])
+
+    def run(self, slack: int | None, count: int, most_states: int | None) -> tuple[Found, bool]:
+        """The best paths within the slack, and whether rounding could have ordered them."""
+        lattice = self.lattice
+        floor = None if slack is None else self._ceiling - slack * lattice.scale
+        needed: list[Scores] | None = None
+        if floor is not None:
+            cutoff = floor - lattice.scale / 64 if isinstance(floor, float) else floor  # rounding
+            needed = [[cutoff - score for score in row] for row in self._through]
+        layers = search.reachable(lattice, self._product.start, self._allowed, needed, most_states)
+        found: Found = []
+        is_close = False
+        for path, loss in islice(search.ranked(lattice, layers), count + 1):
+            if found:
+                is_close = is_close or loss - found[-1][1] <= lattice.margin
+            else:
+                first = lattice.score(path)
+            if floor is not None and first - loss < floor:
+                break
+            found.append((path, loss))
+        return found[:count], is_close
+
+    def names(self) -> str:
+        return ", ".join([rule.name for rule in self._active] + ["`allowed`"] * bool(self._allowed))

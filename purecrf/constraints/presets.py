@@ -47,6 +47,9 @@ def _bioes(labels: Sequence[str]) -> Rules:
     roles = {label: chunk_role(label) for label in labels}
     if not any(role in "ES" for role, _ in roles.values()):
         raise ConstraintError("the model has no labels such as E-X, L-X, S-X or U-X; try bio")
+    for label in labels:
+        if label[:1] in "BIM" and label[1:2].isdigit():
+            raise ConstraintError(f"{label} has no place in this scheme; write a rules file")
     continuing = [label for label in labels if roles[label][0] in "IE"]
     unfinished = [label for label in labels if roles[label][0] in "BI"]
     forbid = dict.fromkeys(labels, continuing)

@@ -19,6 +19,8 @@ class Lattice:
     p at t to y at t + 1. They are floats, or ints of any size where floats would lose digits.
     """
 
+    margin: float = -1  # scores further apart than this cannot owe their order to rounding
+
     def __init__(self, states: Sequence[Scores], transitions: Sequence[Pairs], scale: float):
         self.states = states
         self.transitions = transitions
@@ -67,6 +69,10 @@ class Lattice:
                 scores = [score + row[path[-1]] for score, row in zip(scores, self.transitions[t])]
             path.append(scores.index(max(scores)))
         return path[::-1]
+
+    def unrounded(self) -> Lattice:
+        """The plain decoder's lattice for the same sequence."""
+        return self
 
     def posterior(self) -> Posterior:
         return LogPosterior(self)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from math import exp, inf
+from math import dist, exp, inf
+from typing import Any
 
 from .lanes import Lanes, MaxPlus, UnpackableError
 from .lattice import Lattice, Pairs, Path, Posterior, Scores
@@ -67,7 +68,11 @@ class PackedChain:
 class PackedLattice(Lattice):
     """A lattice whose state scores stay packed until something needs them as lists."""
 
-    def __init__(self, chain: PackedChain, packed: Sequence[int]) -> None:
+    def __init__(
+        self, chain: PackedChain, packed: Sequence[int], rescore: Callable[[], Lattice | None]
+    ) -> None:
+        self._rescore = rescore
+        self.margin = MARGIN * chain.lanes.unit
         self._chain = chain
         self._packed = packed
         self.transitions = [chain.transitions] * (len(packed) - 1)
@@ -76,6 +81,18 @@ class PackedLattice(Lattice):
     @cached_property
     def states(self) -> Sequence[Scores]:  # type: ignore[override]
         return list(map(self._chain.lanes.unpack, self._packed))
+
+    def unrounded(self) -> Lattice:
+        plain = self._rescore() if self._chain.lanes.rounded else None
+        # The caller may have changed the items since they were decoded.
+        if plain is None or (plain.scale, len(plain.states)) != (self.scale, len(self.states)):
+            return self
+        drift = max(map(dist, plain.states, self.states))
+        return plain if drift <= self.margin else self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        plain = self.unrounded() if self._packed else self
+        return Lattice, (plain.states, self.transitions, self.scale)
 
     def remaining(self) -> list[Scores]:
         trace = [(0, 0.0)]

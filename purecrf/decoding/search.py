@@ -16,13 +16,14 @@ class State(Protocol):
     """A state of a deterministic automaton over label ids, hashed by identity."""
 
     accepting: bool
+    credit: float  # how much more a path in this state may gain than `needed` assumes
 
     def __getitem__(self, label: int, /) -> Optional[State]:
         """The state after this label, or None if the label is illegal here."""
 
 
 class TooManyStatesError(Exception):
-    """More automaton states are alive at one position than the limit allows."""
+    """More automaton states are alive than a limit allows."""
 
 
 Allowed = Mapping[int, Collection[int]]  # position -> the labels it may take
@@ -30,35 +31,47 @@ Layer = dict[State, dict[int, float]]  # state after a position -> label there -
 
 
 def reachable(
-    lattice: Lattice, start: State, allowed: Allowed, needed: list[Scores] | None
+    lattice: Lattice,
+    start: State,
+    allowed: Allowed,
+    needed: list[Scores] | None,
+    most_states: int | None = None,
 ) -> list[Layer]:
     """Viterbi over (automaton state, label). Empty if no path gets through.
 
-    With `needed`, a cell is dropped unless the score arriving at it is at least needed[t][y].
+    With `needed`, a cell is dropped unless the score arriving at it, plus its state's credit,
+    is at least needed[t][y]. Credit must never rise along a path.
     """
     labels = range(len(lattice.states[0]))
+    most_states = most_states or limits.RULE_STATES
     layers: list[Layer] = []
     layer: Layer = {start: {}}
+    crowd = 0
     # layer[t][q[y]][y] = max over (q, p) of layer[t - 1][q][p] + T[p][y] + states[t][y]
     for t, scores in enumerate(lattice.states):
         following: Layer = {}
         choices = allowed.get(t)
         for state, cells in layer.items():
             rows = [map(add, repeat(s), lattice.transitions[t - 1][p]) for p, s in cells.items()]
-            arriving = (
-                list(map(max, *rows) if len(rows) > 1 else rows[0]) if t else [0] * len(scores)
-            )
-            for label in compress(labels, map(ge, arriving, needed[t])) if needed else labels:
-                if choices is not None and label not in choices:
+            arriving = list(map(max, *rows) if rows[1:] else rows[0]) if t else [0] * len(scores)
+            hopes = map(add, arriving, repeat(state.credit)) if state.credit else arriving
+            for label in compress(labels, map(ge, hopes, needed[t])) if needed else labels:
+                after = state[label] if choices is None or label in choices else None
+                if after is None or (needed and arriving[label] + after.credit < needed[t][label]):
                     continue
-                after = state[label]
-                if after is not None:
-                    score = arriving[label] + scores[label]
-                    known = following.setdefault(after, {})
-                    if label not in known or score > known[label]:
-                        known[label] = score
-            if len(following) > limits.RULE_STATES:
-                raise TooManyStatesError
+                score = arriving[label] + scores[label]
+                known = following.setdefault(after, {})
+                if label not in known or score > known[label]:
+                    known[label] = score
+            if len(following) > most_states:
+                raise TooManyStatesError(
+                    f"more than {most_states:,} rule states are alive at one position"
+                )
+        crowd += max(len(following) - limits.RULE_STATES_UNCOUNTED, 0)
+        if crowd > limits.RULE_STATES_IN_ALL:
+            raise TooManyStatesError(
+                f"more than {limits.RULE_STATES_IN_ALL:,} rule states are needed in all"
+            )
         if not following:
             return []
         layers.append(layer := following)

@@ -33,12 +33,14 @@ COLUMNS = (
 )
 
 _VULGAR = "¼-¾⅐-⅞"
-_SILENT = "\u00ad\u200b-\u200d\u2060\ufeff"  # soft hyphen and zero-width marks
+_SILENT = "\u00ad\u200b-\u200d\u2060\ufe0e\ufe0f\ufeff"  # soft hyphen, zero-width marks
 _LETTER = rf"[^\W\d_{_VULGAR}]"
-_WORD = rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f\u00ad]|[-\u2010\u2011'’.](?={_LETTER}))*"
-_NUMBER = rf"\d+[/⁄∕]\d+|\d*[{_VULGAR}]|\d+\.\d+|(?<![^\s(])\.\d+|\d+"
+_JOINER = rf"[\u0300-\u036f\u00ad]|[-\u2010\u2011'’.](?={_LETTER})"  # accent, hyphen, apostrophe
+_WORD = rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}*){{0,999}}"  # each repeat costs `re` memory
+_NUMBER = rf"\d+[/⁄∕]\d+|\d*[{_VULGAR}]|\d+\.\d+|(?<![\w.,)])\.\d+|\d+"
 _TOKEN = re.compile(rf"{_NUMBER}|{_WORD}|[^\s{_SILENT}]")
-_BULLETS = frozenset("-–—*+•◦‣⁃∙·●○▪▫■□▢☐✓✔►▸➤\uf0b7")
+_BULLETS = frozenset("-–—*+>•◦‣⁃∙·→⇒◻◼◽◾▶▷\uf0b7")  # and any symbol, such as ▪ or ✓
+_LONGEST_WORD = 80  # more is not read, since a word is repeated in its neighbours' columns
 _PLAIN_MARKS = str.maketrans("⁄∕\u2010–—−’‘“”[]{}×", "//----''\"\"()()x", "\u00ad")
 
 _UNITS = frozenset(
@@ -56,17 +58,16 @@ def tokenize(text: str) -> list[tuple[int, int]]:
     """The start and end of each token. A list bullet that opens the line is no token."""
     matches = islice(_TOKEN.finditer(text), limits.SEQUENCE_ITEMS + 2)  # enough to be refused
     spans = [match.span() for match in matches]
-    if len(spans) > 1 and text[spans[0][0]] in _BULLETS:
-        del spans[0]
+    if len(spans) > 1:
+        first = text[spans[0][0]]
+        if first in _BULLETS or unicodedata.category(first) == "So":
+            del spans[0]
     return spans
 
 
 def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
     """One row of COLUMNS for each token."""
-    spellings = [
-        (_spelling if end - start > 40 else _remembered_spelling)(text[start:end])
-        for start, end in spans
-    ]
+    spellings = [_spelling(text[start : min(end, start + _LONGEST_WORD)]) for start, end in spans]
     words = [spelling[0] for spelling in spellings]
     phrases = [(key, len(list(run))) for key, run in groupby(_phrase_keys(words))]
     table: list[tuple[str, ...]] = []
@@ -115,6 +116,7 @@ def _phrase_keys(words: list[str]) -> list[tuple[int, str, str, bool]]:
     return keys
 
 
+@lru_cache(maxsize=8192)
 def _spelling(token: str) -> tuple[str, str, str, str, str]:
     """The columns that depend on the token alone."""
     letters = unicodedata.normalize("NFKD", token.casefold())
@@ -131,6 +133,3 @@ def _spelling(token: str) -> tuple[str, str, str, str, str]:
     else:
         shape = "size" if word in _SIZES else "compound" if "-" in word else "word"
     return word, shape, word[:4], word[-3:], word[-2:]
-
-
-_remembered_spelling = lru_cache(maxsize=8192)(_spelling)

@@ -48,6 +48,10 @@ def attributes(item: Any, prefix: str = "", depth: int = 1) -> Attributes:
     """The (name, value) pairs of one item, in order, without merging repeats."""
     if depth > limits.FEATURE_NESTING:
         raise InputError(f"features nest deeper than the limit of {limits.FEATURE_NESTING}")
+    if len(prefix) > limits.FEATURE_PREFIX:
+        raise InputError(
+            f"a nested feature's keys are past the limit of {limits.FEATURE_PREFIX:,} characters"
+        )
     if not isinstance(item, dict):
         if not isinstance(item, Iterable):
             raise InputError(f"expected attribute names or a feature dict, not {brief(item)}")

@@ -44,19 +44,6 @@ def load(source: Source = None, *, encoding: str | None = None) -> Model:
     return parse(_read_all(source), encoding)
 
 
-def save(model: Model, path: str | os.PathLike[str], *, separator: str = "\x1f") -> None:
-    """Write a model as JSON, gzipped if the name ends in .gz. A failure leaves `path` as it was.
-
-    `separator="|"` writes the keys that ingredient-parser 2.7.0 reads.
-    """
-    from ..files import replacing
-    from .json_model import dump
-
-    data = dump(model, separator, compress=os.fsdecode(path).endswith(".gz"))
-    with replacing(path) as file:
-        file.write(data)
-
-
 def parse(data: Any, encoding: str | None) -> Model:
     """The model in `data`, which is bytes or a memory map."""
     encoding = _checked_encoding(encoding or "utf-8")

@@ -36,7 +36,7 @@ class CrfsuiteFile(LazyWeights[Row]):
     """
 
     def __init__(self, data: bytes, encoding: str) -> None:
-        self._data = data
+        self.data = data
         self._encoding = encoding
         if len(data) < _HEADER.size:
             raise _cut_short(_HEADER.size, len(data))
@@ -74,7 +74,7 @@ class CrfsuiteFile(LazyWeights[Row]):
         return len(self._ids)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CrfsuiteFile, (self._data, self._encoding)
+        return CrfsuiteFile, (self.data, self._encoding)
 
     def transition_row(self, previous: int) -> Row:
         return self._row(self._label_lists[previous], TRANSITION)
@@ -83,7 +83,7 @@ class CrfsuiteFile(LazyWeights[Row]):
         """(source, label, weight) for each STATE or TRANSITION feature, in the file's order."""
         sources = self.labels if kind == TRANSITION else list(self._ids)
         start = self._features_start
-        records = self._data[start : start + _FEATURE.size * self._feature_count]
+        records = self.data[start : start + _FEATURE.size * self._feature_count]
         for own_kind, source, target, weight in _FEATURE.iter_unpack(records):
             if own_kind == kind:
                 if source >= len(sources) or target >= len(self.labels):
@@ -91,7 +91,7 @@ class CrfsuiteFile(LazyWeights[Row]):
                 yield sources[source], self.labels[target], weight
 
     def _row(self, offset: int, kind: int) -> Row:
-        data, start, labels = self._data, self._features_start, len(self.labels)
+        data, start, labels = self.data, self._features_start, len(self.labels)
         row = [0.0] * labels
         try:
             (count,) = _COUNT.unpack_from(data, offset)
@@ -110,10 +110,10 @@ class CrfsuiteFile(LazyWeights[Row]):
         """Where a chunk's entries start, and how many there are."""
         offset = self.header[field]
         start = offset + _CHUNK.size
-        if start > len(self._data) or self._data[offset : offset + 4] != tag:
+        if start > len(self.data) or self.data[offset : offset + 4] != tag:
             raise _damaged(f"no {tag.decode()} chunk at offset {offset}")
-        count: int = _CHUNK.unpack_from(self._data, offset)[2]
-        if start + count * entry_size > len(self._data):
+        count: int = _CHUNK.unpack_from(self.data, offset)[2]
+        if start + count * entry_size > len(self.data):
             raise _damaged(f"{tag.decode()} claims {count:,} entries, more than the file holds")
         return start, count
 
@@ -121,10 +121,10 @@ class CrfsuiteFile(LazyWeights[Row]):
         start, count = self._chunk(field, tag, 4)
         if count < needed:
             raise _damaged(f"{tag.decode()} has {count:,} entries where {needed:,} are needed")
-        return struct.unpack_from(f"<{needed}I", self._data, start)
+        return struct.unpack_from(f"<{needed}I", self.data, start)
 
     def _strings(self, field: str, count: int) -> list[str]:
-        data, encoding = self._data, self._encoding
+        data, encoding = self.data, self._encoding
         self._chunk(field, b"CQDB", 0)
         offset = self.header[field]
         end = min(offset + _CHUNK.unpack_from(data, offset)[1], len(data))

@@ -134,7 +134,7 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
         return dict(zip(sparse, map(kind, sparse.values())))
 
     extras = {key: getattr(model, key) for key in _EXTRAS}
-    extras["rules"] = json.loads(json.dumps(model.rules, sort_keys=True))
+    extras["rules"] = json.loads(json.dumps(model.rules, sort_keys=True, default=sorted))
     extras["bigrams"] = {key: uniform(sparse) for key, sparse in bigrams.items()}
     document = {
         "attributes": {name: i for i, name in enumerate(attributes)},

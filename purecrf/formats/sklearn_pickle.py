@@ -35,7 +35,7 @@ def read_pickle(data: bytes, encoding: str) -> Model:
         raise ModelError(f"the pickle holds {len(models)} CRF models; pickle the one you want")
     if not models:
         raise ModelError(
-            f"damaged pickle: {damage}"
+            f"damaged pickle, or a joblib file with arrays before the CRF: {damage}"
             if damage
             else "the pickle holds no CRFsuite model; the CRF must be fitted, and if it was "
             "given a model_filename, that file is the model"

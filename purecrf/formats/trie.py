@@ -24,7 +24,10 @@ class Trie:
     def __init__(self, words: Sequence[int], encoding: str) -> None:
         self._base = words[0::2]
         self._check = words[1::2]
-        self._next_base, self._next_check = self._base[1:], self._check[1:]  # at n + c, for speed
+        # Indexed by n + c, to spare an addition. PyPy slices a strided view wrongly, so every
+        # slice here is taken from `words` itself.
+        self._next_base, self._next_check = words[2::2], words[3::2]
+        self._words = words
         self._encoding = encoding
         self.root = self._base[0] if words else 0
         self._encoding_fits = False
@@ -100,7 +103,7 @@ class Trie:
     def _sample(self, node: int, key: bytes) -> str:
         """Decode the last key below the node that `key` leads to."""
         for _ in range(_LONGEST_SAMPLE):
-            owners = list(self._check[node + 1 : node + 257]) if node > 0 else []
+            owners = list(self._words[2 * node + 3 : 2 * node + 514 : 2]) if node > 0 else []
             if node not in owners:
                 return decoded(key, self._encoding)
             byte = len(owners) - 1 - owners[::-1].index(node)

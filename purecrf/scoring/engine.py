@@ -5,11 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ..decoding.lanes import UnpackableError
 from ..decoding.lattice import Lattice, Path
 from ..decoding.packed import PackedChain, PackedLattice
+from ..errors import Error
 from ..model import Model
 from .plain import PlainScorer
 from .tables import Budget
@@ -50,7 +52,7 @@ class Engine:
             except UnpackableError:
                 pass
             else:
-                packed = PackedLattice(chain, states)
+                packed = PackedLattice(chain, states, partial(self._rescored, items))
                 if path is not None:
                     return packed, path
         plain = self.plain.lattice(items)
@@ -60,3 +62,9 @@ class Engine:
         # lanes, so they are the same to the last bit whether or not the call seemed close.
         packed.states = plain.states
         return packed, plain.best_path()
+
+    def _rescored(self, items: list[Any]) -> Lattice | None:
+        try:
+            return self.plain.lattice(items)
+        except Error:
+            return None

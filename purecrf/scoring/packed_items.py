@@ -63,7 +63,7 @@ class _Level:
     """The tables for the entries under one prefix: the top of an item, or a nested value."""
 
     def __init__(self, scorer: ItemScorer, prefix: str, depth: int) -> None:
-        if depth > limits.FEATURE_NESTING:
+        if depth > limits.FEATURE_NESTING or len(prefix) > limits.FEATURE_PREFIX:
             raise UnpackableError
         self._scorer = scorer
         self._prefix = prefix

@@ -44,8 +44,13 @@ def _label_cells(result: Result, path: Result | Labelling, detail: Detail, mark:
 def crf_test_layout(rows: Sequence[Sequence[str]], result: Result, detail: Detail) -> str:
     if not rows:
         return ""
+    paths: Sequence[Result | Labelling] = [result]
+    if detail.nbest:
+        from .tie_order import nbest_as_crfpp
+
+        paths = nbest_as_crfpp(result, detail.nbest)
     lines = []
-    for rank, path in enumerate(shown_paths(result, detail)):
+    for rank, path in enumerate(paths):
         if detail.nbest:
             lines.append(f"# {rank} {path.probability:f}")
         elif detail.probability:

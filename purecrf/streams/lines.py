@@ -33,13 +33,18 @@ def read_records(path: str, input_format: str, encoding: str) -> Iterator[Record
     source = "standard input" if path == "-" else path
     one_line = input_format in ("text", "jsonl")
     block: list[str] = []
-    number = 0
+    number = size = 0
     for number, line in enumerate(_read_lines(path, source, encoding), 1):
-        if line and not line.isspace():
+        # In columns, other white space, such as U+3000, can be a token.
+        if line.strip(None if one_line else " \t"):
             if one_line:
                 yield Record(input_format, source, number, [line])
                 continue
+            size = size + len(line) if block else len(line)
             block.append(line)
+            if size > limits.SEQUENCE_LENGTH:
+                cause = f"the sequence is past the limit of {limits.SEQUENCE_LENGTH >> 20} MiB"
+                raise line_error(source, number, f"{cause}; a blank line ends a sequence")
             if len(block) > limits.SEQUENCE_ITEMS:
                 raise line_error(source, number, f"{too_long()}; a blank line ends a sequence")
         elif block:
@@ -52,9 +57,11 @@ def read_records(path: str, input_format: str, encoding: str) -> Iterator[Record
 def _read_lines(path: str, source: str, encoding: str) -> Iterator[str]:
     number = 1
     damage: tuple[type[Exception], ...] = ()
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed")
     with ExitStack() as stack:
         binary: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-        if path.endswith(".gz"):
+        if path.lower().endswith(".gz"):
             import gzip
             import zlib
 
@@ -70,7 +77,10 @@ def _read_lines(path: str, source: str, encoding: str) -> Iterator[str]:
                 if "\0" in line:
                     cause = "a NUL character; if this is UTF-16 text, pass --encoding utf-16-le"
                     raise line_error(source, number, cause)
-                yield line.removeprefix("\ufeff")  # on any line, as `cat` joins files with a BOM
+                # `cat` leaves a BOM at the start of later lines, where alone it may be a token.
+                if line[:1] == "\ufeff" and (number == 1 or line[1:2].strip(" \t")):
+                    line = line[1:]
+                yield line
                 number += 1
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):

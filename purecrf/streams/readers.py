@@ -105,13 +105,17 @@ def _crfsuite(record: Record, model: Model | None) -> Example:
     for offset, line in enumerate(record.lines):
         try:
             label, *fields = filter(None, _without_stray_spaces(line, model).split("\t"))
-            if model is None or label not in model.labels:
-                if not fields and " " in label.strip():
+            if line[0] == "\t" and model is not None and label not in model.labels:
+                label, fields = "", [label, *fields]  # not indented: it has no reference
+            elif model is None or label not in model.labels:
+                if not fields and (
+                    " " in label.strip() if model is None else label.strip() not in model.labels
+                ):
                     raise InputError(
                         "no tab; crfsuite input is a label and attributes, tab-separated"
                     )
                 label = _field(label.strip(" "))[0]
-            references.append(label)
+            references.append(label or None)
             items.append(_item(fields) if ":" in line or "\\" in line else fields)
         except InputError as error:
             raise record.error(error, offset) from None

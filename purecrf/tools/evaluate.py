@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Optional
 
 from ..chunks import chunk_role
-from ..errors import InputError
+from ..errors import InputError, brief
 from ..tagger import Tagger
 
 References = Sequence[Optional[str]]  # None: this item has no reference, and is not scored
@@ -43,13 +43,17 @@ class Evaluation:
     def __init__(self) -> None:
         self.sentences = 0
         self.correct_sentences = 0
+        self.unscored_tokens = 0  # those with no reference
         self.pairs: Counter[tuple[str, str]] = Counter()  # (reference, predicted) -> tokens
         self._chunks: Counter[tuple[str, str]] = Counter()  # (field of Tally, type) -> chunks
 
     def add(self, references: References, predicted: Sequence[str]) -> None:
         if len(references) != len(predicted):
             raise InputError(f"{len(references)} labels were given for {len(predicted)} items")
+        if not all(ref is None or isinstance(ref, str) for ref in references):
+            raise InputError(f"reference labels must be strings, not {brief(references)}")
         pairs = [(ref, label) for ref, label in zip(references, predicted) if ref is not None]
+        self.unscored_tokens += len(predicted) - len(pairs)
         if not pairs:
             return
         self.sentences += 1
@@ -114,6 +118,7 @@ class Evaluation:
         by_type = {kind: tally.as_dict() for kind, tally in self.chunk_types.items()}
         return {
             "tokens": self.tokens,
+            "unscored_tokens": self.unscored_tokens,
             "token_accuracy": self.token_accuracy,
             "sentences": self.sentences,
             "sentence_accuracy": self.sentence_accuracy,

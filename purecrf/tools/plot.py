@@ -25,7 +25,9 @@ _SHAPES = (
 
 def plot(results: Sequence[Setting], chosen: Setting, title: str) -> str:
     """One line per precision, and one marker shape per pruning threshold."""
-    x, x_ticks = _axis([0, *(result.size / 1000 for result in results)], _LEFT, _RIGHT)
+    sizes = [result.size / 1000 for result in results]
+    is_log = max(sizes) > 30 * min(sizes)
+    x, x_ticks = _log_axis(sizes) if is_log else _axis([0, *sizes], _LEFT, _RIGHT)
     y, y_ticks = _axis([100 * result.token_accuracy for result in results], _BOTTOM, _TOP)
     title = escape("".join(c if c.isprintable() else "?" for c in title))
     parts = [
@@ -34,7 +36,12 @@ def plot(results: Sequence[Setting], chosen: Setting, title: str) -> str:
         f"<title>{title}</title>",
         '<rect width="100%" height="100%" fill="#fff"/>',
         f'<text x="{_LEFT}" y="28" font-size="16">{title}</text>',
-        _text((_LEFT + _RIGHT) / 2, _BOTTOM + 44, "gzipped size (KB)", "middle"),
+        _text(
+            (_LEFT + _RIGHT) / 2,
+            _BOTTOM + 44,
+            f"gzipped size (KB{', log scale' * is_log})",
+            "middle",
+        ),
         f'<g transform="rotate(-90)">{_text(-225, 18, "token accuracy (%)", "middle")}</g>',
     ]
     for tick in x_ticks:
@@ -87,3 +94,9 @@ def _axis(
     high = max(ceil(max(values) / step), low + 1)
     ticks = [i * step for i in range(low, high + 1)]
     return lambda value: start + (value / step - low) / (high - low) * (end - start), ticks
+
+
+def _log_axis(values: list[float]) -> tuple[Callable[[float], float], list[float]]:
+    low, high = floor(log10(min(values))), ceil(log10(max(values)))
+    ticks = [10.0**power for power in range(low, high + 1)]
+    return lambda value: _LEFT + (log10(value) - low) / (high - low) * (_RIGHT - _LEFT), ticks

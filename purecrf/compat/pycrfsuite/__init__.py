@@ -100,22 +100,21 @@ class Tagger:
     def close(self) -> None:
         self._tagger = None
         self._thread = _local()
-        self._latest: tuple[list[Any], Result] | None = None  # for a thread that has set none
+        self._latest: Result | None = None  # for a thread that has set none
 
     def labels(self) -> list[str]:
         return list(self._opened().labels)
 
     def set(self, xseq: Iterable[Any]) -> None:
-        opened, items = self._opened(), as_sequence(xseq)
-        self._thread.current = self._latest = items, opened.decode(items)
+        self._thread.current = self._latest = self._opened().decode(xseq)
 
     def tag(self, xseq: Iterable[Any] | None = None) -> list[str]:
         if xseq is not None:
             self.set(xseq)
-        return list(self._current()[1].labels)
+        return list(self._current().labels)
 
     def probability(self, yseq: Iterable[str]) -> float:
-        result = self._current()[1]
+        result = self._current()
         if not result.labels:
             return 0.0
         labels = list(yseq)
@@ -124,7 +123,7 @@ class Tagger:
         return result.labelling(labels).probability
 
     def marginal(self, y: str, pos: int) -> float:
-        marginals = self._current()[1].marginals
+        marginals = self._current().marginals
         if not marginals:
             return 0.0
         if not 0 <= pos < len(marginals):
@@ -149,9 +148,9 @@ class Tagger:
             raise InputError("The tagger is not opened")
         return self._tagger
 
-    def _current(self) -> tuple[list[Any], Result]:
+    def _current(self) -> Result:
         current = getattr(self._thread, "current", self._latest)
-        return current or ([], self._opened().decode([]))
+        return current or self._opened().decode([])
 
     def _known(self, label: str | bytes) -> str:
         name = label.decode("utf-8", "surrogateescape") if isinstance(label, bytes) else label
@@ -160,13 +159,11 @@ class Tagger:
         return name
 
     def __getstate__(self) -> dict[str, Any]:
-        items = self._current()[0] if self._tagger else []
-        return {**vars(self), "_thread": None, "_latest": items}
+        current = getattr(self._thread, "current", self._latest)
+        return {**vars(self), "_thread": None, "_latest": current}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _thread=_local(), _latest=None)
-        if state["_latest"]:
-            self.set(state["_latest"])
+        vars(self).update(state, _thread=_local())
 
 
 class BaseTrainer:
