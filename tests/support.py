@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests/fixtures"
+DATA = Path(os.environ.get("PURECRF_DATA", ROOT.parent / "shared/data")).resolve()  # tests/slow
 DECODERS = pytest.mark.parametrize("decoder", ["packed", "plain"])
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs signals, ptys or resource limits")
 
@@ -87,3 +88,12 @@ def assert_same_but_for_rounding(actual, expected, tolerance):
     for ours, theirs in zip(number.findall(actual), number.findall(expected)):
         millionths = int(ours.replace(b".", b"")) - int(theirs.replace(b".", b""))
         assert abs(millionths) <= round(tolerance * 1e6), (ours, theirs)
+
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def code_blocks(page, language=None):
+    """(language, code) of each fenced block of a page, or just the code of one language's."""
+    blocks = re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    return [code for kind, code in blocks if kind == language] if language else blocks

@@ -11,7 +11,13 @@ import purecrf
 TAGGER = purecrf.Tagger(purecrf.load())
 LINES = (ROOT / "examples/input.txt").read_text("utf-8").splitlines()
 LINES += [row["text"] for row in json_lines(FIXTURES / "sample-2.10.0.jsonl.gz")]
-LINES += ["1/2 cup crème fraîche", "2 jalapeños, 1 1/2 in. long", "200g Weißwurst", "goat's cheese"]
+LINES += [
+    "1/2 cup crème fraîche",
+    "2 jalapeños, 1 1/2 in. long",
+    "200g Weißwurst",
+    "goat's cheese",
+    ".5 cup oats",
+]
 
 
 def test_a_line_is_tagged_with_offsets():
@@ -42,7 +48,10 @@ def test_the_model_is_small_packed_and_ruled():
         lambda text: text.replace("1/2", "1⁄2"),
         lambda text: text.replace("1/2", "½"),
         lambda text: text.replace("'", "’").replace("fl", "ﬂ"),
-        *(lambda text, bullet=bullet: bullet + text for bullet in ("- ", "* ", "•", " ▢\t", "– ")),
+        *(
+            lambda text, bullet=bullet: bullet + text
+            for bullet in ("- ", "* ", "•", " ▢\t", "– ", "▪️ ", "◆ ", "→ ")
+        ),
     ],
 )
 def test_other_spellings_give_the_same_labels(respell):

@@ -287,6 +287,28 @@ def test_output_follows_links_keeps_modes_and_reaches_devices(tmp_path):
     assert (tmp_path / "link").is_symlink()
 
 
+@POSIX
+def test_output_to_a_redirected_stream_appends(tmp_path):
+    (tmp_path / "log").write_text("old\n")
+    with open(tmp_path / "log", "ab") as log, start("tag", "-o/dev/stdout", stdout=log) as process:
+        process.communicate(b"2")
+    assert (tmp_path / "log").read_text() == "old\n2\tQTY\n\n"
+
+
+@POSIX
+def test_a_model_from_a_pipe_is_read_once():
+    model = FIXTURES / "chunks.crfsuite"
+    for args in (["bundle", "-o-"], ["tag", "--encoding=latin-1", "-v1", FIXTURES / "items.jsonl"]):
+        piped = output(*args, "-m/dev/stdin", stdin=model.read_bytes())
+        assert piped == output(*(a for a in args if a != "--encoding=latin-1"), "-m", model)
+
+
+@POSIX
+def test_closed_streams():
+    assert "input is closed" in failure("tag", preexec_fn=lambda: os.close(0))
+    assert "output is closed" in failure("tag", TEXT, preexec_fn=lambda: os.close(1))
+
+
 @pytest.mark.parametrize("reading", SAMPLES)
 def test_jobs_give_identical_bytes(reading, tmp_path):
     path, flags = SAMPLES[reading]

@@ -11,6 +11,7 @@ from support import FIXTURES, assert_same_but_for_rounding, column_sentences, fa
 
 import purecrf
 from purecrf import ModelError, Tagger
+from purecrf.compat import CRFPP
 
 MODEL = FIXTURES / "constant.crfpp"
 COLUMNS = FIXTURES / "columns.txt"
@@ -59,6 +60,25 @@ def test_random_templates_against_crf_test(seed, tmp_path):
                 "tag", "-m", tmp_path / model, *flags, "--encoding", encoding, tmp_path / "in"
             )
             assert_same_but_for_rounding(ours, expected, 1e-5)
+
+
+@pytest.mark.parametrize("name", ["constant.crfpp", "varying.crfpp"])
+def test_tied_paths_come_in_crf_tests_order(name, tmp_path):
+    peer("CRFPP")
+    (tmp_path / "in").write_text(make.as_columns(rows * 4 for rows in column_sentences()), "utf-8")
+    expected = make.crfpp_tool("test", "-m", FIXTURES / name, "-n8", tmp_path / "in")
+    assert_same_but_for_rounding(
+        output("-m", FIXTURES / name, "-n8", tmp_path / "in"), expected, 1e-5
+    )
+    probabilities = [line.split()[2] for line in expected.splitlines() if line.startswith(b"#")]
+    assert sum(a == b for a, b in zip(probabilities, probabilities[1:])) > 10
+
+
+def test_nbest_ends_where_every_path_ties(tmp_path):
+    flat = purecrf.Model(["X", "Y"], {}, [[0, 0], [0, 0]], templates=["U:%x[0,0]"])
+    purecrf.save(flat, tmp_path / "flat.json")
+    blocks = output("-m", tmp_path / "flat.json", "-n3", stdin="a\n" * 200).split(b"# ")[1:]
+    assert len({block[1:] for block in blocks}) == 3
 
 
 def test_keys_that_do_not_decode_name_the_flag(tmp_path):
@@ -145,6 +165,26 @@ def test_a_short_row_is_an_error_and_an_indented_one_is_read():
 def test_a_long_line_is_tagged():
     word = b"x" * 20_000
     assert output(*TAG, stdin=word + b" N\n\nthe D") == word + b"\tN\tB-NP\n\nthe\tD\tB-NP\n\n"
+
+
+def test_a_row_of_other_white_space_is_a_token(tmp_path):
+    model = purecrf.Model(["X"], {}, [[0]], templates=["U:%x[0,0]"])
+    purecrf.save(model, tmp_path / "m.json")
+    text = "a\n\u3000\n\xa0\n\ufeff\nb\n"
+    expected = text.replace("\n", "\tX\n") + "\n"
+    assert output("-m", tmp_path / "m.json", stdin=text).decode() == expected
+    assert CRFPP.Tagger(f"-m {tmp_path / 'm.json'}").parse(text) == expected
+
+
+def test_latin_1_passes_any_bytes_through(tmp_path):
+    peer("CRFPP")
+    data = b"\x87\x90 X\n\x81\xe0 Y\n\x85\xa0 X\n\n"  # in cp932, the first two are one character
+    make.train_crfpp(
+        tmp_path / "m", ["U:%x[0,0]"], data.decode("latin-1") * 9 + "a X\n\n", "latin-1"
+    )
+    (tmp_path / "in").write_bytes(data)
+    args = ("-m", tmp_path / "m", tmp_path / "in")
+    assert output(*args, "--encoding=latin-1") == make.crfpp_tool("test", *args)
 
 
 def test_only_spaces_and_tabs_separate_columns():

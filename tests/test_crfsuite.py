@@ -180,6 +180,11 @@ def test_a_value_that_is_no_number(small, field):
 
 def test_spaces_for_tabs_are_not_misread(small):
     assert "line 1: no tab" in failure(*small, stdin="X a b\n")
+    assert "line 1: no tab" in failure(*small, stdin='[["a"]]')
+
+
+def test_a_leading_tab_loses_nothing(small):
+    assert output(*small, "-r", stdin="\tb\n\tX\tb\nX\n") == b"\tY\nX\tY\nX\tX\n\n"
 
 
 def test_the_report_counts_a_reference_the_model_lacks(small):

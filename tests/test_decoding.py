@@ -184,6 +184,16 @@ def test_a_result_ignores_later_edits_to_its_items():
     result = Tagger(TWO).decode(items)
     items[0]["b"] = 50
     assert result.score == 1.5
+    items = [{"a": 0.1}, {"a": 0.1}]  # tied paths send n-best back to the items
+    result = Tagger(TWO.replace(transitions=[[0, 0], [0, 0]])).decode(items)
+    items[0] = {"b": 50}
+    assert [path.score for path in result.nbest(3)] == approx([0.3, 0.1, 0.1])
+
+
+def test_a_result_pickles():
+    result = Tagger(TWO).decode([["a"], ["b"]])
+    twin = pickle.loads(pickle.dumps(result))
+    assert (twin.labels, twin.probability) == (result.labels, approx(result.probability))
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])

@@ -6,10 +6,12 @@ import re
 
 import oracle
 import pytest
-from support import DECODERS, FIXTURES, column_sentences, failure, output
+import workloads
+from support import DECODERS, FIXTURES, column_sentences, failure, output, peer
 
 import purecrf
 from purecrf import Automaton, ConstraintError, InputError, Model, Tagger, limits
+from purecrf.constraints import enforce, prices
 
 
 def flat_model(labels):
@@ -63,6 +65,64 @@ def test_rules_on_real_weights_and_extreme_values(decoder):
         legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
         result = Tagger(model, rules, decoder=decoder).decode(items)
         assert [result.labels, *(p.labels for p in result.nbest(5))] == [legal[0], *legal[:5]]
+
+
+@DECODERS
+def test_the_priced_bound_changes_no_answer(decoder, monkeypatch):
+    monkeypatch.setattr(enforce, "_CROWDED", 1)
+    found, find = [], prices.find_prices
+    monkeypatch.setattr(prices, "find_prices", lambda *a: found.append(find(*a)) or found[-1])
+    for seed in range(120):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, list("PQR"), "whole").replace(scale=rng.choice([1, 0.1]))
+        items = [[name] for name in rng.sample(oracle.ATTRIBUTES, 3)] * 2
+        rules = {"contiguous": rng.sample(model.labels, rng.randint(2, 3)), "not_last": ["P"]}
+        legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
+        result = Tagger(model, rules, decoder=decoder).decode(items)
+        assert [result.labels, *(p.labels for p in result.nbest(7))] == [legal[0], *legal[:7]]
+    assert sum(any(table.values()) for table in found) > 100
+
+
+def test_contiguous_on_addresses():
+    usaddress = peer("usaddress")
+    tagger = Tagger(purecrf.load(usaddress.MODEL_PATH), "contiguous")
+    text = "48 ST MARKS PLACE NEW YORK NY 10003"
+    with pytest.raises(usaddress.RepeatedLabelError):
+        usaddress.tag(text)
+    assert tagger.tag(usaddress.tokens2features(text.split())) == [
+        *("AddressNumber", "StreetName", "StreetName", "StreetNamePostType"),
+        *("PlaceName", "PlaceName", "StateName", "ZipCode"),
+    ]
+    many = usaddress.tokenize(" ".join(workloads.addresses(5) * 2))  # once past any state limit
+    assert oracle.obeys(tagger.tag(usaddress.tokens2features(many)), {"contiguous": tagger.labels})
+
+
+def test_packed_and_plain_agree_where_rounding_could_break_a_tie():
+    for seed in range(600):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, list("PQR"), "whole")
+        tenths = {name: [w / 10 for w in row] for name, row in model.weights.items()}
+        model = Model(model.labels, tenths, [[w / 10 for w in row] for row in model.transitions])
+        items, search = oracle.random_items(rng, 4), rng.choice(["exact", "greedy"])
+        rules = {"forbid": {"P": ["P"], "Q": ["Q"]}, "contiguous": ["R"]}
+        results = [
+            Tagger(model, rules, search, decoder=d).decode(items) for d in ("packed", "plain")
+        ]
+        packed, plain = ([r.labels, *(p.labels for p in r.nbest(6))] for r in results)
+        assert packed == plain
+
+
+def test_a_scheme_with_more_tags_is_refused():
+    with pytest.raises(ConstraintError, match="B2 has no place"):
+        Tagger(flat_model("B B2 B3 M E S".split()), "bioes")
+
+
+def test_rules_are_checked_on_saving(tmp_path):
+    model = flat_model(["P", "Q"])
+    purecrf.save(model.replace(rules={"not_first": {"P"}}), tmp_path / "m.json")
+    with pytest.raises(ConstraintError, match="'forbidd'"):
+        purecrf.save(model.replace(rules={"forbidd": {}}), tmp_path / "m.json")
+    assert purecrf.load(tmp_path / "m.json").rules == {"not_first": ["P"]}
 
 
 def test_rules_with_transitions_that_vary_by_position():

@@ -175,6 +175,7 @@ def test_eval_reads_spans_and_labels():
         0.8,
         0.5,
     )
+    assert report["unscored_tokens"] == 1
     assert report["confusions"] == [{"reference": "NEW", "predicted": "UNIT", "count": 1}]
 
 

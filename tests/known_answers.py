@@ -1,0 +1,91 @@
+"""Decoding checks for any runtime: standard library only, and no subprocess.
+
+The expected answers are the real tools' recorded output, and brute force.
+    python tests/known_answers.py
+"""
+
+import json
+import pickle
+import random
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = [str(HERE), str(HERE.parent)]
+
+import oracle  # noqa: E402
+
+import purecrf  # noqa: E402
+from purecrf.compat import CRFPP, pycrfsuite  # noqa: E402
+
+
+def read(name):
+    return (HERE / "fixtures" / name).read_text(encoding="utf-8")
+
+
+def taggers(model, constraints=None):
+    for decoder in (None, "packed", "plain"):
+        yield pickle.loads(pickle.dumps(purecrf.Tagger(model, constraints, decoder=decoder)))
+
+
+def near(ours, theirs, tolerance):
+    return len(ours) == len(theirs) and all(abs(a - b) <= tolerance for a, b in zip(ours, theirs))
+
+
+def crfsuite_answers():
+    path = HERE / "fixtures/chunks.crfsuite"
+    answers = list(map(json.loads, read("items.jsonl").splitlines()))
+    for tagger in taggers(purecrf.load(path)):
+        for answer in answers:
+            result = tagger.decode(answer["items"])
+            yield result.labels == answer["labels"]
+            yield near(result.confidences, answer["confidences"], 1e-9)
+    with pycrfsuite.Tagger().open(path) as stand_in:
+        yield stand_in.tag(answers[0]["items"]) == answers[0]["labels"]
+
+
+def crfpp_answers():
+    for name in ("constant.crfpp", "varying.crfpp", "varying.crfpp.txt"):
+        blocks = read(f"{name.partition('.')[0]}.v2.out").strip().split("\n\n")
+        for tagger in taggers(purecrf.load(HERE / "fixtures" / name)):
+            for block in blocks:
+                rows = [line.split("\t") for line in block.split("\n")[1:]]
+                labels, confidences = zip(*(row[3].split("/") for row in rows))
+                result = tagger.decode(rows)
+                yield result.labels == list(labels)
+                yield near(result.confidences, list(map(float, confidences)), 1e-5)
+    binding = CRFPP.Tagger(f"-m {HERE / 'fixtures/constant.crfpp'}")
+    yield read("constant.plain.out").startswith(binding.parse(read("columns.txt")))
+
+
+def brute_force_answers():
+    for seed in range(40):
+        rng = random.Random(seed)
+        model, items = oracle.random_model(rng, list("PQR"), "whole"), oracle.random_items(rng, 4)
+        rules = {"contiguous": model.labels, "at_least_one": [["P"]]}
+        legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
+        for tagger in taggers(model, rules):
+            yield [path.labels for path in tagger.decode(items).nbest(9)] == legal[:9]
+
+
+def bundled_answers():
+    expected = "QTY UNIT B_NAME_TOK I_NAME_TOK PUNC PREP".split()
+    for tagger in taggers(purecrf.load()):
+        yield [
+            token.label for token in tagger.tag_text("1½ cups crème fraîche, whisked")
+        ] == expected
+
+
+def main():
+    total = 0
+    for check in (crfsuite_answers, crfpp_answers, brute_force_answers, bundled_answers):
+        outcomes = list(check())
+        if not all(outcomes):
+            raise AssertionError(f"{check.__name__}: answer {outcomes.index(False)} is wrong")
+        total += len(outcomes)
+    version = "{}.{}".format(*sys.version_info)
+    print(f"{total} answers right on {sys.implementation.name} {version} {sys.platform}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""Installing the package, and shipping it to Spark."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import venv
+
+import pytest
+from support import DATA, PAGES, ROOT, code_blocks, output
+
+import purecrf
+
+INPUT = ROOT / "examples/input.txt"
+CLEAN = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A repository of the files as they are now."""
+    folder = tmp_path_factory.mktemp("clone")
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for args in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Copy"]):
+        subprocess.run(["git", *args], cwd=folder, check=True)
+    return folder
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed(source, clone, tmp_path):
+    venv.create(tmp_path / "env", with_pip=True, symlinks=True)
+    pip, requirement = tmp_path / "env/bin/pip", f"git+{clone.as_uri()}"
+    if source == "wheel":
+        subprocess.run([pip, "wheel", "-q", "-w", tmp_path, clone], env=CLEAN, check=True)
+        (requirement,) = tmp_path.glob("*.whl")
+    subprocess.run([pip, "install", "-q", requirement], env=CLEAN, check=True)
+    program = tmp_path / "env/bin/purecrf"
+    for args in (["tag", INPUT], ["bundle", "-o", "-"]):  # equal bundles: no file was left out
+        assert subprocess.check_output([program, *args], cwd=tmp_path, env=CLEAN) == output(*args)
+
+
+def test_the_docs_shell_blocks_in_a_fresh_clone(clone, tmp_path):
+    """In the order of PAGES: the README makes .venv, and the model card makes build/."""
+    shutil.copytree(clone, tmp_path / "purecrf")
+    (tmp_path / "shared").mkdir()
+    (tmp_path / "shared/data").symlink_to(DATA)
+    env = {**CLEAN, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
+    blocks = [block for page in PAGES for block in code_blocks(page, "sh")]
+    assert len(blocks) > 5
+    for block in blocks:
+        subprocess.run(["sh", "-ec", block], cwd=tmp_path / "purecrf", env=env, check=True)
+
+
+def test_spark_with_two_executors(tmp_path):
+    import pyspark
+
+    output("bundle", "-o", tmp_path / "purecrf.pyz")
+    venv.create(tmp_path / "empty", symlinks=True)
+    env = {
+        **CLEAN,
+        "PYSPARK_PYTHON": str(tmp_path / "empty/bin/python"),
+        "SPARK_HOME": str(
+            shutil.copytree(pyspark.__path__[0], tmp_path / "home", copy_function=os.symlink)
+        ),
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_LOCAL_HOSTNAME": "localhost",
+        "SPARK_SCALA_VERSION": "2.13",
+    }
+    master = "local-cluster[2,1,1024]"  # two workers, each with an executor process of its own
+    command = [sys.executable, ROOT / "examples/spark.py", "purecrf.pyz", INPUT, master]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=env, timeout=600)
+    tagger = purecrf.Tagger(purecrf.load())
+    assert {row["text"]: row["labels"] for row in map(json.loads, printed.splitlines())} == {
+        line: [token.label for token in tagger.tag_text(line)]
+        for line in INPUT.read_text("utf-8").splitlines()
+    }
+    assert len(list(tmp_path.glob("home/work/app-*/*/purecrf.zip"))) == 2

@@ -1,0 +1,65 @@
+"""The same answers on every runtime. .ci/run installs them; a missing one is a failure."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import FIXTURES, ROOT, output
+
+PYODIDE = """
+import { loadPyodide } from "./node_modules/pyodide/pyodide.mjs";
+const python = await loadPyodide();
+python.mountNodeFS("/project", "../..");
+python.runPython(`
+  import runpy, sys
+  sys.dont_write_bytecode = True
+  runpy.run_path("/project/tests/known_answers.py", run_name="__main__")
+`);
+"""
+
+
+def answers(command, **options):
+    printed = subprocess.check_output(command, text=True, **options)
+    return re.fullmatch(r"(\d+) answers right on (.*)\n", printed).groups()
+
+
+@pytest.fixture(scope="module")
+def count():
+    return answers([sys.executable, ROOT / "tests/known_answers.py"])[0]
+
+
+@pytest.mark.parametrize(
+    "name", ["python3.9", "python3.10", "python3.11", "python3.12", "python3.13", "pypy3"]
+)
+def test_python(name, count, tmp_path):
+    python = shutil.which(name, path=f"{ROOT}/.cache/bin{os.pathsep}{os.environ['PATH']}")
+    assert python, f"{name} is not installed"
+    done, runtime = answers([python, "-S", ROOT / "tests/known_answers.py"])
+    assert done == count
+    assert runtime.startswith("pypy" if name == "pypy3" else f"cpython {name[6:]} ")
+    columns = ["-m", FIXTURES / "varying.crfpp", FIXTURES / "columns.txt"]
+    for args in (
+        ["tag", "--jobs=2", "-n2", ROOT / "examples/input.txt"],
+        ["eval", *columns],
+        ["explain", "2 large eggs"],
+        ["rules", *columns],
+        ["info"],
+        ["convert", FIXTURES / "chunks.crfsuite", "-", "--quantize=8"],
+    ):
+        ran = subprocess.check_output([python, "-S", "-m", "purecrf", *args], cwd=ROOT)
+        assert ran == output(*args)
+    subprocess.run(
+        [python, "-m", "purecrf", "bundle", "-o", tmp_path / "a.pyz"], cwd=ROOT, check=True
+    )
+    subprocess.run([python, tmp_path / "a.pyz", "bundle", "-o", tmp_path / "b.pyz"], check=True)
+    assert subprocess.check_output([python, tmp_path / "b.pyz", "tag"], input=b"2") == b"2\tQTY\n\n"
+
+
+def test_pyodide(count):
+    command = ["node", "--input-type=module", "-e", PYODIDE]
+    done, runtime = answers(command, cwd=ROOT / "examples/browser")
+    assert done == count
+    assert runtime.endswith("emscripten")

@@ -1,0 +1,173 @@
+"""Copies of the package, in the places that it is meant for."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import FIXTURES, POSIX, ROOT, environment, output, python
+from workloads import enlarged_crfpp
+
+import purecrf
+
+SOURCES = sorted((ROOT / "purecrf").rglob("*.py"))
+TAGGED = "1½\tQTY\ncups\tUNIT\ncrème\tB_NAME_TOK\n\n".encode()
+
+
+def bare(*args, stdin="1½ cups crème", **options):
+    """Python with no site packages, no environment and the C locale."""
+    env = {"LC_ALL": "C", "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")}
+    command = [sys.executable, "-S", "-E", "-X", "utf8=0", *map(str, args)]
+    return subprocess.run(command, input=stdin.encode(), capture_output=True, env=env, **options)
+
+
+def imports(path):
+    """(dots, module) for each import in a file."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ((node.level, node.module or alias.name) for alias in node.names)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="needs sys.stdlib_module_names")
+def test_only_the_standard_library_is_imported():
+    absolute = {
+        name.partition(".")[0] for path in SOURCES for dots, name in imports(path) if not dots
+    }
+    assert "json" in absolute
+    assert absolute <= sys.stdlib_module_names - {"ctypes", "pickle", "marshal"}
+
+
+def test_no_layer_imports_a_later_one():
+    layers = [
+        "errors limits files chunks template model",
+        "formats",
+        "features",
+        "decoding",
+        "constraints",
+        "scoring rulesets result tagger saving",
+        "tools",
+        "streams",
+        "__version__ __init__ __main__ compat cli",
+    ]
+    rank = {name: i for i, names in enumerate(layers) for name in names.split()}
+    for path in SOURCES:
+        parts = path.relative_to(ROOT / "purecrf").with_suffix("").parts
+        for dots, name in imports(path):
+            if dots == len(parts):
+                assert rank[name.partition(".")[0]] <= rank[parts[0]], (path, name)
+
+
+@pytest.fixture
+def host(tmp_path):
+    """A package that has purecrf inside it under another name."""
+    ignore = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "purecrf", tmp_path / "site/host/_crf", ignore=ignore)
+    (tmp_path / "site/host/__init__.py").touch()
+    return tmp_path / "site"
+
+
+def test_under_another_name(host, tmp_path):
+    assert bare("-m", "host._crf", "tag", cwd=host).stdout == TAGGED
+    code = f"""if True:
+        import pickle, sys
+        from host import _crf
+        from host._crf.compat import install
+        install()
+        import pycrfsuite
+        tagger = pycrfsuite.Tagger()
+        tagger.open({str(FIXTURES / "chunks.crfsuite")!r})
+        print(*pickle.loads(pickle.dumps(tagger)).tag([["word:the"]]))
+        print(_crf.quantize(_crf.load(), 2).scale > 0, "purecrf" in sys.modules)
+    """
+    assert bare("-c", code, cwd=host).stdout.split() == [b"B-NP", b"True", b"False"]
+    bare("-m", "host._crf", "bundle", "-o", tmp_path / "a.pyz", cwd=host, check=True)
+    assert (tmp_path / "a.pyz").read_bytes() == output("bundle", "-o", "-")
+
+
+def test_from_a_zip(host, tmp_path):
+    archive = shutil.make_archive(str(tmp_path / "host"), "zip", host)
+    code = (
+        f"import sys; sys.path.insert(0, {archive!r}); import host._crf.cli as c; c.main(['tag'])"
+    )
+    assert bare("-c", code, cwd=tmp_path).stdout == TAGGED
+
+
+def test_without_the_bundled_model(host):
+    shutil.rmtree(host / "host/_crf/data")
+    assert b"no bundled model" in bare("-m", "host._crf", "tag", cwd=host).stderr
+    done = bare("-m", "host._crf", "tag", "-m", FIXTURES / "constant.crfpp", stdin="a D", cwd=host)
+    assert done.stdout == b"a\tD\tB-NP\n\n"
+
+
+def test_tagging_writes_nothing_and_needs_no_mmap_threads_or_processes(host, tmp_path):
+    enlarged_crfpp(FIXTURES / "constant.crfpp", tmp_path / "large.model", 5_000_000)
+    code = """if True:
+        import os, sys
+        def read_only(event, args):
+            if event == "os.mkdir" or event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR):
+                raise SystemExit(f"tried to write {args[0]}")
+        sys.addaudithook(read_only)
+        sys.modules.update(dict.fromkeys(["mmap", "threading", "multiprocessing", "subprocess"]))
+        import host._crf.cli, host._crf.compat
+        host._crf.compat.install()
+        sys.exit(host._crf.cli.main())
+    """
+    assert bare("-B", "-c", code, "tag", cwd=host).stdout == TAGGED
+    large = ["tag", "-m", tmp_path / "large.model", FIXTURES / "columns.txt"]
+    expected = (FIXTURES / "constant.plain.out").read_bytes()
+    assert bare("-B", "-c", code, *large, cwd=host).stdout == expected == output(*large)
+    assert b"needs multiprocessing" in bare("-B", "-c", code, "tag", "--jobs=2", cwd=host).stderr
+
+
+def test_tagging_imports_only_what_it_needs():
+    code = "import sys, purecrf; purecrf.Tagger(purecrf.load(sys.argv[1])); print(*sys.modules)"
+    loaded = set(python(code, FIXTURES / "constant.crfpp").split())
+    assert "purecrf.formats.crfpp" in loaded
+    assert not loaded & {"json", "gzip", "argparse", "purecrf.tools", "purecrf.formats.crfsuite"}
+
+
+def test_a_bundle_runs_imports_and_rebuilds_itself(tmp_path):
+    model, bundle = FIXTURES / "varying.crfpp", tmp_path / "tagger.pyz"
+    output("bundle", "-m", model, "-o", bundle)
+    done = bare(bundle, "tag", "--jobs=2", FIXTURES / "columns.txt", cwd=tmp_path)
+    assert done.stdout == (FIXTURES / "varying.plain.out").read_bytes()
+    assert bare(bundle, "tag", "missing.txt", cwd=tmp_path).returncode == 1
+    code = "import purecrf; print(*purecrf.load().labels)"
+    labels = python(code, cwd=tmp_path, env=environment(PYTHONPATH=str(bundle)))
+    assert labels.split() == purecrf.load(model).labels
+    bare(bundle, "bundle", "-o", "again.pyz", cwd=tmp_path, check=True)
+    assert (tmp_path / "again.pyz").read_bytes() == bundle.read_bytes()
+    assert bundle.stat().st_size < (ROOT / "purecrf/data/ingredients-en.json.gz").stat().st_size
+
+
+def test_a_bundle_keeps_its_models_encoding_and_rules(tmp_path):
+    text = (FIXTURES / "varying.crfpp.txt").read_text("utf-8").replace("B-NP", "B-É")
+    (tmp_path / "model").write_bytes(text.encode("latin-1"))
+    (tmp_path / "rules").write_text('{"not_first": ["B-\\u00c9", "I-NP", "B-VP", "I-VP"]}')
+    args = ("bundle", "-m", "model", "--model-encoding=latin-1", "-o", "a.pyz")
+    for flags, label in [([], "B-É"), (["--constraints=rules"], "O")]:
+        output(*args, *flags, cwd=tmp_path)
+        assert (
+            bare("a.pyz", "tag", stdin="a D", cwd=tmp_path).stdout.decode() == f"a\tD\t{label}\n\n"
+        )
+
+
+@POSIX
+def test_a_bundle_is_executable(tmp_path):
+    output("bundle", "-o", tmp_path / "a.pyz")
+    assert (
+        subprocess.check_output([tmp_path / "a.pyz", "tag"], input="1½ cups crème".encode())
+        == TAGGED
+    )
+
+
+def test_the_package_carries_its_licence():
+    assert (ROOT / "purecrf/LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+
+
+def test_known_answers_on_this_python():
+    assert b"answers right" in bare(ROOT / "tests/known_answers.py").stdout
