@@ -147,7 +147,9 @@ TARGETS = {
     "templates": templates,
     "rules": rules,
     "text input": input_file("text", None, lambda: "1½ tsp (7g) salt, fine\n2 eggs".encode()),
-    "columns input": input_file("columns", "varying.crfpp", lambda: fixture("columns.txt")[:200]),
+    "columns input": input_file(
+        "columns", "varying.crfpp", lambda: fixture("columns.txt")[:200].rpartition(b"\n")[0]
+    ),
     "crfsuite input": input_file("crfsuite", "chunks.crfsuite", first_line("items.txt")),
     "jsonl dicts": input_file("jsonl", "chunks.crfsuite", first_line("items.jsonl"), mutated_json),
     "jsonl rows": input_file("jsonl", "constant.crfpp", lambda: ROWS, mutated_json),
