@@ -191,15 +191,17 @@ def growth(data, scratch):
     short, long = processes(*([*PURECRF, "tag", file] for file in files), rounds=3)
     print(f"  {'3,000 and 30,000 lines, whole process':58} {long / short:.1f}")
     model = purecrf.load(workloads.gunzip(data / "crfpp/conll2000/model.gz", scratch))
-    rows = list(itertools.chain(*column_sentences(data / "crfpp/conll2000/input.txt")))[:4000]
-    free, ruled = Tagger(model), Tagger(model, ["bio", {"not_first": ["B-NP"]}])
+    rows = list(itertools.chain(*column_sentences(data / "crfpp/conll2000/input.txt")))[:40_000]
+    pieces = [rows[start : start + 4000] for start in range(0, len(rows), 4000)]
+    free, ruled = Tagger(model), Tagger(model, ["bio", {"forbid": {"B-PP": "B-VP"}}])
+    assert all(free.tag(piece) != ruled.tag(piece) for piece in pieces)
     uses = {"labels": free.tag, "labels and confidences": with_confidences(free)}
     uses |= {"labels under rules": ruled.tag, "3-best": lambda x: free.decode(x).nbest(3)}
     for name, use in uses.items():
         use(rows)
-        sides = (lambda n, use=use, times=times: use(rows * times) and n for times in (10, 1))
-        long, short = in_turn(*sides, range(4), batch=1)
-        print(f"  {f'one sequence of 4,000 and 40,000 items: {name}':58} {long / short:.1f}")
+        sides = (lambda _, use=use, work=work: all(map(use, work)) for work in ([rows], pieces))
+        whole, cut = in_turn(*sides, range(4), batch=1)
+        print(f"  {f'40,000 items and each 4,000 of them: {name}':58} {10 * whole / cut:.1f}")
 
 
 def memory(data, scratch):

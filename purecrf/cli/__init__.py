@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -39,6 +41,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     if sys.stdout is None:
         print("purecrf: standard output is closed", file=sys.stderr)
         return 1
+    if argv is None and sys.implementation.name == "cpython":
+        # The process is ours, and nearly all it makes lives to the end. Looking for garbage in
+        # the model and its tables, as they grow and again at exit, takes a tenth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from operator import add
 
 from .. import limits
 from ..decoding import search
@@ -101,7 +102,7 @@ class _Attempt:
 
     def _bound_by(self, bounding: Lattice) -> None:
         pairs = zip(self.lattice.states, bounding.remaining())
-        self._through = [[own + rest for own, rest in zip(*pair)] for pair in pairs]
+        self._through = [tuple(map(add, own, rest)) for own, rest in pairs]
         prices = self._prices
         self._ceiling = max(s - prices.get(y, 0) for y, s in enumerate(self._through[0]))
         self._ceiling += sum(prices.values())
@@ -129,10 +130,10 @@ class _Attempt:
         """The best paths within the slack, and whether rounding could have ordered them."""
         lattice = self.lattice
         floor = None if slack is None else self._ceiling - slack * lattice.scale
-        needed: list[Scores] | None = None
+        needed: Iterator[Scores] | None = None
         if floor is not None:
             cutoff = floor - lattice.scale / 64 if isinstance(floor, float) else floor  # rounding
-            needed = [[cutoff - score for score in row] for row in self._through]
+            needed = ([cutoff - score for score in row] for row in self._through)
         layers = search.reachable(lattice, self._product.start, self._allowed, needed, most_states)
         found: Found = []
         is_close = False

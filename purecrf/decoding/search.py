@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from heapq import heappop, heapreplace
 from itertools import compress, repeat
 from operator import add, ge
@@ -34,7 +34,7 @@ def reachable(
     lattice: Lattice,
     start: State,
     allowed: Allowed,
-    needed: list[Scores] | None,
+    needed: Iterable[Scores] | None,
     most_states: int | None = None,
 ) -> list[Layer]:
     """Viterbi over (automaton state, label). Empty if no path gets through.
@@ -48,16 +48,16 @@ def reachable(
     layer: Layer = {start: {}}
     crowd = 0
     # layer[t][q[y]][y] = max over (q, p) of layer[t - 1][q][p] + T[p][y] + states[t][y]
-    for t, scores in enumerate(lattice.states):
+    for t, (scores, least) in enumerate(zip(lattice.states, needed or repeat(None))):
         following: Layer = {}
         choices = allowed.get(t)
         for state, cells in layer.items():
             rows = [map(add, repeat(s), lattice.transitions[t - 1][p]) for p, s in cells.items()]
             arriving = list(map(max, *rows) if rows[1:] else rows[0]) if t else [0] * len(scores)
             hopes = map(add, arriving, repeat(state.credit)) if state.credit else arriving
-            for label in compress(labels, map(ge, hopes, needed[t])) if needed else labels:
+            for label in compress(labels, map(ge, hopes, least)) if least else labels:
                 after = state[label] if choices is None or label in choices else None
-                if after is None or (needed and arriving[label] + after.credit < needed[t][label]):
+                if after is None or (least and arriving[label] + after.credit < least[label]):
                     continue
                 score = arriving[label] + scores[label]
                 known = following.setdefault(after, {})
