@@ -48,7 +48,7 @@ def reachable(
     layer: Layer = {start: {}}
     crowd = 0
     # layer[t][q[y]][y] = max over (q, p) of layer[t - 1][q][p] + T[p][y] + states[t][y]
-    for t, (scores, least) in enumerate(zip(lattice.states, needed or repeat(None))):
+    for t, (scores, least) in enumerate(zip(lattice.states, needed or repeat(()))):
         following: Layer = {}
         choices = allowed.get(t)
         for state, cells in layer.items():
