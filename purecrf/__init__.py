@@ -17,6 +17,7 @@ from .saving import save
 from .tagger import Tagger
 
 if TYPE_CHECKING:
+    from . import compat as compat
     from .tools.adjust import adjust
     from .tools.derive import derive_rules
     from .tools.evaluate import evaluate
@@ -56,9 +57,11 @@ _TOOLS = {
 
 
 def __getattr__(name: str) -> Any:
-    """Import a tool when it is first asked for, so that tagging starts without it."""
-    if name not in _TOOLS:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """Import a tool or `compat` when it is first asked for, so that tagging starts without it."""
     from importlib import import_module
 
+    if name == "compat":
+        return import_module(".compat", __name__)
+    if name not in _TOOLS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".tools.{_TOOLS[name]}", __name__), name)

@@ -175,7 +175,7 @@ def test_the_stand_ins_take_constraints():
 LIBRARIES = """if True:
     import json, pickle, sys
     if sys.argv[1] == "purecrf":
-        import purecrf.compat
+        import purecrf
         purecrf.compat.install()
     import probablepeople, usaddress
     crf, data = pickle.load(open(sys.argv[2], "rb"))
