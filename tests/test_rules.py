@@ -11,7 +11,7 @@ from support import DECODERS, FIXTURES, column_sentences, failure, output, peer
 
 import purecrf
 from purecrf import Automaton, ConstraintError, InputError, Model, Tagger, limits
-from purecrf.constraints import enforce, prices
+from purecrf.constraints import bounds, enforce
 
 
 def flat_model(labels):
@@ -70,8 +70,8 @@ def test_rules_on_real_weights_and_extreme_values(decoder):
 @DECODERS
 def test_the_priced_bound_changes_no_answer(decoder, monkeypatch):
     monkeypatch.setattr(enforce, "_CROWDED", 1)
-    found, find = [], prices.find_prices
-    monkeypatch.setattr(prices, "find_prices", lambda *a: found.append(find(*a)) or found[-1])
+    found, find = [], bounds.find_prices
+    monkeypatch.setattr(bounds, "find_prices", lambda *a: found.append(find(*a)) or found[-1])
     for seed in range(120):
         rng = random.Random(seed)
         model = oracle.random_model(rng, list("PQR"), "whole").replace(scale=rng.choice([1, 0.1]))
@@ -81,6 +81,26 @@ def test_the_priced_bound_changes_no_answer(decoder, monkeypatch):
         result = Tagger(model, rules, decoder=decoder).decode(items)
         assert [result.labels, *(p.labels for p in result.nbest(7))] == [legal[0], *legal[:7]]
     assert sum(any(table.values()) for table in found) > 100
+
+
+@DECODERS
+def test_the_fined_bound_changes_no_answer(decoder, monkeypatch):
+    monkeypatch.setattr(enforce, "_WIDE", 0)
+    calls, fined = [], bounds.fined
+    monkeypatch.setattr(bounds, "fined", lambda *a: calls.append(a) or fined(*a))
+    for seed in range(200):
+        rng = random.Random(seed)
+        monkeypatch.setattr(enforce, "_CROWDED", rng.choice([1, 200]))  # with prices, and without
+        model = oracle.random_model(rng, list("PQR"), "whole")
+        model = model.replace(scale=rng.choice([1, 0.1, 0.001]))  # at 0.001 a fine is worth paying
+        values = [1, 1, 1e200] if seed % 4 == 0 else [1]
+        items = [{name: rng.choice(values)} for name in rng.choices(oracle.ATTRIBUTES, k=6)]
+        rules = {"forbid": {p: rng.sample("PQR", rng.randint(1, 2)) for p in "PQ"}}
+        rules["contiguous"] = rng.sample("PQR", rng.randint(0, 2))
+        legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
+        result = Tagger(model, rules, decoder=decoder).decode(items)
+        assert [result.labels, *(p.labels for p in result.nbest(7))] == [legal[0], *legal[:7]]
+    assert len(calls) > 200
 
 
 def test_contiguous_on_addresses():

@@ -18,7 +18,9 @@ class Automaton:
     States must be hashable, and both functions must depend on their arguments alone.
     """
 
-    one_run_of: int | None = None  # set by `contiguous` alone, for the search's bound
+    # For the search's bounds, and set only by `contiguous` and `forbid`.
+    one_run_of: int | None = None
+    banned_after: tuple[int, Collection[int]] | None = None
 
     def __init__(
         self,
@@ -65,7 +67,9 @@ def forbid(name: str, previous: int, banned: Collection[int]) -> Automaton:
     def step(just_seen: bool, label: int) -> bool | None:
         return None if just_seen and label in banned else label == previous
 
-    return Automaton(False, step, None, name)
+    rule = Automaton(False, step, None, name)
+    rule.banned_after = previous, banned
+    return rule
 
 
 def not_first(name: str, banned: Collection[int]) -> Automaton:

@@ -11,10 +11,12 @@ from ..decoding import search
 from ..decoding.lattice import Lattice, Path, Scores
 from ..decoding.search import Allowed
 from ..errors import ConstraintError
+from . import bounds
 from .automata import TO_COME, Automaton, Joint, Product
 
 # How far below the bound on the best score to look, in real units, before looking everywhere.
 _SLACKS = (2, 4, 6, 9, 13, 18, 25, 35, 50, 70, None)
+_WIDE = 13  # a slack past which fining forbidden pairs costs less than looking further
 _CROWDED = 200  # states at one position, past which finding prices costs less than it saves
 _MOVE_BYTES = 500  # a remembered move and its state, apart from one pointer per rule
 
@@ -66,6 +68,7 @@ class Enforcer:
         attempt = _Attempt(lattice, allowed, active)
         runs = {rule.one_run_of: rule for rule in self.rules if rule.one_run_of is not None}
         may_price = bool(runs) and lattice.scale < 1e300  # prices are floats
+        may_fine = True
         level = 0
         while True:
             slack = _SLACKS[level]
@@ -81,6 +84,9 @@ class Enforcer:
                 attempt.track([rule for path in illegal for rule in self.broken_by(path)])
             elif len(found) < count and slack is not None:
                 level += 1
+                if may_fine and slack >= _WIDE and any(r.banned_after for r in attempt.active):
+                    attempt.set_fines(self.rules)
+                    may_fine, level = False, 0
             elif not found:
                 raise ConstraintError(f"no labelling obeys {attempt.names()}")
             elif is_close and (unrounded := attempt.lattice.unrounded()) is not attempt.lattice:
@@ -93,22 +99,23 @@ class _Attempt:
     """What one search knows so far: the rules to track, and a bound on what each cell can reach."""
 
     def __init__(self, lattice: Lattice, allowed: Allowed, active: Sequence[Automaton]) -> None:
-        self.lattice = lattice
+        self.lattice = self._fined = lattice
         self._allowed = allowed
-        self._active: list[Automaton] = []
+        self.active: list[Automaton] = []
         self._prices: dict[int, float] = {}
-        self._bound_by(lattice)
+        self._set_bound()
         self.track(active)
 
-    def _bound_by(self, bounding: Lattice) -> None:
+    def _set_bound(self) -> None:
+        prices = self._prices
+        bounding = bounds.priced(self._fined, prices) if prices else self._fined
         pairs = zip(self.lattice.states, bounding.remaining())
         self._through = [tuple(map(add, own, rest)) for own, rest in pairs]
-        prices = self._prices
         self._ceiling = max(s - prices.get(y, 0) for y, s in enumerate(self._through[0]))
         self._ceiling += sum(prices.values())
 
     def track(self, rules: Sequence[Automaton]) -> None:
-        self._active = active = list(dict.fromkeys([*self._active, *rules]))
+        self.active = active = list(dict.fromkeys([*self.active, *rules]))
         # A run that is still to come will be charged in `_through`, so its price is credited.
         refunds = [
             (i, self._prices[rule.one_run_of])
@@ -119,11 +126,13 @@ class _Attempt:
             active, lambda parts: sum([price for i, price in refunds if parts[i] is TO_COME])
         )
 
-    def set_prices(self, runs: dict[int, Automaton]) -> None:
-        from .prices import find_prices, priced
+    def set_fines(self, rules: Sequence[Automaton]) -> None:
+        self._fined = bounds.fined(self.lattice, filter(None, [r.banned_after for r in rules]))
+        self._set_bound()
 
-        self._prices = {y: price for y, price in find_prices(self.lattice, runs).items() if price}
-        self._bound_by(priced(self.lattice, self._prices))
+    def set_prices(self, runs: dict[int, Automaton]) -> None:
+        self._prices = {y: p for y, p in bounds.find_prices(self._fined, runs).items() if p}
+        self._set_bound()
         self.track([runs[label] for label in self._prices])
 
     def run(self, slack: int | None, count: int, most_states: int | None) -> tuple[Found, bool]:
@@ -148,4 +157,4 @@ class _Attempt:
         return found[:count], is_close
 
     def names(self) -> str:
-        return ", ".join([rule.name for rule in self._active] + ["`allowed`"] * bool(self._allowed))
+        return ", ".join([rule.name for rule in self.active] + ["`allowed`"] * bool(self._allowed))

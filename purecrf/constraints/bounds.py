@@ -1,30 +1,40 @@
-"""A tighter bound for `contiguous`, for input that breaks it many times over.
+"""Tighter bounds on the best legal score, for input that breaks its rules many times over.
 
-Charge a price for each run of a label, and hand that price back once. A legal path has at most
-one run of it, so it loses nothing: the best priced score bounds every legal path from above.
-Good prices (a Lagrangian relaxation) bring that bound close to the best legal score, where the
-unconstrained best can be far off. Any prices are sound, so they affect only the search's speed.
+Each is a lattice that scores no legal path too low, so its best path bounds them all from above,
+where the unconstrained best can be far off. They affect only the search's speed.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
 
 from ..decoding.lattice import Lattice
 
+_FINE = 1000  # in real units. Any fine is sound, and an infinite one cannot be added to a huge int.
 _ROUNDS = 60
 
 
+def fined(lattice: Lattice, bans: Iterable[tuple[int, Collection[int]]]) -> Lattice:
+    """The lattice with a fine on each forbidden pair, which no legal path pays."""
+    fine = _FINE * lattice.scale
+    pairs = {(previous, label) for previous, banned in bans for label in banned}
+    return _with_transitions(lattice, lambda p, y, w: w - fine if (p, y) in pairs else w)
+
+
 def priced(lattice: Lattice, prices: dict[int, float]) -> Lattice:
-    """The lattice with each price charged where a run of its label starts, after position 0."""
-    charges = [prices.get(label, 0.0) for label in range(len(lattice.states[0]))]
+    """The lattice with each price charged where a run of its label starts, after position 0.
+
+    The search hands each price back once. Under `contiguous` a legal path has at most one run of
+    the label, so it loses nothing, whatever the prices (a Lagrangian relaxation).
+    """
+    return _with_transitions(lattice, lambda p, y, w: w if y == p else w - prices.get(y, 0.0))
+
+
+def _with_transitions(lattice: Lattice, change: Callable[[int, int, float], float]) -> Lattice:
     matrices = {
-        key: [
-            [w if y == p else w - charge for y, (w, charge) in enumerate(zip(row, charges))]
-            for p, row in enumerate(matrix)
-        ]
+        key: [[change(p, y, w) for y, w in enumerate(row)] for p, row in enumerate(matrix)]
         for key, matrix in {id(matrix): matrix for matrix in lattice.transitions}.items()
     }
     return Lattice(lattice.states, [matrices[id(m)] for m in lattice.transitions], lattice.scale)
