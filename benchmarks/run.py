@@ -8,6 +8,7 @@ import argparse
 import itertools
 import json
 import platform
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -199,9 +200,10 @@ def growth(data, scratch):
     uses |= {"labels under rules": ruled.tag, "3-best": lambda x: free.decode(x).nbest(3)}
     for name, use in uses.items():
         use(rows)
-        sides = (lambda _, use=use, work=work: all(map(use, work)) for work in ([rows], pieces))
-        whole, cut = in_turn(*sides, range(4), batch=1)
-        print(f"  {f'40,000 items and each 4,000 of them: {name}':58} {10 * whole / cut:.1f}")
+        sides = [lambda _, use=use, work=work: all(map(use, work)) for work in ([rows], pieces)]
+        rounds = [in_turn(*sides, range(2), batch=1) for _ in range(5)]
+        ratio = statistics.median(10 * whole / cut for whole, cut in rounds)
+        print(f"  {f'40,000 items and each 4,000 of them: {name}':58} {ratio:.1f}")
 
 
 def memory(data, scratch):
