@@ -79,8 +79,20 @@ def reachable(
 
 
 # A way to fill a position, given the labels after it:
-# (loss of its best unused path, label, loss of this choice alone, states, ways before it).
-_Way = tuple[float, int, float, frozenset[State], Any]
+# (loss of its best unused path, label, loss of this choice alone, state group, ways before it).
+_Way = tuple[float, int, float, int, Any]
+
+
+class _Groups(dict[frozenset[State], int]):
+    """Numbers sets of states. The garbage collector skips tuples that hold only numbers."""
+
+    def __init__(self) -> None:
+        self.members: list[frozenset[State]] = []
+
+    def __missing__(self, states: frozenset[State]) -> int:
+        self[states] = len(self.members)
+        self.members.append(states)
+        return self[states]
 
 
 def ranked(lattice: Lattice, layers: list[Layer]) -> Iterator[tuple[Path, float]]:
@@ -92,45 +104,48 @@ def ranked(lattice: Lattice, layers: list[Layer]) -> Iterator[tuple[Path, float]
     """
     if not layers:
         return
-    memo: dict[tuple[int, int, frozenset[State]], list[_Way]] = {}
+    groups = _Groups()
+    memo: dict[tuple[int, int, int], tuple[_Way, ...]] = {}
 
-    def ways_before(t: int, label: int, states: frozenset[State]) -> list[_Way]:
-        key = t, label, states
+    def ways_before(t: int, label: int, group: int) -> list[_Way]:
+        key = t, label, group
         if key not in memo:
-            matrix = lattice.transitions[t - 1]
-            memo[key] = _ways(
+            matrix, states = lattice.transitions[t - 1], groups.members[group]
+            arrivals = (
                 (state, previous, score + matrix[previous][label])
                 for state, cells in layers[t - 1].items()
                 if state[label] in states
                 for previous, score in cells.items()
             )
-        return memo[key].copy()
+            memo[key] = tuple(_ways(arrivals, groups))
+        return list(memo[key])
 
-    root = _ways(
+    endings = (
         (state, label, score)
         for state, cells in layers[-1].items()
         if state.accepting
         for label, score in cells.items()
     )
+    root = _ways(endings, groups)
     while root:
         trail = [root]
         for t in range(len(layers) - 1, 0, -1):
-            loss, label, own_loss, states, before = trail[-1][0]
+            loss, label, own_loss, group, before = trail[-1][0]
             if before is None:
-                before = ways_before(t, label, states)
-                trail[-1][0] = loss, label, own_loss, states, before
+                before = ways_before(t, label, group)
+                trail[-1][0] = loss, label, own_loss, group, before
             trail.append(before)
         trail.reverse()
         yield [heap[0][1] for heap in trail], root[0][0]
         for heap in trail:
-            _, label, own_loss, states, before = heap[0]
+            _, label, own_loss, group, before = heap[0]
             if before:
-                heapreplace(heap, (own_loss + before[0][0], label, own_loss, states, before))
+                heapreplace(heap, (own_loss + before[0][0], label, own_loss, group, before))
             else:
                 heappop(heap)
 
 
-def _ways(cells: Iterator[tuple[State, int, float]]) -> list[_Way]:
+def _ways(cells: Iterator[tuple[State, int, float]], groups: _Groups) -> list[_Way]:
     best: dict[int, float] = {}
     states: dict[int, list[State]] = {}
     for state, label, score in cells:
@@ -138,7 +153,8 @@ def _ways(cells: Iterator[tuple[State, int, float]]) -> list[_Way]:
         if label not in best or score > best[label]:
             best[label] = score
     top = max(best.values(), default=0)
-    return sorted([(top - s, y, top - s, frozenset(states[y]), None) for y, s in best.items()])
+    ways = [(top - s, y, top - s, groups[frozenset(states[y])], None) for y, s in best.items()]
+    return sorted(ways)
 
 
 def greedy_path(lattice: Lattice, start: State, allowed: Allowed) -> Path | None:
