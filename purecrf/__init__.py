@@ -6,35 +6,37 @@
 ['QTY', 'UNIT', 'B_NAME_TOK']
 """
 
-from typing import TYPE_CHECKING, Any
+import typing as _typing
 
-from .constraints.automata import Automaton
-from .errors import ConstraintError, Error, InputError, ModelError
-from .formats import load
+from . import parts as _parts
+from .decoding.lattice import Lattice
+from .decoding.posterior import Posterior
+from .errors import ConstraintError, Error, InputError, MissingPartError, ModelError
+from .formats import load, save
 from .model import Model
 from .result import Labelling, Result, Token
-from .saving import save
+from .rules.automata import Automaton
 from .tagger import Tagger
-
-if TYPE_CHECKING:
-    from . import compat as compat
-    from .tools.adjust import adjust
-    from .tools.derive import derive_rules
-    from .tools.evaluate import evaluate
-    from .tools.explain import explain
-    from .tools.shrink import prune, quantize
 
 __version__ = "0.1.0"
 __all__ = [
     "Automaton",
     "ConstraintError",
+    "Contribution",
+    "Decision",
     "Error",
+    "Evaluation",
+    "Explanation",
     "InputError",
     "Labelling",
+    "Lattice",
+    "MissingPartError",
     "Model",
     "ModelError",
+    "Posterior",
     "Result",
     "Tagger",
+    "Tally",
     "Token",
     "adjust",
     "derive_rules",
@@ -46,22 +48,31 @@ __all__ = [
     "save",
 ]
 
-_TOOLS = {
-    "adjust": "adjust",
-    "derive_rules": "derive",
-    "evaluate": "evaluate",
-    "explain": "explain",
-    "prune": "shrink",
-    "quantize": "shrink",
+# These are imported on first use, so that tagging starts without them and they can be deleted.
+_ON_FIRST_USE = {
+    "compat": "compat",
+    "adjust": "tools.adjust",
+    "derive_rules": "tools.derive",
+    **dict.fromkeys(["evaluate", "Evaluation", "Tally"], "tools.evaluate"),
+    **dict.fromkeys(["explain", "Explanation", "Decision", "Contribution"], "tools.explain"),
+    **dict.fromkeys(["prune", "quantize"], "tools.shrink"),
 }
 
+if _typing.TYPE_CHECKING:
+    from . import compat as compat
+    from .tools.adjust import adjust
+    from .tools.derive import derive_rules
+    from .tools.evaluate import Evaluation, Tally, evaluate
+    from .tools.explain import Contribution, Decision, Explanation, explain
+    from .tools.shrink import prune, quantize
+else:  # hidden from type checkers, which would take any misspelt name for one of these
 
-def __getattr__(name: str) -> Any:
-    """Import a tool or `compat` when it is first asked for, so that tagging starts without it."""
-    from importlib import import_module
+    def __getattr__(name: str) -> object:
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = _parts.import_part(_ON_FIRST_USE[name])
+        return module if _ON_FIRST_USE[name] == name else getattr(module, name)
 
-    if name == "compat":
-        return import_module(".compat", __name__)
-    if name not in _TOOLS:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".tools.{_TOOLS[name]}", __name__), name)
+    def __dir__() -> list[str]:
+        present = [name for name, part in _ON_FIRST_USE.items() if _parts.has_part(part)]
+        return sorted({*globals(), *present})

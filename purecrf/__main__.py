@@ -1,6 +1,11 @@
 import sys
 
-from .cli import main
+from .errors import MissingPartError
+from .parts import import_part
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        cli = import_part("cli")
+    except MissingPartError as error:
+        sys.exit(f"purecrf: {error}")
+    sys.exit(cli.main())

@@ -1,5 +1,7 @@
 """The only exceptions, beside OSError, that bad data raises."""
 
+from collections.abc import Sequence
+
 
 class Error(ValueError):
     """Base class of purecrf's errors."""
@@ -17,6 +19,10 @@ class ConstraintError(Error):
     """Rules are malformed, or no labelling obeys them."""
 
 
+class MissingPartError(Error, ImportError):
+    """The part of purecrf that is needed has been deleted from this copy."""
+
+
 def brief(value: object) -> str:
     """Quote untrusted data for a one-line message, however large or deep it is."""
     import reprlib
@@ -28,3 +34,15 @@ def brief(value: object) -> str:
         return quoter.repr(value)
     except ValueError:  # an int with more digits than Python will print
         return "a huge number"
+
+
+def unknown(kind: str, name: object, known: Sequence[str]) -> str:
+    """Say that a name is unknown, and what may have been meant."""
+    from difflib import get_close_matches
+
+    by_case = {choice.lower(): choice for choice in known}
+    close = get_close_matches(name[:100].lower(), by_case, 1) if isinstance(name, str) else []
+    if close:
+        return f"unknown {kind} {brief(name)}; did you mean {by_case[close[0]]!r}?"
+    more = ", ..." if len(known) > 12 else ""
+    return f"unknown {kind} {brief(name)}; known: {', '.join(known[:12])}{more}"

@@ -5,59 +5,36 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from math import isfinite
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Optional, TypeVar
 
 from . import limits
-from .errors import ModelError, brief
-from .template import Template
+from .errors import InputError, ModelError, brief
+from .parts import import_part
+
+if TYPE_CHECKING:
+    from .template import Template
 
 Row = list[float]
 Matrix = list[Row]
-Places = list[tuple[int, Any]]
 _Value = TypeVar("_Value")
-
-
-class Prefixes:
-    """Looks names up piece by piece, so that a trie need not walk a shared beginning twice.
-
-    A place is (index of the prefix it began with, how far the lookup has got).
-    """
-
-    def __init__(self, weights: Mapping[str, Any]) -> None:
-        self._get = weights.get
-
-    def begin(self, prefixes: Sequence[str]) -> Places:
-        return list(enumerate(prefixes))
-
-    def extend(self, places: Places, text: str) -> Places:
-        """The places after more text. Those that lead to no name may be left out."""
-        return [(index, name + text) for index, name in places]
-
-    def rows(self, places: Places, text: str) -> list[tuple[int, Sequence[float]]]:
-        """(index, row) for each place where `text` completes a name. Rows may hold NaN."""
-        get = self._get
-        return [(index, row) for index, name in places if (row := get(name + text))]
 
 
 class LazyWeights(Mapping[str, _Value]):
     """A read-only mapping over a file's bytes, which checks each row as it reads it."""
 
-    def prefixes(self) -> Prefixes:
-        return Prefixes(self)
-
 
 class Model:
     """A linear-chain CRF.
 
-    labels       names, in id order
-    weights      attribute -> one weight per label
-    transitions  [previous][current]
-    scale        stored weight = real weight * scale
+    labels       the labels' names; a label's id is its place in this list
+    weights      attribute -> a list with one weight for each label
+    transitions  the weight of each pair of labels: [previous label][label]
+    scale        stored weight = real weight * scale; 1 unless the model is quantized
     templates    CRF++ templates; if there are any, an item is a row of `columns` strings
-    bigrams      attribute of a B template with macros -> matrix added to `transitions`
-    tokenizer    name of the tokenizer that turns text into such rows
+    bigrams      attribute -> a matrix that is added to `transitions` where the attribute occurs
+    tokenizer    the name of the tokenizer that turns text into such rows
     rules        the rules dict that taggers apply unless told otherwise
-    origin       facts about the file the model came from; not saved, not compared
+    origin       facts about the file that the model came from; not saved, not compared
     """
 
     def __init__(
@@ -68,11 +45,11 @@ class Model:
         *,
         scale: float = 1.0,
         templates: Iterable[str] = (),
-        columns: int | None = None,
-        bigrams: Mapping[str, Matrix] | None = None,
-        tokenizer: str | None = None,
-        rules: dict[str, Any] | None = None,
-        origin: dict[str, Any] | None = None,
+        columns: Optional[int] = None,
+        bigrams: Optional[Mapping[str, Matrix]] = None,
+        tokenizer: Optional[str] = None,
+        rules: Optional[dict[str, Any]] = None,
+        origin: Optional[dict[str, Any]] = None,
     ) -> None:
         self.labels = checked_labels(labels)
         self.weights = _checked_weights(weights, self.labels)
@@ -81,7 +58,7 @@ class Model:
         if self.scale <= 0:
             raise ModelError(f"scale is {scale}, but must be positive")
         self.templates = _strings(templates, "templates")
-        needed = max((Template(text).columns for text in self.templates), default=0)
+        needed = max((template.columns for template in parsed_templates(self)), default=0)
         self.columns = needed if columns is None else columns
         if type(self.columns) is not int or not needed <= self.columns <= limits.LINE_LENGTH:
             raise ModelError(f"columns is {brief(columns)}, but the templates read {needed}")
@@ -102,21 +79,8 @@ class Model:
     @classmethod
     def from_info(cls, info: Any) -> Model:
         """Build a model from what `pycrfsuite.Tagger.info()` returns (six decimals)."""
-        try:
-            labels = checked_labels(sorted(info.labels, key=lambda name: int(info.labels[name])))
-            ids = {label: i for i, label in enumerate(labels)}
-            check_cells(len(info.attributes), len(labels))
-            weights: dict[str, Row] = {name: [0.0] * len(labels) for name in info.attributes}
-            transitions = [[0.0] * len(labels) for _ in labels]
-            for (attribute, label), weight in info.state_features.items():
-                weights[attribute][ids[label]] = weight
-            for (previous, label), weight in info.transitions.items():
-                transitions[ids[previous]][ids[label]] = weight
-        except ModelError:
-            raise
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise ModelError(f"not the result of Tagger.info(): {error!r}") from None
-        return cls(labels, weights, transitions)
+        model: Model = import_part("formats.crfsuite_info").from_info(info)
+        return model
 
     def replace(self, **fields: Any) -> Model:
         """A model with some fields changed. It shares `weights` unless that is one of them."""
@@ -146,22 +110,27 @@ class Model:
         return f"<purecrf.Model: {len(self.labels)} labels, {len(self.templates)} templates>"
 
     def __getstate__(self) -> dict[str, Any]:
-        if isinstance(self.weights, LazyWeights):
-            return vars(self)
-        import json
-        import zlib
+        from .pickling import compressed
 
-        # Rows are mostly zeros, which pickle would spell out one by one.
-        text = json.dumps(self.weights, separators=(",", ":"), default=float)
-        return {**vars(self), "weights": zlib.compress(text.encode(), 4)}
+        return {**vars(self), "weights": compressed(self.weights)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if isinstance(state["weights"], bytes):
-            import json
-            import zlib
+        from .pickling import decompressed
 
-            self.weights = json.loads(zlib.decompress(state["weights"]))
+        vars(self).update(state, weights=decompressed(state["weights"]))
+
+
+def parsed_templates(model: Model) -> list[Template]:
+    if not model.templates:
+        return []
+    from .template import Template
+
+    return list(map(Template, model.templates))
+
+
+def check_is_model(value: object, user: str) -> None:
+    if not isinstance(value, Model):
+        raise InputError(f"{user} needs a Model, as load() returns, not {brief(value)}")
 
 
 def check_label_count(count: int) -> None:
@@ -198,7 +167,7 @@ def checked_number(value: Any, where: str) -> float:
 
 
 def all_finite(numbers: Iterable[Any]) -> bool:
-    """A quick test for plain, finite numbers. False only means: look at each one."""
+    """A quick test that all are plain, finite numbers. After False, each needs its own check."""
     try:
         total = sum(numbers, 0.0)  # NaN, infinity and NumPy's types all spread to the sum
     except (TypeError, OverflowError):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Optional
 
 from . import limits
+from .decoding import Path
+from .decoding.lattice import Lattice
 from .errors import InputError, brief
-
-if TYPE_CHECKING:
-    from .decoding.lattice import Lattice, Path, Posterior
-    from .tagger import Tagger
+from .rules import Choices, RuleSet
 
 
 class Token(NamedTuple):
@@ -23,101 +22,96 @@ class Token(NamedTuple):
 
 
 class Labelling:
-    """One label for each item. Probabilities are the model's own; rules do not change them."""
+    """One label for each item. Probabilities are the model's own; rules do not change them.
 
-    def __init__(self, result: Result, path: Path, stored_score: float) -> None:
-        self.labels = [result._names[label] for label in path]
-        self._result = result
-        self._path = path
-        self._stored_score = stored_score
+    labels     the labels' names
+    label_ids  their places in the model's list of labels
+    lattice    the scores of the whole sequence
+    """
+
+    _confidences: Optional[list[float]] = None
+
+    def __init__(
+        self, lattice: Lattice, path: Path, names: Sequence[str], score: Optional[float] = None
+    ) -> None:
+        self.labels = [names[label] for label in path]
+        self.label_ids = path
+        self.lattice = lattice
+        self._names = names
+        self._score = score
+
+    def _stored_score(self) -> float:
+        if self._score is None:
+            self._score = self.lattice.score(self.label_ids)
+        return self._score
 
     @property
     def score(self) -> float:
-        """The sum of the path's real weights."""
-        return self._result._lattice.real(self._stored_score)
+        """The sum of the real weights along the path."""
+        return self.lattice.real(self._stored_score())
 
     @property
     def probability(self) -> float:
-        return self._result._probabilities().probability(self._stored_score)
+        """The probability of this whole labelling."""
+        return self.lattice.posterior().probability(self._stored_score())
 
     @property
     def confidences(self) -> list[float]:
         """The marginal probability of each of these labels."""
-        return self._result._probabilities().confidences(self._path)
+        if self._confidences is None:
+            self._confidences = self.lattice.posterior().confidences(self.label_ids)
+        return self._confidences
 
     def __repr__(self) -> str:
         return f"<Labelling {self.labels} score={self.score:.6g}>"
 
 
-class Result:
-    """The best labelling of a sequence. All but `labels` is computed on first use."""
+class Result(Labelling):
+    """The best legal labelling of a sequence. All but its labels is computed on first use."""
 
-    def __init__(
-        self, tagger: Tagger, lattice: Lattice, path: Path, allowed: Mapping[int, frozenset[int]]
-    ) -> None:
-        self._names = names = tagger.labels
-        self.labels = [names[label] for label in path]
-        self._tagger = tagger
-        self._lattice = lattice
-        self._path = path
-        self._allowed = allowed
-        self._posterior: Posterior | None = None
-        self._confidences: list[float] | None = None
-        self._marginals: list[dict[str, float]] | None = None
+    _marginals: Optional[list[dict[str, float]]] = None
 
-    def _probabilities(self) -> Posterior:
-        if self._posterior is None:
-            self._posterior = self._lattice.posterior()
-        return self._posterior
-
-    @property
-    def score(self) -> float:
-        """The sum of the path's real weights."""
-        return self._lattice.real(self._lattice.score(self._path))
-
-    @property
-    def probability(self) -> float:
-        return self._probabilities().probability(self._lattice.score(self._path))
+    def __init__(self, lattice: Lattice, path: Path, rules: RuleSet, choices: Choices) -> None:
+        Labelling.__init__(self, lattice, path, rules.labels)
+        self._rules = rules
+        self._choices = choices
 
     @property
     def log_z(self) -> float:
         """The log of the sum of exp(score) over all labellings."""
-        return self._probabilities().log_z
-
-    @property
-    def confidences(self) -> list[float]:
-        """The marginal probability of each chosen label."""
-        if self._confidences is None:
-            self._confidences = self._probabilities().confidences(self._path)
-        return self._confidences
+        return self.lattice.posterior().log_z
 
     @property
     def marginals(self) -> list[dict[str, float]]:
         """Per position, the probability of every label."""
         if self._marginals is None:
-            rows = map(self._probabilities().marginals, range(len(self._path)))
+            rows = map(self.lattice.posterior().marginals, range(len(self.labels)))
             self._marginals = [dict(zip(self._names, row)) for row in rows]
         return self._marginals
 
     def labelling(self, labels: Iterable[str]) -> Labelling:
         """The score and probabilities of any labels for this sequence, legal or not."""
-        path = self._tagger._label_ids(labels, "labels")
-        if len(path) != len(self._path):
-            raise InputError(f"{len(path)} labels were given for {len(self._path)} items")
-        return Labelling(self, path, self._lattice.score(path))
+        path = self._rules.label_ids(labels, "labels")
+        if len(path) != len(self.labels):
+            raise InputError(f"{len(path)} labels were given for {len(self.labels)} items")
+        return Labelling(self.lattice, path, self._names)
 
     def nbest(self, count: int) -> list[Labelling]:
-        """The `count` best legal labellings, or all if there are fewer. Always exact."""
+        """The `count` best legal labellings, or all if there are fewer. The search is exact."""
         if not hasattr(count, "__index__") or not 0 <= count <= limits.NBEST:
             raise InputError(f"n-best takes 0 to {limits.NBEST:,} paths, not {brief(count)}")
-        if not count or not self._path:
-            return [Labelling(self, [], 0)][:count]
-        found = self._tagger._enforcer.best(self._lattice, int(count), self._allowed)
-        first = self._lattice.score(found[0][0])
-        return [Labelling(self, path, first - loss) for path, loss in found]
+        if not count or not self.labels:
+            return [Labelling(self.lattice, [], self._names)][:count]
+        found = self._rules.nbest(self.lattice, self._choices, int(count))
+        first = self.lattice.score(found[0][0])
+        return [Labelling(self.lattice, path, self._names, first - loss) for path, loss in found]
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_posterior": None}
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_tagger" in state:
+            from .pickling import old_result_arguments
+
+            state = vars(Result(*old_result_arguments(state)))
+        vars(self).update(state)
 
     def __repr__(self) -> str:
         return f"<Result {self.labels}>"

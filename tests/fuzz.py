@@ -18,11 +18,12 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
 import purecrf  # noqa: E402
+from purecrf.cli.inputs import parse, read_records  # noqa: E402
+from purecrf.cli.outputs import OUTPUTS  # noqa: E402
 from purecrf.compat.pycrfsuite._dumpparser import describe  # noqa: E402
 from purecrf.formats.json_model import dump  # noqa: E402
-from purecrf.streams import layouts, page  # noqa: E402
-from purecrf.streams.lines import read_records  # noqa: E402
-from purecrf.streams.readers import parse  # noqa: E402
+from purecrf.layouts import Detail  # noqa: E402
+from purecrf.parts import import_part  # noqa: E402
 
 PIECES = [
     *(n.to_bytes(4, "little") for n in (0, 1, 2, 48, 255, 2**31 - 1, 2**31, 2**32 - 1, 0x7FC00000)),
@@ -120,10 +121,11 @@ def input_file(input_format, model, sample, change=mutated):
         path.write_bytes(change(rng, sample()))
         using, labelled = tagger(model), input_format != "text" and rng.random() < 0.5
         for record in read_records(str(path), input_format, "utf-8"):
-            example = parse(record, using.model, labelled)
+            example = parse(record, using, labelled)
             result = using.decode(example.items)
-            for layout in (layouts.columns, layouts.crfsuite, layouts.jsonl, page.html):
-                layout(example, result, layouts.Detail(True, True, reference=True))
+            for row in OUTPUTS.values():
+                writer = import_part(row.module).Writer(using, Detail(True, True, reference=True))
+                writer.sequence(example, result)
             if labelled:
                 purecrf.evaluate(using, [(example.items, example.references)]).as_dict()
 

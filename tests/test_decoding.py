@@ -1,8 +1,10 @@
 import copy
+import gc
 import math
 import pickle
 import random
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import oracle
@@ -11,7 +13,7 @@ from pytest import approx
 from support import DECODERS
 
 from purecrf import InputError, Model, Tagger, limits
-from purecrf.decoding.packed import PackedLattice
+from purecrf.fast.lattice import PackedLattice
 
 TWO = Model(["X", "Y"], {"a": [1.5, -0.5], "b": [-1.0, 0.75]}, [[0.25, 0.0], [0.5, -0.25]])
 
@@ -57,7 +59,7 @@ def test_packed_equals_plain_on_larger_models():
         packed, plain = Tagger(model, decoder="packed"), Tagger(model, decoder="plain")
         items = oracle.random_items(rng, rng.randint(1, 25))
         ours, theirs = packed.decode(items), plain.decode(items)
-        packed_runs += isinstance(ours._lattice, PackedLattice)
+        packed_runs += isinstance(ours.lattice, PackedLattice)
         assert ours.labels == theirs.labels == ours.nbest(1)[0].labels
         assert ours.confidences == approx(theirs.confidences, abs=1e-8)
         assert ours.log_z == approx(theirs.log_z, abs=1e-7)
@@ -117,6 +119,38 @@ def test_more_terms_than_a_lane_can_sum():
     assert tagger.decode([["a"] * 100_000]).score == 1.4e8
     nested = Model(["X", "Y"], {"k:a": [-1400.0, 1400.0]}, model.transitions)
     assert Tagger(nested, decoder="packed").decode([{"k": ["a"] * 8000}]).score == 1.12e7
+
+
+@pytest.mark.parametrize("prefix", ["", "top:"])
+def test_nested_values_cannot_wrap_a_lane_around(prefix):
+    """These 2**18 terms of 2**46 units add up to 2**64, which a lane would read as 0."""
+    keys = [f"k{i}" for i in range(64)]
+    names = {"in": ["a"] * 4096} if prefix else ["a"] * 4096
+    weights = {f"{prefix}{key}:{'in:' if prefix else ''}a": [1024, 0] for key in keys}
+    item = dict.fromkeys(keys, names)
+    tagger = Tagger(Model(["X", "Y"], weights, [[0, 0], [0, 0]]), decoder="packed")
+    assert tagger.decode([{"top": item} if prefix else item]).score == 2**28
+
+
+@DECODERS
+def test_a_result_neither_keeps_nor_rereads_its_items(decoder):
+    class Item(dict):
+        pass
+
+    items = [Item(a=0.1), Item(a=0.1)]
+    watcher = weakref.ref(items[0])
+    result = Tagger(TWO, decoder=decoder).decode(items)
+    del items
+    gc.collect()
+    assert watcher() is None
+    assert len(result.nbest(4)) == 4
+
+
+def test_a_lattice_can_be_decoded_again_under_other_rules():
+    lattice = Tagger(TWO).decode([["a"], ["b"]]).lattice
+    ruled = Tagger(TWO, {"not_first": ["X"]})
+    assert ruled.decode_lattice(lattice).labels == ruled.tag([["a"], ["b"]]) == ["Y", "Y"]
+    assert (ruled.broken_rules("XY"), ruled.broken_rules("YY")) == (["not_first(X)"], [])
 
 
 def test_a_long_sequence_keeps_its_precision():
@@ -184,7 +218,7 @@ def test_a_result_ignores_later_edits_to_its_items():
     result = Tagger(TWO).decode(items)
     items[0]["b"] = 50
     assert result.score == 1.5
-    items = [{"a": 0.1}, {"a": 0.1}]  # tied paths send n-best back to the items
+    items = [{"a": 0.1}, {"a": 0.1}]
     result = Tagger(TWO.replace(transitions=[[0, 0], [0, 0]])).decode(items)
     items[0] = {"b": 50}
     assert [path.score for path in result.nbest(3)] == approx([0.3, 0.1, 0.1])

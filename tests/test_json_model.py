@@ -119,7 +119,7 @@ def test_a_missing_key_is_named(key):
     ("data", "message"),
     [
         (b'{"labels":\n {,}}', "malformed JSON.*line 2 column 3"),
-        (gzip.compress(b"{}")[:-6], "damaged gzip"),
+        (gzip.compress(b"{}", mtime=0)[:-6], "damaged gzip"),
         (b"", "empty"),
         (b"hello", "not a JSON, CRFsuite, CRF"),
     ],

@@ -1,11 +1,12 @@
-"""The invariants that purecrf/decoding/lanes.py states."""
+"""The invariants that purecrf/fast/lanes.py states."""
 
 import math
 import random
 
 import pytest
 
-from purecrf.decoding.lanes import MAX_TERMS, TERM, Lanes, MaxPlus, Strips, UnpackableError
+from purecrf.fast.lanes import MAX_TERMS, TERM, Lanes, Strips, UnpackableError
+from purecrf.fast.viterbi import MaxPlus
 
 SCALES = pytest.mark.parametrize("scale", [1.0, 0.001, 52.9, 2.0**31, 1.1e-100, 9e99])
 

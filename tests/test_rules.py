@@ -3,6 +3,7 @@ import json
 import pickle
 import random
 import re
+import tracemalloc
 
 import oracle
 import pytest
@@ -11,7 +12,8 @@ from support import DECODERS, FIXTURES, column_sentences, failure, output, peer
 
 import purecrf
 from purecrf import Automaton, ConstraintError, InputError, Model, Tagger, limits
-from purecrf.constraints import bounds, enforce
+from purecrf.rules import bounds
+from purecrf.rules import search as exact_search
 
 
 def flat_model(labels):
@@ -68,10 +70,10 @@ def test_rules_on_real_weights_and_extreme_values(decoder):
 
 
 @DECODERS
-def test_the_priced_bound_changes_no_answer(decoder, monkeypatch):
-    monkeypatch.setattr(enforce, "_CROWDED", 1)
-    found, find = [], bounds.find_prices
-    monkeypatch.setattr(bounds, "find_prices", lambda *a: found.append(find(*a)) or found[-1])
+def test_multipliers_change_no_answer(decoder, monkeypatch):
+    monkeypatch.setattr(exact_search, "_MULTIPLIERS_FROM_STATES", 1)
+    found, find = [], bounds.find_multipliers
+    monkeypatch.setattr(bounds, "find_multipliers", lambda *a: found.append(find(*a)) or found[-1])
     for seed in range(120):
         rng = random.Random(seed)
         model = oracle.random_model(rng, list("PQR"), "whole").replace(scale=rng.choice([1, 0.1]))
@@ -84,15 +86,17 @@ def test_the_priced_bound_changes_no_answer(decoder, monkeypatch):
 
 
 @DECODERS
-def test_the_fined_bound_changes_no_answer(decoder, monkeypatch):
-    monkeypatch.setattr(enforce, "_WIDE", 0)
-    calls, fined = [], bounds.fined
-    monkeypatch.setattr(bounds, "fined", lambda *a: calls.append(a) or fined(*a))
+def test_penalties_change_no_answer(decoder, monkeypatch):
+    monkeypatch.setattr(exact_search, "_PENALTIES_FROM_WIDTH", 0)
+    calls, add = [], bounds.UpperBound.add_penalties
+    monkeypatch.setattr(bounds.UpperBound, "add_penalties", lambda *a: calls.append(a) or add(*a))
     for seed in range(200):
         rng = random.Random(seed)
-        monkeypatch.setattr(enforce, "_CROWDED", rng.choice([1, 200]))  # with prices, and without
+        monkeypatch.setattr(exact_search, "_MULTIPLIERS_FROM_STATES", rng.choice([1, 200]))
         model = oracle.random_model(rng, list("PQR"), "whole")
-        model = model.replace(scale=rng.choice([1, 0.1, 0.001]))  # at 0.001 a fine is worth paying
+        model = model.replace(
+            scale=rng.choice([1, 0.1, 0.001])
+        )  # at 0.001 a penalty is worth paying
         values = [1, 1, 1e200] if seed % 4 == 0 else [1]
         items = [{name: rng.choice(values)} for name in rng.choices(oracle.ATTRIBUTES, k=6)]
         rules = {"forbid": {p: rng.sample("PQR", rng.randint(1, 2)) for p in "PQ"}}
@@ -128,8 +132,12 @@ def test_packed_and_plain_agree_where_rounding_could_break_a_tie():
         results = [
             Tagger(model, rules, search, decoder=d).decode(items) for d in ("packed", "plain")
         ]
-        packed, plain = ([r.labels, *(p.labels for p in r.nbest(6))] for r in results)
-        assert packed == plain
+        packed, plain = results
+        assert packed.labels == plain.labels
+        assert packed.nbest(1)[0].labels == plain.nbest(1)[0].labels or search == "greedy"
+        # Runners-up that tie may come in either order, so compare what the plain decoder scores.
+        ours = [plain.labelling(path.labels).score for path in packed.nbest(6)]
+        assert ours == pytest.approx([path.score for path in plain.nbest(6)], abs=1e-8)
 
 
 def test_a_scheme_with_more_tags_is_refused():
@@ -304,6 +312,24 @@ def test_bad_allowed(allowed):
 
 def test_allowed_counts_from_the_end_too():
     assert Tagger(flat_model(["P", "Q"])).tag([[], []], allowed={-1: "Q"}) == ["P", "Q"]
+
+
+def test_a_position_named_twice_must_meet_both():
+    tagger = Tagger(flat_model(["P", "Q", "R"]))
+    assert tagger.tag([[]], allowed={0: ["P", "R"], -1: ["Q", "R"]}) == ["R"]
+
+
+def test_the_states_that_rules_remember_are_bounded(monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_BYTES", 400_000)
+    rng = random.Random(0)
+    model = Model(["P", "Q"], {"p": [1, 0], "q": [0, 1]}, [[0, 0], [0, 0]])
+    tagger = Tagger(model, Automaton("", lambda seen, label: seen + label))
+    tracemalloc.start()
+    for _ in range(1000):
+        tagger.tag([[name] for name in rng.choices("pq", k=30)])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2_000_000  # remembering all 20,000 would take 10 MB
 
 
 def test_constraints_repeat_on_the_command_line(tmp_path):

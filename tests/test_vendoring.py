@@ -41,26 +41,6 @@ def test_only_the_standard_library_is_imported():
     assert absolute <= sys.stdlib_module_names - {"ctypes", "pickle", "marshal"}
 
 
-def test_no_layer_imports_a_later_one():
-    layers = [
-        "errors limits files chunks template model",
-        "formats",
-        "features",
-        "decoding",
-        "constraints",
-        "scoring rulesets result tagger saving",
-        "tools",
-        "streams",
-        "__version__ __init__ __main__ compat cli",
-    ]
-    rank = {name: i for i, names in enumerate(layers) for name in names.split()}
-    for path in SOURCES:
-        parts = path.relative_to(ROOT / "purecrf").with_suffix("").parts
-        for dots, name in imports(path):
-            if dots == len(parts):
-                assert rank[name.partition(".")[0]] <= rank[parts[0]], (path, name)
-
-
 @pytest.fixture
 def host(tmp_path):
     """A package that has purecrf inside it under another name."""

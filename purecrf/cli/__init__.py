@@ -9,10 +9,10 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import partial
-from importlib import import_module
 
 from .. import __version__
 from ..errors import Error
+from ..parts import import_part
 
 _COMMANDS = {
     "tag": "label files or standard input",
@@ -42,8 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("purecrf: standard output is closed", file=sys.stderr)
         return 1
     if argv is None and sys.implementation.name == "cpython":
-        # The process is ours, and nearly all it makes lives to the end. Looking for garbage in
-        # the model and its tables, as they grow and again at exit, takes a tenth of a short run.
+        # We are the whole program, so we may tune the garbage collector. The model and its tables
+        # live to the end, and searching them for garbage would take a tenth of a short run.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
     try:
@@ -73,12 +73,12 @@ def _run(argv: list[str]) -> None:
         parser = _parser("purecrf", "Run trained CRF models.", f"commands:\n{listing}\n{_EXAMPLES}")
         parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND")
         parser.parse_args(argv[:1])
-    command = import_module(f".{argv[0]}", __name__)
+    command = import_part(f"cli.{argv[0]}")
     summary = _COMMANDS[argv[0]]
     parser = _parser(f"purecrf {argv[0]}", f"{summary[0].upper()}{summary[1:]}.", command.EXAMPLES)
     command.configure(parser)
     parser.set_defaults(bad_call=parser.error)
-    # Only the intermixed parser takes files on both sides of a flag, and only the other "--".
+    # The intermixed parser takes files on both sides of a flag, but it mishandles "--".
     command.run(
         parser.parse_args(argv[1:]) if "--" in argv else parser.parse_intermixed_args(argv[1:])
     )

@@ -7,10 +7,10 @@ import os
 from pathlib import Path
 
 from ..formats.json_model import dump
-from ..rulesets import resolve
+from ..rules import RuleSet
 from ..tagger import Tagger
 from ..tools.bundle import write_bundle
-from . import console, options
+from . import console, loading, options
 
 EXAMPLES = """examples:
   purecrf bundle -m model.crfsuite -o tagger.pyz
@@ -27,10 +27,10 @@ def configure(parser: options.Parser) -> None:
 
 def run(args: options.Args) -> None:
     data = Path(args.model).read_bytes() if args.model else None
-    model = options.load_model(args, data)
+    model = loading.load_model(args, data)
     Tagger(model, args.constraints)  # fails here, rather than where the bundle is deployed
     if args.constraints:  # only JSON can store rules
-        rules = resolve(args.constraints, model).rules
+        rules = RuleSet.of(model, args.constraints).rules
         data = dump(model.replace(rules=rules or None), compress=True)
     archive = io.BytesIO()  # zipfile writes other bytes to a stream that cannot seek
     write_bundle(archive, data, model.origin.get("encoding"))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..formats.json_model import dump
-from ..rulesets import resolve
-from ..tools.shrink import FEWEST_BITS, MOST_BITS, prune, quantize
-from . import console, options
+from ..rules import RuleSet
+from ..tools.shrink import FEWEST_BITS, MOST_BITS, shrink
+from . import console, loading, options
 
 EXAMPLES = """examples:
   purecrf convert model.crfsuite model.json.gz
@@ -31,15 +31,11 @@ def configure(parser: options.Parser) -> None:
 def run(args: options.Args) -> None:
     with console.output(args.output) as file, console.Progress("convert") as progress:
         progress.stage("reading")
-        model = options.load_model(args)
+        model = loading.load_model(args)
         if args.constraints:
-            model = model.replace(rules=resolve(args.constraints, model).rules or None)
-        if args.prune is not None:
-            progress.stage("pruning")
-            model = prune(model, args.prune)
-        if args.quantize is not None:
-            progress.stage("quantizing")
-            model = quantize(model, args.quantize)
+            model = model.replace(rules=RuleSet.of(model, args.constraints).rules or None)
+        progress.stage("shrinking")
+        model = shrink(model, args.prune, args.quantize)
         progress.stage("writing")
         separator = "|" if args.separator == "pipe" else "\x1f"
         file.write(dump(model, separator, compress=args.output.lower().endswith(".gz")))

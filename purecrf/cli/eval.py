@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator, Mapping
 
 from ..tools.evaluate import Evaluation, Tally
-from . import console, options
+from . import console, loading, options
 
 EXAMPLES = """examples:
   purecrf eval labelled.jsonl               lines of {"text": ..., "spans": [[start, end, label]]}
@@ -24,13 +24,12 @@ def configure(parser: options.Parser) -> None:
 
 
 def run(args: options.Args) -> None:
-    model = options.load_model(args)
-    tagger = options.make_tagger(args, model)
+    tagger = loading.make_tagger(args, loading.load_model(args))
     evaluation = Evaluation()
     with console.output(args.output) as file:
         with console.Progress("eval") as progress:
-            for example in options.labelled_examples(args, model):
-                evaluation.add(example.references or [], options.decode(tagger, example).labels)
+            for example in loading.labelled_examples(args, tagger):
+                evaluation.add(example.references or [], loading.decode(tagger, example).labels)
                 progress.count(evaluation.sentences)
         if args.json:
             console.show([json.dumps(evaluation.as_dict(), ensure_ascii=False)], file)

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import Error
-from ..model import Model
-from ..streams.lines import Record
-from ..streams.readers import parse
+from ..tagger import Tagger
 from ..tools.explain import Contribution, Decision, Explanation, explain
-from . import console, options
+from . import console, loading, options
+from .inputs import parse
+from .inputs.records import Record
 
 EXAMPLES = """examples:
   purecrf explain "2 cloves garlic, crushed"
@@ -32,10 +32,9 @@ def configure(parser: options.Parser) -> None:
 
 
 def run(args: options.Args) -> None:
-    model = options.load_model(args)
-    tagger = options.make_tagger(args, model)
-    for record in _records(args, model):
-        example = parse(record, model)
+    tagger = loading.make_tagger(args, loading.load_model(args))
+    for record in _records(args, tagger):
+        example = parse(record, tagger)
         try:
             explanation = explain(tagger, example.items)
         except Error as error:
@@ -47,11 +46,11 @@ def run(args: options.Args) -> None:
             console.show(_report(explanation, example.tokens(), args.top))
 
 
-def _records(args: options.Args, model: Model) -> Iterable[Record]:
+def _records(args: options.Args, tagger: Tagger) -> Iterable[Record]:
     subject = args.subject
     is_file = subject == "-" or os.path.exists(subject) or _FILE_NAME.fullmatch(subject)
-    if is_file or not model.tokenizer:
-        return options.records(args, [subject], model)
+    if is_file or not tagger.model.tokenizer:
+        return loading.records(args, [subject], tagger)
     return [Record("text", "the text", 1, [subject])]
 
 

@@ -8,10 +8,10 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..constraints.rules import compiled
 from ..model import Model, Row
-from ..rulesets import resolve
-from . import console, options
+from ..rules import RuleSet
+from ..rules.language import compiled
+from . import console, loading, options
 
 EXAMPLES = """examples:
   purecrf info
@@ -29,7 +29,7 @@ def configure(parser: options.Parser) -> None:
 
 def run(args: options.Args) -> None:
     args.model = args.path or args.model
-    model = options.load_model(args)
+    model = loading.load_model(args)
     weights, strongest = _survey(model, model.weights.items(), args.top)
     transitions, strongest_steps = _survey(model, zip(model.labels, model.transitions), args.top)
     facts = {
@@ -44,7 +44,7 @@ def run(args: options.Args) -> None:
         "columns": model.columns,
         "labels": model.labels,
         "templates": model.templates,
-        "rules": resolve(None, model).rules,
+        "rules": RuleSet.of(model, None).rules,
         "strongest_weights": strongest,
         "strongest_transitions": strongest_steps,
     }

@@ -1,19 +1,13 @@
-"""Flags that several commands share, and what they lead to."""
+"""Flags that several commands share."""
 
 from __future__ import annotations
 
 import argparse
 import codecs
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import Any
 
-from ..errors import Error, InputError
-from ..formats import keeps_ascii, load
-from ..model import Model
-from ..result import Result
-from ..streams.lines import Record, read_records
-from ..streams.readers import INPUT_FORMATS, Example, default_format, parse
-from ..tagger import Tagger
+from .inputs import INPUTS
 
 Parser = argparse.ArgumentParser
 Args = argparse.Namespace
@@ -63,7 +57,7 @@ def add_encodings(parser: Parser) -> None:
 
 def add_input(parser: Parser) -> None:
     parser.add_argument(
-        "--input-format", choices=INPUT_FORMATS, help="default: by the file's name and the model"
+        "--input-format", choices=INPUTS, help="default: by the file's name and the model"
     )
     add_encodings(parser)
 
@@ -92,51 +86,3 @@ def add_tagger(parser: Parser) -> None:
 
 def add_output(parser: Parser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write here, whole or not at all")
-
-
-def load_model(args: Args, data: bytes | None = None) -> Model:
-    """The model that the flags name. `data` is that file's content, if it has been read."""
-    source = args.model if data is None else data
-    if source is None or args.model_encoding:
-        return load(source, encoding=args.model_encoding)
-    if args.encoding == "utf-8" or not keeps_ascii(args.encoding):
-        return load(source)
-    model = load(source, encoding=args.encoding)
-    if not model.origin["format"].startswith("CRFsuite"):
-        return model
-    from ..formats.crfsuite import read
-
-    # python-crfsuite writes UTF-8, whatever its training data was read from.
-    return read(model.weights.data, "utf-8")  # type: ignore[attr-defined]
-
-
-def make_tagger(args: Args, model: Model) -> Tagger:
-    return Tagger(model, args.constraints, args.search)
-
-
-def input_format(args: Args, path: str, model: Model | None, labelled: bool) -> str:
-    return args.input_format or default_format(path, model, labelled)
-
-
-def records(
-    args: Args, paths: Sequence[str], model: Model | None, labelled: bool = False
-) -> Iterator[Record]:
-    for path in paths:
-        yield from read_records(path, input_format(args, path, model, labelled), args.encoding)
-
-
-def labelled_examples(args: Args, model: Model | None) -> Iterator[Example]:
-    found = False
-    for record in records(args, args.files, model, labelled=True):
-        example = parse(record, model, labelled=True)
-        found = found or any(example.references or ())
-        yield example
-    if not found:
-        raise InputError(f"{', '.join(args.files)}: no labelled sequences")
-
-
-def decode(tagger: Tagger, example: Example) -> Result:
-    try:
-        return tagger.decode(example.items)
-    except Error as error:
-        raise example.record.error(error) from None

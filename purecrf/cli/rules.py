@@ -6,11 +6,12 @@ import json
 from collections.abc import Iterator
 
 from .. import limits
-from ..constraints.rules import VERSION, unknown
-from ..model import Model
+from ..errors import unknown
+from ..rules.language import VERSION
+from ..tagger import Tagger
 from ..tools.derive import MIN_EVIDENCE, derive_rules
 from ..tools.evaluate import References
-from . import console, options
+from . import console, loading, options
 
 EXAMPLES = """examples:
   purecrf rules train.txt -o rules.json                 columns, the last being the label
@@ -34,23 +35,23 @@ def configure(parser: options.Parser) -> None:
 
 
 def run(args: options.Args) -> None:
-    model = options.load_model(args) if args.model else None
+    tagger = Tagger(loading.load_model(args), "none") if args.model else None
     with console.output(args.output) as file:
-        rules = derive_rules(_references(args, model), args.min_evidence)
+        rules = derive_rules(_references(args, tagger), args.min_evidence)
         console.show(
             [json.dumps({"version": VERSION, **rules}, ensure_ascii=False, indent=2)], file
         )
 
 
-def _references(args: options.Args, model: Model | None) -> Iterator[References]:
+def _references(args: options.Args, tagger: Tagger | None) -> Iterator[References]:
     seen: set[str] = set()
-    for example in options.labelled_examples(args, model):
+    for example in loading.labelled_examples(args, tagger):
         record, references = example.record, example.references or []
-        assumed = record.format == "columns" and not (args.input_format or model)
+        assumed = example.last_cell_is_reference and not (args.input_format or tagger)
         for label in sorted(set(filter(None, references)) - seen):
-            offset = 0 if record.format == "jsonl" else references.index(label)
-            if model is not None and label not in model.labels:
-                raise record.error(unknown("label", label, model.labels), offset)
+            offset = references.index(label) if len(record.lines) > 1 else 0
+            if tagger is not None and label not in tagger.labels:
+                raise record.error(unknown("label", label, tagger.labels), offset)
             if (assumed and ("=" in label or ":" in label)) or len(seen) >= limits.LABELS:
                 cause = "does not look like a label; say what the file is with --input-format"
                 raise record.error(f"{label[:80]!r} {cause}", offset)

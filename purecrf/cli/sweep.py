@@ -11,7 +11,7 @@ from typing import Any
 
 from ..tools.plot import plot
 from ..tools.sweep import Setting, grid, recommend, sweep
-from . import console, options
+from . import console, loading, options
 from .convert import BITS
 
 EXAMPLES = """examples:
@@ -37,19 +37,19 @@ def configure(parser: options.Parser) -> None:
 
 
 def run(args: options.Args) -> None:
-    model = options.load_model(args)
-    tagger = options.make_tagger(args, model)
+    model = loading.load_model(args)
+    tagger = loading.make_tagger(args, model)
     settings = grid(args.bits, args.thresholds)
     results: list[Setting] = []
     drawing = console.output(args.plot) if args.plot else nullcontext()
     with drawing as file, console.Progress("sweep") as progress:
         data = []
-        for example in options.labelled_examples(args, model):
-            options.decode(tagger, example)  # a bad item fails now, with its line number
+        for example in loading.labelled_examples(args, tagger):
+            loading.decode(tagger, example)  # a bad item fails now, with its line number
             data.append((example.items, example.references or []))
             progress.count(len(data))
         progress.stage(f"0 of {len(settings)} settings")
-        for result in sweep(model, data, settings, partial(options.make_tagger, args)):
+        for result in sweep(model, data, settings, partial(loading.make_tagger, args)):
             results.append(result)
             progress.stage(f"{len(results)} of {len(settings)} settings")
         chosen = recommend(results, args.max_loss)

@@ -5,23 +5,22 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits
 from ..errors import Error
 from ..formats import keeps_ascii
-from ..streams import layouts
-from ..streams.layouts import OUTPUT_FORMATS, Detail
-from ..streams.readers import parse
-from . import console, options
+from ..layouts import Detail
+from ..parts import import_part
+from ..tagger import Tagger
+from . import console, loading, options
+from .inputs import INPUTS, parse
+from .inputs.records import Record
+from .outputs import OUTPUTS, BaseWriter
 
 if TYPE_CHECKING:
-    from ..result import Result
-    from ..streams.lines import Record
-    from ..streams.readers import Example
-    from ..tagger import Tagger
     from ..tools.evaluate import References
 
 EXAMPLES = """examples:
@@ -38,7 +37,7 @@ def configure(parser: options.Parser) -> None:
     add("files", nargs="*", metavar="FILE", help="default, or -: standard input")
     options.add_tagger(parser)
     options.add_output(parser)
-    add("--output-format", choices=(*OUTPUT_FORMATS, "text"), help="default: by the input format")
+    add("--output-format", choices=OUTPUTS, help="default: by the input format")
     jobs = options.bounded(int, 1, 256, "a whole number from 1 to 256")
     add("--jobs", type=jobs, default=1, metavar="N", help="processes to tag with (default: 1)")
 
@@ -67,38 +66,17 @@ class Tagged(NamedTuple):
 class Job:
     """Everything between a record and its output. Worker processes get a copy."""
 
-    def __init__(self, tagger: Tagger, args: options.Args, layout: str, encoding: str) -> None:
+    def __init__(self, tagger: Tagger, writer: BaseWriter, encoding: str, scored: bool) -> None:
         self.tagger = tagger
+        self.writer = writer
         self.encoding = encoding
-        self.scored = args.test
-        self.detail = Detail(
-            probability=args.probability or args.verbose >= 1,
-            confidences=args.marginal or args.verbose >= 1,
-            marginals=args.marginal_all or args.verbose >= 2,
-            nbest=args.nbest,
-            reference=args.reference,
-            source=len(args.files) > 1,
-        )
-        self.layout: Callable[[Example, Result, Detail], str] | None = None
-        self.opening = self.ending = ""
-        if args.quiet:
-            return
-        if layout == "html":
-            from ..streams import page
-
-            self.layout, self.opening, self.ending = (
-                page.html,
-                page.header(tagger.labels),
-                page.FOOTER,
-            )
-        else:
-            self.layout = getattr(layouts, layout)
+        self.scored = scored
 
     def __call__(self, record: Record) -> Tagged:
-        example = parse(record, self.tagger.model, self.scored or self.detail.reference)
+        example = parse(record, self.tagger, self.scored or self.writer.detail.reference)
         try:
             result = self.tagger.decode(example.items)
-            text = self.layout(example, result, self.detail) if self.layout else ""
+            text = self.writer.sequence(example, result)
         except Error as error:
             raise record.error(error) from None
         outcome = (example.references or [], result.labels) if self.scored else None
@@ -107,25 +85,21 @@ class Job:
 
 def run(args: options.Args) -> None:
     paths = args.files or ["-"]
-    model = options.load_model(args)
+    model = loading.load_model(args)
     if args.cost_factor != 1:
         model = model.replace(scale=model.scale / args.cost_factor)
     labelled = args.test or args.reference
-    job = _job(args, options.make_tagger(args, model), paths[0], labelled)
-    evaluation = None
-    if args.test:
-        from ..tools.evaluate import Evaluation
-
-        evaluation = Evaluation()
+    job = _job(args, loading.make_tagger(args, model), paths[0], labelled)
+    evaluation = import_part("tools.evaluate").Evaluation() if args.test else None
 
     # Whoever feeds a pipe or a terminal may be waiting for the answer to each sequence.
     live = not all(map(os.path.isfile, paths)) or sys.stdout.isatty()
     results_scroll = sys.stdout.isatty() and not (args.output or args.quiet)
-    results = _each(job, options.records(args, paths, model, labelled), args.jobs)
+    results = _each(job, loading.records(args, paths, job.tagger, labelled), args.jobs)
     started = time.perf_counter()
     progress = console.Progress("tag", not results_scroll and not (paths == ["-"] and os.isatty(0)))
     with console.output(args.output) as file, closing(results):
-        file.write(console.encoded(job.opening))
+        file.write(console.encoded(job.writer.opening()))
         with progress:
             for done, (text, outcome) in enumerate(results, 1):
                 file.write(text)
@@ -134,23 +108,34 @@ def run(args: options.Args) -> None:
                 if evaluation and outcome:
                     evaluation.add(*outcome)
                 progress.count(done)
-        file.write(console.encoded(job.ending))
+        file.write(console.encoded(job.writer.ending()))
         if evaluation:
+            from .crfsuite_report import crfsuite_report
+
             seconds = time.perf_counter() - started
-            report = layouts.crfsuite_report(evaluation, model.labels, seconds)
+            report = crfsuite_report(evaluation, model.labels, seconds)
             file.write(console.encoded(report, job.encoding))
 
 
 def _job(args: options.Args, tagger: Tagger, first_path: str, labelled: bool) -> Job:
-    reading = options.input_format(args, first_path, tagger.model, labelled)
-    layout = args.output_format or reading
-    layout = "columns" if layout == "text" else layout
-    plain_text = layout in ("columns", "crfsuite")
-    if args.test and not (args.quiet or plain_text):
-        args.bad_call(f"-t would append its report to {layout} output; add -q, or use `eval`")
-    # The C tools answer in the bytes they were given. All else is UTF-8.
-    echo = plain_text and reading in ("columns", "crfsuite") and keeps_ascii(args.encoding)
-    return Job(tagger, args, layout, args.encoding.removesuffix("-sig") if echo else "utf-8")
+    reading = INPUTS[loading.input_format(args, first_path, tagger, labelled)]
+    name = args.output_format or reading.output
+    writing = OUTPUTS[name]
+    if args.test and not (args.quiet or writing.is_c_layout):
+        args.bad_call(f"-t would append its report to {name} output; add -q, or use `eval`")
+    detail = Detail(
+        probability=args.probability or args.verbose >= 1,
+        confidences=args.marginal or args.verbose >= 1,
+        marginals=args.marginal_all or args.verbose >= 2,
+        nbest=args.nbest,
+        reference=args.reference,
+        source=len(args.files) > 1,
+    )
+    writer = BaseWriter if args.quiet else import_part(writing.module).Writer
+    # The C tools answer in the encoding that they were given. All other output is UTF-8.
+    in_kind = writing.is_c_layout and reading.keeps_encoding and keeps_ascii(args.encoding)
+    encoding = args.encoding.removesuffix("-sig") if in_kind else "utf-8"
+    return Job(tagger, writer(tagger, detail), encoding, args.test)
 
 
 def _each(job: Job, records: Iterable[Record], processes: int) -> Generator[Tagged, None, None]:

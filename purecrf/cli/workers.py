@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..errors import Error
-from ..streams.lines import Record
+from .inputs.records import Record
 
 _Result = TypeVar("_Result")
 _BATCH_CHARACTERS = 2**16

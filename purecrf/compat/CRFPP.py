@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import getopt
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import accumulate, dropwhile, takewhile
+from typing import Any, Optional, TypeVar, Union
 
 from .. import limits, tagger
-from ..decoding.lattice import Lattice, LogPosterior
+from ..decoding.forward_backward import forward_backward
+from ..decoding.lattice import Lattice
 from ..errors import Error, InputError, ModelError
 from ..formats import load
+from ..layouts import Detail
+from ..layouts.crf_test import crf_test_layout, split_columns
+from ..layouts.crfpp_ties import nbest_as_crfpp
 from ..model import checked_number
 from ..result import Labelling, Result
-from ..streams.layouts import Detail, crf_test_layout
-from ..streams.readers import split_columns
-from ..streams.tie_order import nbest_as_crfpp
-from . import constraints_or_installed
-
-if TYPE_CHECKING:
-    from ..rulesets import Constraints
+from ..rules import Constraints
+from .installed import constraints_or_installed
 
 VERSION = "0.59"  # the release whose behaviour this follows
 _Value = TypeVar("_Value")
@@ -115,7 +114,7 @@ class Tagger:
             self._forget()
         return True
 
-    def parse(self, text: str | None = None) -> bool | str | None:
+    def parse(self, text: Optional[str] = None) -> Union[bool, str, None]:
         """Tag the added rows. Given text, tag its first sentence and return crf_test's output."""
         if text is not None:
             self.clear()
@@ -129,31 +128,31 @@ class Tagger:
                 return True
             level = self._vlevel
             detail = Detail(level >= 1, level >= 1, level >= 2, self._nbest)
-            return crf_test_layout(self._rows, result, detail)
+            return crf_test_layout(self._rows, result, detail, self._tagger.rules)
         except Error as error:
             self._what = str(error)
             return False if text is None else None
 
     def _parsed(self) -> Result:
         if self._result is None:
-            self._result = self._penalized() if self._penalties else self._tagger.decode(self._rows)
+            result = self._tagger.decode(self._rows)
+            self._result = self._penalized(result.lattice) if self._penalties else result
         return self._result
 
-    def _penalized(self) -> Result:
-        plain = self._tagger._engine.plain.lattice(self._rows)
+    def _penalized(self, lattice: Lattice) -> Result:
+        real = lattice.in_real_units()
         states = [
-            [plain.real(score) + self.penalty(i, j) for j, score in enumerate(row)]
-            for i, row in enumerate(plain.states)
+            [score + self.penalty(i, j) for j, score in enumerate(row)]
+            for i, row in enumerate(real.states)
         ]
-        steps = [[list(map(plain.real, row)) for row in matrix] for matrix in plain.transitions]
-        lattice = Lattice(states, steps, 1.0)
-        return Result(self._tagger, *self._tagger._obey(lattice, lattice.best_path(), None))
+        return self._tagger.decode_lattice(Lattice(states, real.transitions, 1.0))
 
     def next(self) -> bool:
         """Step to the next best path. The first call gives the best."""
         wanted = self._rank + 2
         if len(self._ranked) < wanted <= limits.NBEST:
-            more = nbest_as_crfpp(self._parsed(), min(max(2 * wanted, self._nbest), limits.NBEST))
+            count = min(max(2 * wanted, self._nbest), limits.NBEST)
+            more = nbest_as_crfpp(self._parsed(), count, self._tagger.rules)
             seen = {tuple(path.labels) for path in self._ranked}  # ties may come in a new order
             self._ranked += [path for path in more if tuple(path.labels) not in seen]
         if not self._rows or wanted > len(self._ranked):
@@ -161,11 +160,11 @@ class Tagger:
         self._rank += 1
         return True
 
-    def _path(self) -> Result | Labelling:
+    def _path(self) -> Labelling:
         return self._ranked[self._rank] if self._rank >= 0 else self._result or self._parsed()
 
     def y(self, i: int) -> int:
-        return _at(self._path()._path, i)
+        return _at(self._path().label_ids, i)
 
     result = y
 
@@ -181,7 +180,7 @@ class Tagger:
     def answer(self, i: int) -> int:
         return 0
 
-    def prob(self, i: int | None = None, j: int | None = None) -> float:
+    def prob(self, i: Optional[int] = None, j: Optional[int] = None) -> float:
         if i is None:
             return self._path().probability
         return _at(self._parsed().marginals, i)[self.y2(i) if j is None else self.yname(j)]
@@ -190,32 +189,36 @@ class Tagger:
         return self._parsed().log_z
 
     def emission_cost(self, i: int, j: int) -> float:
-        lattice = self._parsed()._lattice
+        lattice = self._parsed().lattice
         return lattice.real(_at(_at(lattice.states, i), j))
 
     def next_transition_cost(self, i: int, j: int, k: int) -> float:
-        lattice = self._parsed()._lattice
+        lattice = self._parsed().lattice
         return lattice.real(_at(_at(_at(lattice.transitions, i), j), k))
 
     def prev_transition_cost(self, i: int, j: int, k: int) -> float:
         return self.next_transition_cost(i - 1, k, j)
 
     def best_cost(self, i: int, j: int) -> float:
-        return self._sum_at("before", i, j)[0]
+        return self.emission_cost(i, j) + self._table("arriving", i, j)
 
     def alpha(self, i: int, j: int) -> float:
-        return sum(self._sum_at("before", i, j))
+        return self._table("alpha", i, j)
 
     def beta(self, i: int, j: int) -> float:
-        return sum(self._sum_at("after", i, j))
+        return self.emission_cost(i, j) + self._table("beta", i, j)
 
-    def _sum_at(self, side: str, i: int, j: int) -> tuple[float, float]:
-        """The best score through a cell from one side, and the log-sum's excess over it."""
-        own = self.emission_cost(i, j)
-        lattice = self._parsed()._lattice
-        self._tables = self._tables or vars(LogPosterior(lattice))
-        best, excess = self._tables[side][i]
-        return own + lattice.real(best[j]), excess[j]
+    def _table(self, name: str, i: int, j: int) -> float:
+        if not self._tables:
+            lattice = self._parsed().lattice.in_real_units()
+            alpha, beta, shifts = forward_backward(lattice.states, lattice.transitions)
+            so_far = list(accumulate(shifts))
+            self._tables = {
+                "arriving": lattice.arriving(),
+                "alpha": [[a + shift for a in row] for row, shift in zip(alpha, so_far)],
+                "beta": [[b + so_far[-1] - shift for b in row] for row, shift in zip(beta, so_far)],
+            }
+        return float(_at(_at(self._tables[name], i), j))
 
     def set_penalty(self, i: int, j: int, penalty: float) -> None:
         _at(self._rows, i), self.yname(j)

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from ..rulesets import Constraints
-
-_installed_constraints: Constraints = None
+from ..rules import Constraints
+from . import installed
 
 
 def install(constraints: Constraints = None) -> None:
@@ -19,13 +16,8 @@ def install(constraints: Constraints = None) -> None:
     """
     from . import CRFPP, pycrfsuite
 
-    global _installed_constraints
-    _installed_constraints = constraints
+    installed.constraints = constraints
     sys.modules["CRFPP"] = CRFPP
     sys.modules["pycrfsuite"] = sys.modules["pycrfsuite._pycrfsuite"] = pycrfsuite
     sys.modules["pycrfsuite._logparser"] = pycrfsuite._logparser
     sys.modules["pycrfsuite._dumpparser"] = pycrfsuite._dumpparser
-
-
-def constraints_or_installed(constraints: Constraints) -> Constraints:
-    return _installed_constraints if constraints is None else constraints

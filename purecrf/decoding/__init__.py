@@ -1,1 +1,10 @@
-"""Scores in, label ids out. Knows no strings and no files."""
+"""The plain decoder. Start with scoring.py, viterbi.py and forward_backward.py.
+
+Throughout, t is a position in the sequence, y a label there, and p the label before it.
+"""
+
+from collections.abc import Sequence
+
+Scores = Sequence[float]  # one for each label
+Pairs = Sequence[Scores]  # [previous label][label]
+Path = list[int]  # a label for each position

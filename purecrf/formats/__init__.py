@@ -1,25 +1,52 @@
-"""Bytes in, Model out, and back. One module per format, imported when it is needed."""
+"""Model files. A new format is one module with `read(data, encoding)`, and one row of FORMATS."""
 
 from __future__ import annotations
 
-import io
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, BinaryIO, Union
+from collections.abc import Callable
+from typing import Any, BinaryIO, NamedTuple, Optional, Union
 
 from .. import limits
 from ..errors import ModelError, brief
 from ..model import Model
+from ..parts import import_part
+from ..rules import RuleSet
+from .reading import gunzip, mapped, read_all, too_large
 
-if TYPE_CHECKING:
-    Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
-
-_CHUNK = 2**20
-_MAP_FROM = 4 * 2**20  # smaller files are read; mapping larger ones keeps start-up flat
-_HOLD_BYTES = 64 * 2**20  # a gzip stream past this is measured before any more is kept
+Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
 
 
-def load(source: Source = None, *, encoding: str | None = None) -> Model:
+class Format(NamedTuple):
+    module: str
+    matches: Callable[[Any], bool]  # is given the whole file, as bytes or a memory map
+    any_size: bool = False  # whether the file is used in place, so that its size does not matter
+
+
+def _is_crfpp(data: Any) -> bool:
+    """It has no magic number, but opens with a version from 100 to 199 in either byte order."""
+    head = data[:4]
+    return len(head) == 4 and any(100 <= int.from_bytes(h, "big") < 200 for h in (head, head[::-1]))
+
+
+def _is_pickle(data: Any) -> bool:
+    return bool(data[:1] == b"\x80" or data.find(b"__FILE_RESOURCE_DATA__") >= 0)
+
+
+def _text_starting(*starts: bytes) -> Callable[[Any], bool]:
+    return lambda data: data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(starts)
+
+
+# In the order in which they are tried.
+FORMATS = (
+    Format("crfpp", _is_crfpp, any_size=True),
+    Format("crfsuite", lambda data: data[:4] == b"lCRF", any_size=True),
+    Format("crfpp_text", _text_starting(b"version:")),
+    Format("json_model", _text_starting(b"{", b"[", b"\xff\xfe", b"\xfe\xff")),
+    Format("sklearn_pickle", _is_pickle),
+)
+
+
+def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     """Open a model from a path, bytes or a binary file; with no argument, the bundled one.
 
     The content decides the format. `encoding` is that of the names in a CRF++ or
@@ -36,54 +63,51 @@ def load(source: Source = None, *, encoding: str | None = None) -> Model:
             raise ModelError(f"{brief(source)} is not a file name")
         try:
             with open(source, "rb") as file:
-                return parse(_mapped(file) or _read_all(file), encoding)
+                return parse(mapped(file) or read_all(file), encoding)
         except ModelError as error:
             raise ModelError(f"{os.fsdecode(source)}: {error}") from None
     if not hasattr(source, "read") or not isinstance(source.read(0), bytes):
         raise ModelError(f"a model is a path, bytes or a file in binary mode, not {brief(source)}")
-    return parse(_read_all(source), encoding)
+    return parse(read_all(source), encoding)
 
 
 def parse(data: Any, encoding: str | None) -> Model:
     """The model in `data`, which is bytes or a memory map."""
     encoding = _checked_encoding(encoding or "utf-8")
-    model = _read_any(_gunzip(data) if data[:2] == b"\x1f\x8b" else data, encoding)
+    model = _read_any(gunzip(data) if data[:2] == b"\x1f\x8b" else data, encoding)
     model.origin["encoding"] = encoding
     return model
 
 
 def _read_any(data: Any, encoding: str) -> Model:
-    head = data[:4]
-    # A CRF++ file has no magic, but opens with a version from 100 to 199 in either byte order.
-    if len(head) == 4 and any(100 <= int.from_bytes(h, "big") < 200 for h in (head, head[::-1])):
-        from .crfpp import read_binary
+    found = next((row for row in FORMATS if row.matches(data)), None)
+    if found is None:
+        raise ModelError(
+            f"not a JSON, CRFsuite, CRF++ or sklearn-crfsuite model; it starts {brief(data[:24])}"
+            if data
+            else "the model file is empty"
+        )
+    if not found.any_size and len(data) > limits.MODEL_BYTES:
+        raise too_large()
+    read = import_part(f"formats.{found.module}").read
+    model: Model = read(data if found.any_size else data[:], encoding)
+    return model
 
-        return read_binary(data, encoding)
-    if head == b"lCRF":
-        from .crfsuite import read
 
-        return read(data[:], encoding)
-    if len(data) > limits.MODEL_BYTES:
-        raise _too_large()
-    data = data[:]
-    start = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith(b"version:"):
-        from .crfpp_text import read_text
+def save(model: Model, path: Union[str, os.PathLike[str]], *, separator: str = "\x1f") -> None:
+    """Write a model as JSON, gzipped if the name ends in .gz. A failure leaves `path` as it was.
 
-        return read_text(data, encoding)
-    if start.startswith((b"{", b"[", b"\xff\xfe", b"\xfe\xff")):
-        from .json_model import read_json
+    `separator="|"` writes the keys that ingredient-parser 2.7.0 reads.
+    """
+    from ..files import replacing
+    from .json_model import dump
 
-        return read_json(data)
-    if start.startswith(b"\x80") or b"__FILE_RESOURCE_DATA__" in data:
-        from .sklearn_pickle import read_pickle
-
-        return read_pickle(data, encoding)
-    raise ModelError(
-        f"not a JSON, CRFsuite, CRF++ or sklearn-crfsuite model; it starts {brief(data[:24])}"
-        if data
-        else "the model file is empty"
-    )
+    if not isinstance(model, Model):
+        raise ModelError(f"only a Model can be saved, not {brief(model)}")
+    RuleSet.of(model, None)  # a mistake in the stored rules is found now, not by whoever opens it
+    data = dump(model, separator, compress=os.fsdecode(path).lower().endswith(".gz"))
+    with replacing(path) as file:
+        file.write(data)
 
 
 def keeps_ascii(encoding: str) -> bool:
@@ -100,49 +124,3 @@ def _checked_encoding(encoding: str) -> str:
     except (LookupError, TypeError, ValueError):
         raise ModelError(f"unknown model encoding {brief(encoding)}") from None
     raise ModelError(f"a model cannot be in {encoding}, which is not a superset of ASCII")
-
-
-def _mapped(file: BinaryIO) -> Any:
-    """A memory map of a large file, where the platform has them."""
-    try:
-        if os.fstat(file.fileno()).st_size >= _MAP_FROM:
-            import mmap
-
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    except (ImportError, OSError):
-        pass
-    return None
-
-
-def _too_large() -> ModelError:
-    return ModelError(f"the model is past the limit of {limits.MODEL_BYTES >> 20} MiB")
-
-
-def _chunks(file: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
-    size = 0
-    while chunk := file.read(_CHUNK):
-        size += len(chunk)
-        if size > limits.MODEL_BYTES:
-            raise _too_large()
-        yield chunk
-
-
-def _read_all(file: BinaryIO | io.BufferedIOBase) -> bytes:
-    return b"".join(_chunks(file))
-
-
-def _gunzip(data: bytes) -> bytes:
-    import gzip
-    import zlib
-    from itertools import islice
-
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            chunks = _chunks(file)
-            held = list(islice(chunks, _HOLD_BYTES // _CHUNK))
-            if not sum(map(len, chunks)):  # a bomb is refused here, having cost no memory
-                return b"".join(held)
-            file.seek(0)
-            return _read_all(file)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ModelError(f"damaged gzip data: {error}") from None

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 
-from ..errors import ModelError
+from ..errors import MissingPartError, ModelError
 
 INGREDIENTS = "ingredients-en.json.gz"
 CHOSEN = "default.model"
 CHOSEN_ENCODING = "default.encoding"
+
+
+class _NoModelError(MissingPartError, ModelError):
+    """Programs may catch it as either."""
 
 
 def read_bundled() -> tuple[bytes, str | None]:
@@ -20,8 +24,9 @@ def read_bundled() -> tuple[bytes, str | None]:
     try:
         return _read(INGREDIENTS), None
     except OSError:
-        raise ModelError(
-            "this copy of purecrf has no bundled model; name one with -m or load(path)"
+        raise _NoModelError(
+            "this copy of purecrf has no bundled model, because data/ is missing; "
+            "name a model with -m or load(path)"
         ) from None
 
 

@@ -12,14 +12,14 @@ from operator import add
 from typing import Any, Literal
 
 from ..errors import ModelError, brief
-from ..model import LazyWeights, Matrix, Model, Places, Prefixes, checked_labels
+from ..model import LazyWeights, Matrix, Model, checked_labels
 from ..template import Template
-from .trie import Trie, decoded
+from .crfpp_trie import Places, Trie, decoded
 
 _HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes
 
 
-def read_binary(data: Any, encoding: str) -> Model:
+def read(data: Any, encoding: str) -> Model:
     file = _BinaryFile(data, encoding)
     file.trie.check_encoding([Template(text).literals[0] for text in file.templates])
     return assemble(file, file.templates, file.columns, "CRF++")
@@ -67,9 +67,9 @@ class _Weights(LazyWeights[Any]):
         self._count = len(store.labels)
         self._size = self._count if kind == "U" else self._count**2
 
-    def prefixes(self) -> Prefixes:
+    def prefixes(self) -> _TriePrefixes | None:
         trie = self._store.trie
-        return _TriePrefixes(trie, self._store.floats, self._size) if trie else Prefixes(self)
+        return _TriePrefixes(trie, self._store.floats, self._size) if trie else None
 
     def get(self, name: str, default: Any = None) -> Any:
         trie, count = self._store.trie, self._count
@@ -108,7 +108,9 @@ class _Weights(LazyWeights[Any]):
         return _Weights, (self._store, self._kind)
 
 
-class _TriePrefixes(Prefixes):
+class _TriePrefixes:
+    """Piece-by-piece lookups in the trie. fast/prefixes.py describes the methods."""
+
     def __init__(self, trie: Trie, floats: Sequence[float], size: int) -> None:
         self._trie = trie
         self._floats = floats

@@ -8,12 +8,12 @@ from array import array
 from ..errors import ModelError, brief
 from ..model import Model, checked_labels
 from .crfpp import Store, assemble
-from .trie import decoded
+from .crfpp_trie import decoded
 
 _BLOCKS = ("header", "labels", "templates", "keys", "weights")
 
 
-def read_text(data: bytes, encoding: str) -> Model:
+def read(data: bytes, encoding: str) -> Model:
     text = decoded(data.removeprefix(b"\xef\xbb\xbf"), encoding).lstrip()
     if text.partition("\n")[0].endswith("\r"):  # otherwise a CR is part of a key or a label
         text = text.replace("\r\n", "\n")

@@ -17,7 +17,8 @@ _TABLES = ("attributes", "labels", "state_features", "transitions")
 _EXTRAS = ("tokenizer", "templates", "columns", "rules")
 
 
-def read_json(data: bytes) -> Model:
+def read(data: bytes, encoding: str) -> Model:
+    """JSON has its own encoding, so `encoding` is not used."""
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:

@@ -11,13 +11,13 @@ from typing import Any
 
 from ..errors import ModelError
 from ..model import Model
-from . import crfsuite
+from .crfsuite import read as read_crfsuite
 
 _KEY = "__FILE_RESOURCE_DATA__"
 _OPCODES = {opcode.code.encode("latin-1"): opcode for opcode in pickletools.opcodes}
 
 
-def read_pickle(data: bytes, encoding: str) -> Model:
+def read(data: bytes, encoding: str) -> Model:
     models: set[bytes] = set()
     past_key = False
     damage = None
@@ -40,7 +40,7 @@ def read_pickle(data: bytes, encoding: str) -> Model:
             else "the pickle holds no CRFsuite model; the CRF must be fitted, and if it was "
             "given a model_filename, that file is the model"
         )
-    model = crfsuite.read(models.pop(), encoding)
+    model = read_crfsuite(models.pop(), encoding)
     model.origin["format"] = "CRFsuite, in a pickle"
     return model
 

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from typing import Any
+from typing import Any, Optional
 
-from ..constraints.rules import unknown
-from ..errors import ModelError, brief
-from ..model import LazyWeights, Model, Row, checked_number
+from ..errors import ModelError, brief, unknown
+from ..model import LazyWeights, Model, Row, check_is_model, checked_number
 
 Changes = Mapping[str, Mapping[str, float]]
 
 
 def adjust(
-    model: Model, weights: Changes | None = None, transitions: Changes | None = None
+    model: Model, weights: Optional[Changes] = None, transitions: Optional[Changes] = None
 ) -> Model:
     """A model with some real weights set; the original is unchanged.
 
     `weights` is {attribute: {label: weight}} and `transitions` {previous: {label: weight}}.
     A new attribute is added. A weight of 0 is removed, and so is an attribute left with none.
     """
+    check_is_model(model, "adjust")
 
     def label_id(label: str, where: str) -> int:
         if label not in model.labels:

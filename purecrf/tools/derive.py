@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Optional
 
-from ..constraints.rules import Rules
 from ..errors import InputError, brief
+from ..rules.language import Rules
 
 MIN_EVIDENCE = 5.0
 
@@ -19,9 +19,9 @@ def derive_rules(
 ) -> Rules:
     """Forbid the pairs, first labels and last labels that the sequences never show.
 
-    Evidence is how often the thing would have been seen if labels fell independently, with
-    their own frequencies. Chance alone hides something of evidence e about once in exp(e).
-    A label of None is unknown, and is evidence of nothing.
+    Something is forbidden only if chance would have shown it at least `min_evidence` times, were
+    the labels drawn at random with their own frequencies. If a pair should have appeared five
+    times and never did, that is luck less than 1% of the time. A label of None is skipped.
     """
     if not isinstance(min_evidence, Real) or not min_evidence >= 0:
         raise InputError(f"the evidence must be a number, 0 or more, not {brief(min_evidence)}")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Optional
 
 from ..chunks import chunk_role
 from ..errors import InputError, brief
-from ..tagger import Tagger
+from ..tagger import Tagger, check_is_tagger
 
 References = Sequence[Optional[str]]  # None: this item has no reference, and is not scored
 Labelled = tuple[Iterable[Any], References]
@@ -108,7 +108,7 @@ class Evaluation:
         }
 
     @property
-    def chunks(self) -> Tally | None:
+    def chunks(self) -> Optional[Tally]:
         """Chunks of all types together, as conlleval counts them."""
         tallies = self.chunk_types.values()
         return Tally(*map(sum, zip(*tallies))) if tallies else None
@@ -133,6 +133,7 @@ class Evaluation:
 
 def evaluate(tagger: Tagger, data: Iterable[Labelled]) -> Evaluation:
     """Tag each (items, reference labels) pair, and count what was right."""
+    check_is_tagger(tagger, "evaluate")
     evaluation = Evaluation()
     for items, references in data:
         evaluation.add(references, tagger.tag(items))

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Optional, Union
 
+from ..features import Features
 from ..features.items import as_sequence
-from ..tagger import Tagger
-
-if TYPE_CHECKING:
-    from ..tagger import Allowed
+from ..rules import Allowed
+from ..tagger import Tagger, check_is_tagger
 
 
 class Contribution(NamedTuple):
@@ -34,7 +33,7 @@ class Decision(NamedTuple):
 
     label: str
     confidence: float
-    runner_up: str | None  # the likeliest other label; None if the model has only one
+    runner_up: Optional[str]  # the likeliest other label; None if the model has only one
     runner_up_confidence: float
     contributions: list[Contribution]
     without_rules: str  # the label here when nothing constrains the search
@@ -62,18 +61,19 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    tagger: Tagger, items: Iterable[Any] | str, allowed: Allowed | None = None
+    tagger: Tagger, items: Union[Iterable[Any], str], allowed: Optional[Allowed] = None
 ) -> Explanation:
     """Explain the labels of a sequence of items, or of text if the model has a tokenizer."""
+    check_is_tagger(tagger, "explain")
     items = as_sequence(tagger.tokenize(items)[1] if isinstance(items, str) else items)
-    model, names, scorer = tagger.model, tagger.labels, tagger._engine.plain
+    model, names = tagger.model, tagger.labels
     result = tagger.decode(items, allowed)
-    path = result._path
-    free = tagger._engine.decode(items)[1]
-    attributes, steps = scorer.attributes(items)
+    path = result.label_ids
+    free = result.lattice.best_path()  # under no rules
+    attributes, steps = Features(model).attributes(items)
 
     def step_weights(step: int, neighbour: int) -> list[tuple[str, Any]]:
-        found = [(f"{names[neighbour]} [{key}]", scorer.matrix(key)) for key in steps[step]]
+        found = [(f"{names[neighbour]} [{key}]", model.bigrams.get(key)) for key in steps[step]]
         return [(names[neighbour], model.transitions), *(pair for pair in found if pair[1])]
 
     def contributions(t: int, rival: int) -> list[Contribution]:
@@ -81,7 +81,7 @@ def explain(
         stored = [
             ("attribute", name, row[label] * value, row[rival] * value)
             for name, value in attributes[t]
-            if (row := scorer.row(name)) and value and (row[label] or row[rival])
+            if (row := model.weights.get(name)) and value and (row[label] or row[rival])
         ]
         if t > 0:
             previous = path[t - 1]
@@ -111,7 +111,8 @@ def explain(
                 names[free[t]],
             )
         )
-    broken = [rule.name for rule in tagger._enforcer.broken_by(free)]
-    if any(free[t] not in labels for t, labels in result._allowed.items()):
+    broken = tagger.broken_rules([names[y] for y in free])
+    choices = tagger.rules.choices(allowed or {}, len(items))
+    if any(free[t] not in labels for t, labels in choices.items()):
         broken.append("allowed")
     return Explanation(decisions, result.score, result.probability, broken)

@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any
 
 from ..errors import InputError, brief
-from ..model import Model, Row
+from ..model import Model, Row, check_is_model
 
 FEWEST_BITS, MOST_BITS = 2, 32
 
@@ -29,6 +29,7 @@ def check_threshold(threshold: Any) -> None:
 
 def quantize(model: Model, bits: int) -> Model:
     """A model whose weights are whole numbers that fit in `bits` bits, sign included."""
+    check_is_model(model, "quantize")
     check_bits(bits)
     model = model.replace()
     model.check_size()
@@ -42,6 +43,7 @@ def quantize(model: Model, bits: int) -> Model:
 
 def prune(model: Model, threshold: float) -> Model:
     """A model without the weights whose absolute real value is below `threshold`."""
+    check_is_model(model, "prune")
     check_threshold(threshold)
     model = model.replace()
     model.check_size()

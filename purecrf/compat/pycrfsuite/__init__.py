@@ -6,7 +6,7 @@ import os
 from _thread import _local  # threading.local, without importing threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import Any, Optional, Union
 
 from ... import tagger
 from ...errors import InputError, ModelError, brief
@@ -15,11 +15,9 @@ from ...files import replacing
 from ...formats import load
 from ...model import Model
 from ...result import Result
-from .. import constraints_or_installed
+from ...rules import Constraints
+from ..installed import constraints_or_installed
 from . import _dumpparser, _logparser
-
-if TYPE_CHECKING:
-    from ...rulesets import Constraints
 
 __all__ = [
     "CRFSUITE_VERSION",
@@ -33,6 +31,7 @@ __all__ = [
 ]
 
 CRFSUITE_VERSION = "0.12.2"  # the release whose behaviour this follows
+FileName = Union[str, bytes, os.PathLike[str]]
 
 
 class CRFSuiteError(Exception):
@@ -83,7 +82,7 @@ class Tagger:
     def __init__(self, constraints: Constraints = None) -> None:
         self._constraints = constraints_or_installed(constraints)
 
-    def open(self, name: str | bytes | os.PathLike[str]) -> closing[Tagger]:
+    def open(self, name: FileName) -> closing[Tagger]:
         return self._use(load(os.fsdecode(name)))
 
     def open_inmemory(self, value: bytes) -> closing[Tagger]:
@@ -108,7 +107,7 @@ class Tagger:
     def set(self, xseq: Iterable[Any]) -> None:
         self._thread.current = self._latest = self._opened().decode(xseq)
 
-    def tag(self, xseq: Iterable[Any] | None = None) -> list[str]:
+    def tag(self, xseq: Optional[Iterable[Any]] = None) -> list[str]:
         if xseq is not None:
             self.set(xseq)
         return list(self._current().labels)
@@ -135,7 +134,7 @@ class Tagger:
             raise _MisuseError("Tagger is closed")
         return _dumpparser.describe(self._tagger.model)
 
-    def dump(self, filename: str | bytes | os.PathLike[str] | None = None) -> None:
+    def dump(self, filename: Optional[FileName] = None) -> None:
         data = _dumpparser.as_text(self.info()).encode("utf-8", "surrogateescape")
         if filename is None:
             print(data.decode("utf-8", "backslashreplace"), end="")

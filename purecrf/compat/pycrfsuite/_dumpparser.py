@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-from ...formats.crfsuite import STATE, TRANSITION, CrfsuiteFile
 from ...model import Model, Row
+
+STATE, TRANSITION = 0, 1  # the kinds of feature in a CRFsuite file
 
 
 class ParsedDump:
@@ -24,8 +26,8 @@ def describe(model: Model) -> ParsedDump:
         for name, row in rows:
             yield from ((name, y, w / model.scale) for y, w in zip(model.labels, row) if w)
 
-    file = model.weights
-    if isinstance(file, CrfsuiteFile):
+    file: Any = model.weights
+    if hasattr(file, "header"):  # a CRFsuite file, which lists its features in its own order
         header = file.header
         transitions, states = file.features(TRANSITION), file.features(STATE)
     else:

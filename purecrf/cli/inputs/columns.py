@@ -1,0 +1,30 @@
+"""The input of crf_test: on each line one item's columns, parted by spaces or tabs."""
+
+from __future__ import annotations
+
+from ...layouts.crf_test import split_columns
+from ...tagger import Tagger
+from .records import Example, Record, each_block
+
+records = each_block
+
+
+def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    model = tagger.model if tagger else None
+    if model is not None and not model.templates:
+        raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
+    rows = list(map(split_columns, record.lines))
+    needed = (1 if model is None else model.columns) + labelled
+    if min(map(len, rows)) < needed:
+        offset = next(i for i, row in enumerate(rows) if len(row) < needed)
+        why = " with the reference label" if labelled else ""
+        raise record.error(
+            f"too few columns: found {len(rows[offset])}, need {needed}{why}", offset
+        )
+    if labelled and len(set(map(len, rows))) > 1:  # the last cell of a short row is no label
+        offset = next(i for i, row in enumerate(rows) if len(row) != len(rows[0]))
+        cause = f"{len(rows[offset])} columns, where line {record.line} has {len(rows[0])}"
+        cause += "; if these are not columns, pass --input-format" if model is None else ""
+        raise record.error(cause, offset)
+    references = [row[-1] for row in rows] if labelled else None
+    return Example(record, rows, rows, references, last_cell_is_reference=labelled)

@@ -1,0 +1,87 @@
+"""A line of JSON: a list of items, or an object with `items` or `text`."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from ...errors import InputError, brief
+from ...model import Model
+from ...tagger import Tagger
+from .records import Example, Record, each_line
+from .text import from_text
+
+records = each_line
+
+
+def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    try:
+        return _parse(record, tagger, labelled)
+    except InputError as error:
+        raise record.error(error) from None
+
+
+def _parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    model = tagger.model if tagger else None
+    try:
+        data = json.loads(record.lines[0])
+    except json.JSONDecodeError as error:
+        raise InputError(f"malformed JSON at column {error.colno}: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise InputError("the JSON nests too deeply, or holds a number too long to read") from None
+    if isinstance(data, list):
+        data = {"items": data}
+    if not isinstance(data, dict) or not data.keys() & {"items", "text"}:
+        raise InputError('expected a list of items, or an object with "items" or "text"')
+    takes_text = "spans" in data if model is None else model.tokenizer
+    if "text" in data and (takes_text or "items" not in data):
+        example = from_text(record, tagger, data["text"])
+    else:
+        example = _from_items(record, model, data)
+    if not labelled:
+        return example
+    if example.text is not None and "spans" in data:
+        return example._replace(references=_span_labels(example.text, example.spans, data["spans"]))
+    if "labels" not in data:
+        raise InputError('no reference labels: give "labels", or "spans" with "text"')
+    return example._replace(references=_one_string_each(data, "labels", len(example.items)))
+
+
+def _from_items(record: Record, model: Model | None, data: dict[str, Any]) -> Example:
+    items = data["items"]
+    if not isinstance(items, list):
+        raise InputError(f'"items" must be a list, not {brief(items)}')
+    for position, item in enumerate(items):
+        if not isinstance(item, (list, dict)):
+            raise InputError(f"item {position} must be a list or an object, not {brief(item)}")
+    cells: list[Any] = [()] * len(items)
+    if "tokens" in data:
+        cells = [(token,) for token in _one_string_each(data, "tokens", len(items))]
+    elif model is not None and model.templates:
+        cells = [list(map(str, row)) for row in items]
+    return Example(record, items, cells)
+
+
+def _one_string_each(data: dict[str, Any], key: str, count: int) -> list[str]:
+    values = data[key]
+    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+        raise InputError(f'"{key}" must be a list of strings, not {brief(values)}')
+    if len(values) != count:
+        raise InputError(f'"{key}" has {len(values)} entries, but there are {count} items')
+    return values
+
+
+def _span_labels(text: str, tokens: Any, spans: Any) -> list[str | None]:
+    """For each token, the label of the span over its first character, or None."""
+    if not isinstance(spans, list):
+        raise InputError(f'"spans" must be a list, not {brief(spans)}')
+    for span in spans:
+        well_formed = isinstance(span, list) and list(map(type, span)) == [int, int, str]
+        if not well_formed or not 0 <= span[0] < span[1] <= len(text):
+            raise InputError(f"a span is [start, end, label] within the text, not {brief(span)}")
+    by_character: list[str | None] = []
+    for start, end, label in sorted(spans):
+        if start < len(by_character):
+            raise InputError(f"the span {brief([start, end, label])} overlaps another")
+        by_character += [None] * (start - len(by_character)) + [label] * (end - start)
+    return [by_character[start] if start < len(by_character) else None for start, _ in tokens]

@@ -1,0 +1,62 @@
+"""The model, the tagger and the input that a command's flags name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..errors import Error, InputError
+from ..formats import keeps_ascii, load
+from ..model import Model
+from ..result import Result
+from ..tagger import Tagger
+from .inputs import default_format, parse, read_records
+from .inputs.records import Example, Record
+from .options import Args
+
+
+def load_model(args: Args, data: bytes | None = None) -> Model:
+    """The model that the flags name. `data` is that file's content, if it has been read."""
+    source = args.model if data is None else data
+    if source is None or args.model_encoding:
+        return load(source, encoding=args.model_encoding)
+    if args.encoding == "utf-8" or not keeps_ascii(args.encoding):
+        return load(source)
+    model = load(source, encoding=args.encoding)
+    if not model.origin["format"].startswith("CRFsuite"):
+        return model
+    from ..formats.crfsuite import read
+
+    # python-crfsuite writes UTF-8, whatever its training data was read from.
+    return read(model.weights.data, "utf-8")  # type: ignore[attr-defined]
+
+
+def make_tagger(args: Args, model: Model) -> Tagger:
+    return Tagger(model, args.constraints, args.search)
+
+
+def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -> str:
+    return args.input_format or default_format(path, tagger, labelled)
+
+
+def records(
+    args: Args, paths: Sequence[str], tagger: Tagger | None, labelled: bool = False
+) -> Iterator[Record]:
+    for path in paths:
+        yield from read_records(path, input_format(args, path, tagger, labelled), args.encoding)
+
+
+def labelled_examples(args: Args, tagger: Tagger | None) -> Iterator[Example]:
+    found = False
+    for record in records(args, args.files, tagger, labelled=True):
+        example = parse(record, tagger, labelled=True)
+        found = found or any(example.references or ())
+        yield example
+    if not found:
+        raise InputError(f"{', '.join(args.files)}: no labelled sequences")
+
+
+def decode(tagger: Tagger, example: Example) -> Result:
+    try:
+        return tagger.decode(example.items)
+    except Error as error:
+        raise example.record.error(error) from None

@@ -1,0 +1,16 @@
+"""crf_test's layout: each item's token or columns, then its label."""
+
+from __future__ import annotations
+
+from ...layouts.crf_test import crf_test_layout
+from ...result import Result
+from ..inputs.records import Example
+from . import BaseWriter
+
+
+class Writer(BaseWriter):
+    def sequence(self, example: Example, result: Result) -> str:
+        rows = example.cells
+        if self.detail.reference and example.references and not example.last_cell_is_reference:
+            rows = [(*row, reference or "") for row, reference in zip(rows, example.references)]
+        return crf_test_layout(rows, result, self.detail, self.tagger.rules)

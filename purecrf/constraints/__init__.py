@@ -1,1 +1,0 @@
-"""Rules as data, compiled to small automata over label ids. Knows no files."""

@@ -1,0 +1,61 @@
+"""From items to a lattice: name their attributes, then add up the weights."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..features import Features
+from ..features.items import Attributes
+from ..model import Model
+from ..tables import Budget, remembered
+from . import Pairs, Scores
+from .lattice import Lattice
+from .scoring import state_scores, transition_scores
+
+# Outside these bounds a float sum would swallow its small terms, so exact.py takes over.
+SMALLEST_VALUE = 1e-9
+LARGEST_SCORE = 1e6
+
+
+class PlainScorer:
+    def __init__(self, model: Model, budget: Budget) -> None:
+        self._model = model
+        self.features = Features(model)
+        count = len(model.labels)
+        self.weights: Mapping[str, Scores] = remembered(model.weights, count, budget)
+        self.bigrams: Mapping[str, Pairs] = remembered(model.bigrams, count * count, budget)
+        self._largest = LARGEST_SCORE * min(model.scale, 1e100)
+        self._moderate_transitions = self._is_moderate(model.transitions)
+
+    def lattice(self, items: list[Any]) -> Lattice:
+        model, count = self._model, len(self._model.labels)
+        attributes, steps = self.features.attributes(items)
+        states = state_scores(self.weights, attributes, count)
+        transitions = transition_scores(model.transitions, self.bigrams, steps)
+        if self._floats_suffice(attributes, states, transitions):
+            return Lattice(states, transitions, model.scale)
+
+        from .exact import ExactLattice, exact, exact_states, exact_transitions
+
+        return ExactLattice(
+            exact_states(self.weights, attributes, count),
+            exact_transitions(model.transitions, self.bigrams, steps),
+            exact(model.scale),
+        )
+
+    def _floats_suffice(
+        self, attributes: list[Attributes], states: list[Scores], transitions: list[Pairs]
+    ) -> bool:
+        for item in attributes:
+            for name, value in item:
+                if value != 1 and 0 < abs(value) < SMALLEST_VALUE and self.weights.get(name):
+                    return False
+        for matrix in transitions:
+            if matrix is not self._model.transitions and not self._is_moderate(matrix):
+                return False
+        return self._moderate_transitions and self._is_moderate(states)
+
+    def _is_moderate(self, rows: Sequence[Scores]) -> bool:
+        """False for infinity and NaN too."""
+        return all([sum(map(abs, row)) <= self._largest * len(row) for row in rows])

@@ -1,0 +1,52 @@
+"""Probabilities, read off the forward and backward tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import exp, fsum
+
+from . import Pairs, Path, Scores
+from .forward_backward import forward_backward
+
+
+class Posterior:
+    """What every kind of lattice can say about probabilities."""
+
+    log_z: float  # the log of the sum of exp(real score) over all paths
+
+    def probability(self, stored_score: float) -> float:
+        """The probability of a path with this score."""
+        raise NotImplementedError
+
+    def marginals(self, t: int) -> list[float]:
+        """The probability of each label at position t."""
+        raise NotImplementedError
+
+    def confidences(self, path: Path) -> list[float]:
+        """The marginal of each of a path's labels."""
+        return [self.marginals(t)[label] for t, label in enumerate(path)]
+
+
+class LogPosterior(Posterior):
+    """The plain decoder's. `states` and `transitions` are real scores: stored ones / scale."""
+
+    def __init__(
+        self, states: Sequence[Scores], transitions: Sequence[Pairs], scale: float
+    ) -> None:
+        self._scale = scale
+        self._alpha, self._beta, shifts = forward_backward(states, transitions)
+        self.log_z = fsum(shifts)
+
+    def probability(self, stored_score: float) -> float:
+        return exp(min(stored_score / self._scale - self.log_z, 0.0))
+
+    def marginals(self, t: int) -> list[float]:
+        return softmax([a + b for a, b in zip(self._alpha[t], self._beta[t])])
+
+
+def softmax(scores: Scores) -> list[float]:
+    """exp(score) for each score, scaled so that they add up to 1."""
+    highest = max(scores)
+    weights = [exp(score - highest) for score in scores]
+    total = sum(weights)
+    return [weight / total for weight in weights]

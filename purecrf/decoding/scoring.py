@@ -1,0 +1,44 @@
+"""Scoring: add up the weights of the attributes that each item has."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from . import Pairs, Scores
+
+
+def state_scores(
+    weights: Mapping[str, Scores], items: Sequence[Sequence[tuple[str, float]]], label_count: int
+) -> list[Scores]:
+    """The score of each label at each position. An item is a list of (attribute, value)."""
+    states: list[Scores] = []
+    # states[t][y] = sum over the attributes a of item t of value(a) * weights[a][y]
+    for item in items:
+        scores = [0.0] * label_count
+        for attribute, value in item:
+            row = weights.get(attribute)
+            if row is None:  # the model never saw this attribute
+                continue
+            for y in range(label_count):
+                scores[y] += value * row[y]
+        states.append(scores)
+    return states
+
+
+def transition_scores(
+    base: Pairs, bigrams: Mapping[str, Pairs], steps: Sequence[Sequence[str]]
+) -> list[Pairs]:
+    """The score of each pair of labels, for each step from one position to the next.
+
+    In most models no step has attributes of its own, so they all share the matrix `base`.
+    """
+    transitions = []
+    # transitions[t][p][y] = base[p][y] + sum over the attributes a of step t of bigrams[a][p][y]
+    for attributes in steps:
+        matrix = base
+        for attribute in attributes:
+            extra = bigrams.get(attribute)
+            if extra is not None:
+                matrix = [[a + b for a, b in zip(row, more)] for row, more in zip(matrix, extra)]
+        transitions.append(matrix)
+    return transitions

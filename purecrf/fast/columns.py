@@ -1,0 +1,160 @@
+"""Packed scoring of columns, with one chain of lookups for all the n-grams of a column.
+
+`U1:%x[-1,0]/%x[0,0]` and `U2:%x[0,0]/%x[1,0]` have one *shape*: both read two neighbours in
+column 0. So each pair of neighbours is looked up once, and gives a strip of rows: what it adds
+to the first position that sees it, to the next, and so on. The lookup goes cell by cell through
+a tree of tables, and gathers on its way the shorter shapes, such as that of `U0:%x[0,0]`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+from operator import add
+from typing import Any, NamedTuple
+
+from ..features.columns import Columns, padded_columns
+from ..model import Model
+from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
+from ..template import REACH, Template
+from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
+from .prefixes import Places, Prefixes
+
+
+class ColumnScorer:
+    def __init__(
+        self, model: Model, lanes: Lanes, templates: Sequence[Template], budget: Budget
+    ) -> None:
+        if len(templates) >= MAX_TERMS:
+            raise UnpackableError
+        self._width = model.columns
+        weights = model.weights
+        constants = (weights.get(template.pattern) for template in templates if not template.cells)
+        self._constant = sum(map(lanes.pack, filter(None, constants)))
+        names = getattr(weights, "prefixes", lambda: None)() or Prefixes(weights)
+        trees = [_Tree(family, names, lanes, budget) for family in _families(templates)]
+        self._single = [tree for tree in trees if not tree.span]
+        # An addition costs as much as its longer operand, so short strips come first.
+        self._spanning = sorted((tree for tree in trees if tree.span), key=lambda tree: tree.span)
+        self._strips = Strips(lanes, max([tree.span for tree in trees], default=0))
+        if self._spanning:
+            self._spanning[-1].root.strip = self._strips.base
+
+    def states(self, items: list[Any]) -> list[int]:
+        columns, length = padded_columns(items, self._width), len(items)
+        terms = [tree.strips(columns, length) for tree in self._single]
+        start = self._constant
+        if self._spanning:
+            lead = self._strips.span
+            strips = [
+                chain(repeat(0, lead - tree.span), tree.strips(columns, length))
+                for tree in self._spanning
+            ]
+            terms.append(self._strips.overlay(_added(strips)))
+            start -= self._strips.bias
+        return list(_added([repeat(start, length), *terms]))
+
+
+def _added(terms: Sequence[Iterable[int]]) -> Iterable[int]:
+    """Several streams of ints added position by position, with no needless copy of the first."""
+    first, *others = terms
+    if len(others) > 1:
+        return map(sum, zip(*others), first)
+    return map(add, first, others[0]) if others else first
+
+
+def _relative(template: Template) -> list[tuple[int, int]]:
+    return [(row - template.cells[0][0], column) for row, column in template.cells]
+
+
+def _families(templates: Sequence[Template]) -> list[list[Template]]:
+    """Templates that can share a tree. Each family's first has the most cells."""
+    families: dict[Any, list[list[Template]]] = {}  # by the columns read
+    for template in sorted(templates, key=lambda template: -len(template.cells)):
+        if not template.cells:
+            break
+        cells, start = _relative(template), template.cells[0][0]
+        candidates = families.setdefault(frozenset(column for _, column in cells), [])
+        for family in candidates:
+            longest = _relative(family[0])
+            if longest[: len(cells)] == cells and all(abs(start + r) <= REACH for r, _ in longest):
+                family.append(template)
+                break
+        else:
+            candidates.append([template])
+    return [family for candidates in families.values() for family in candidates]
+
+
+class _Shape(NamedTuple):
+    """Templates that differ only in prefix and distance."""
+
+    literals: tuple[str, ...]  # the text after each cell
+    shifts: list[int]  # where each template's row goes in a strip
+
+
+class _Tree:
+    def __init__(
+        self, family: list[Template], names: Prefixes, lanes: Lanes, budget: Budget
+    ) -> None:
+        rows = [template.cells[0][0] for template in family]
+        self.span: int = max(rows) - min(rows)
+        self.cells = [(REACH + min(rows) + row, column) for row, column in _relative(family[0])]
+        self.names = names
+        self.pack = lanes.pack
+        self.spend = budget.spend
+        self.strip_bytes = lanes.row_bytes * (self.span + 1)
+        alike: dict[tuple[str, ...], list[Template]] = {}
+        for template in family:
+            alike.setdefault(tuple(template.literals[1:]), []).append(template)
+        pending = [
+            (
+                _Shape(literals, [Strips.shift(lanes, max(rows) - t.cells[0][0]) for t in group]),
+                names.begin([template.literals[0] for template in group]),
+            )
+            for literals, group in alike.items()
+        ]
+        self.root = _Node(self, 0, 0, pending)
+        budget.tables.append(self.root)
+
+    def strips(self, columns: Columns, length: int) -> Iterable[Any]:
+        """The strips that start at positions -span to length - 1."""
+        length += self.span
+        found: Iterable[Any] = repeat(self.root)
+        for start, column in self.cells:
+            found = map(dict.__getitem__, found, columns[column][start : start + length])
+        return found
+
+
+class _Node(dict[str, Any]):
+    """The next cell's value -> the next node, or after the last cell, the strip."""
+
+    __slots__ = ("_depth", "_pending", "_tree", "strip")
+
+    def __init__(self, tree: _Tree, depth: int, strip: int, pending: list[tuple[_Shape, Places]]):
+        self._tree = tree
+        self._depth = depth  # cells read so far
+        self.strip = strip  # of the shapes that those cells completed
+        self._pending = pending  # the longer shapes that the model may still have a name for
+
+    def __missing__(self, value: str) -> Any:
+        tree, depth, strip = self._tree, self._depth + 1, self.strip
+        size = ENTRY_BYTES + CHARACTER_BYTES * len(value)
+        pending = []
+        for shape, places in self._pending:
+            literals, shifts = shape
+            text = value + literals[depth - 1]
+            if depth == len(literals):
+                for template, row in tree.names.rows(places, text):
+                    strip += tree.pack(row) << shifts[template]
+            elif places := tree.names.extend(places, text):
+                pending.append((shape, places))
+                size += len(places) * (ENTRY_BYTES + CHARACTER_BYTES * len(text))
+        if strip is not self.strip:
+            size += tree.strip_bytes
+        found: Any = strip
+        if depth < len(tree.cells):
+            found = _Node(tree, depth, strip, pending)
+            size += 2 * ENTRY_BYTES
+        self[value] = found
+        tree.spend(size)
+        return found

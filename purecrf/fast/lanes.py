@@ -1,0 +1,109 @@
+"""Lane arithmetic: a row of scores held in one Python int, so one `+` adds every label.
+
+A packed row is  sum(x[j] << 64 * j),  where x[j] is label j's score in whole `unit`s.
+Lanes may be negative and borrow from their neighbours; sums stay right regardless.
+
+To be read, a row is *biased*: each lane gets the 64 bits of the float `zero`, which is
+1.5 * 2**52 units. Floats near it lie one unit apart, so a biased lane, read as a float, is
+exactly zero + score while |x[j]| < 2**51. Further out, floats still sort as the lanes do.
+
+Invariants, which together keep every lane inside its 64 bits:
+  term    a row that may go into a sum has -TERM <= x[j] < TERM
+  sum     a sum has at most MAX_TERMS terms, so |x[j]| <= 2**60
+  biased  a biased sum is a positive, finite float in every lane; bit 63, the guard, is clear
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import frexp, ldexp
+from struct import Struct
+
+TERM = 2**47
+MAX_TERMS = 2**13
+GUARD = 2**63
+FRACTION_BITS = 36  # of a real weight, so a term holds real weights up to 2**11
+
+
+class UnpackableError(Exception):
+    """These scores do not fit the lanes. The plain decoder takes over."""
+
+
+class Lanes:
+    """Packs and unpacks rows of `count` stored weights."""
+
+    def __init__(self, count: int, scale: float) -> None:
+        if not 1e-100 < scale < 1e100:
+            raise UnpackableError
+        # A power of two, so that whole weights fit exactly whenever unit <= 1.
+        self.unit = ldexp(1.0, frexp(scale)[1] - 1 - FRACTION_BITS)
+        self.rounded = self.unit > 1  # whether any row so far may have lost digits
+        self.zero = 1.5 * 2**52 * self.unit
+        self.size = 8 * count
+        self.row_bytes = 32 + self.size * 16 // 15  # of memory, as an int
+        floats = Struct(f"<{count}d")
+        self.read, self._write = floats.unpack, floats.pack
+        self._read_bits = Struct(f"<{count}Q").unpack
+        self.ones = int.from_bytes((1).to_bytes(8, "little") * count, "little")
+        self.bias = int.from_bytes(self._write(*[self.zero] * count), "little")
+        self.guards = GUARD * self.ones
+        # Adding TERM to a term's lanes leaves them in [0, 2 * TERM): no high bit is touched.
+        self._lift = TERM * self.ones
+        self._high_bits = (2**64 - 2 * TERM) * self.ones
+        self._lifted_zero = self.zero + TERM * self.unit
+        self._lifted_bias = self.bias + self._lift
+
+    def pack(self, row: Sequence[float]) -> int:
+        """A row of stored weights as a term. Adding `zero` is what rounds them to whole units."""
+        zero = self._lifted_zero
+        lifted = int.from_bytes(self._write(*[weight + zero for weight in row]), "little")
+        if lifted & self._high_bits != self.bias:  # too large, infinite or NaN
+            raise UnpackableError
+        if not self.rounded and type(sum(row)) is not int and any([w % 1 for w in row]):
+            self.rounded = True
+        return lifted - self._lifted_bias
+
+    def as_term(self, total: int) -> int:
+        """A sum, checked to be small enough to go into another."""
+        # The lowest lane that is out of range has had no borrow from below, so it shows.
+        if (total + self._lift) & self._high_bits:
+            raise UnpackableError
+        return total
+
+    def unpack(self, total: int) -> list[float]:
+        """The lanes of any sum, as stored weights."""
+        unit, zero_bits = self.unit, self.bias & (2**64 - 1)
+        lanes = self._read_bits((total + self.bias).to_bytes(self.size, "little"))
+        return [(bits - zero_bits) * unit for bits in lanes]
+
+
+class Strips:
+    """Rows laid end to end in one int: row k of a strip counts k positions after its start."""
+
+    def __init__(self, lanes: Lanes, span: int) -> None:
+        """No strip has more than span + 1 rows."""
+        self.span = span
+        self.bias = lanes.bias
+        self._row_bits = self.shift(lanes, 1)
+        self._first_row = (1 << self._row_bits) - 1
+        self.base = lanes.bias << self.shift(lanes, span)
+        self._start = sum(lanes.bias << self.shift(lanes, k) for k in range(span + 1))
+
+    @staticmethod
+    def shift(lanes: Lanes, row: int) -> int:
+        return 8 * lanes.size * row
+
+    def overlay(self, strips: Iterable[int]) -> list[int]:
+        """The biased sum at each position from 0, given the strips from position -span.
+
+        Each strip must include `base`, once.
+        """
+        row_bits, first_row = self._row_bits, self._first_row
+        pending = self._start
+        sums = []
+        # `pending` holds span + 1 rows, each biased as it enters at the far end. So no lane
+        # is negative, and a mask and a shift part the rows exactly.
+        for strip in strips:
+            pending = (pending >> row_bits) + strip
+            sums.append(pending & first_row)
+        return sums[self.span :]

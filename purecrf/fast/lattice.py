@@ -1,0 +1,108 @@
+"""A lattice whose state scores are packed, and which runs the packed algorithms on them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import exp
+from typing import TYPE_CHECKING, Any
+
+from ..decoding import Pairs, Path, Scores
+from ..decoding.lattice import Lattice
+from ..decoding.posterior import Posterior
+from .lanes import Lanes, UnpackableError
+from .viterbi import MaxPlus, walk_back
+
+if TYPE_CHECKING:
+    from .forward_backward import ScaledChain
+
+# A decision closer than this many units (about 1.5e-8) may be an effect of rounding.
+MARGIN = 2**10
+
+
+class PackedChain:
+    """One transition matrix, prepared for every sequence that uses it."""
+
+    def __init__(self, transitions: Pairs, scale: float) -> None:
+        self.transitions = transitions
+        self.columns = [tuple(map(float, column)) for column in zip(*transitions)]
+        self.scale = scale
+        self.lanes = Lanes(len(transitions), scale)
+        self.forward = MaxPlus(self.lanes, transitions, MARGIN)
+
+    @cached_property
+    def backward(self) -> MaxPlus:
+        return MaxPlus(self.lanes, self.columns, MARGIN)
+
+    @cached_property
+    def scaled(self) -> ScaledChain | None:
+        from .forward_backward import ScaledChain
+
+        return ScaledChain.prepare(self.transitions, self.scale)
+
+
+class PackedLattice(Lattice):
+    """The state scores stay packed until something needs them as lists."""
+
+    _best: Path | None = None
+
+    def __init__(self, chain: PackedChain, packed: Sequence[int]) -> None:
+        self._chain = chain
+        self._packed = packed
+        self.transitions = [chain.transitions] * (len(packed) - 1)
+        self.scale = chain.scale
+        if chain.lanes.rounded:
+            self.margin = MARGIN * chain.lanes.unit
+
+    @cached_property
+    def states(self) -> Sequence[Scores]:  # type: ignore[override]
+        return list(map(self._chain.lanes.unpack, self._packed))
+
+    def best_path(self) -> Path:
+        if self._best is None:
+            history, last_scores = self._chain.forward.sweep(self._packed)
+            self._best = walk_back(history, last_scores, self._chain.columns, self.margin)
+        return self._best
+
+    def settle(self, states: Sequence[Scores]) -> None:
+        """Choose labels by these unrounded scores from now on.
+
+        Probabilities still come from the packed ones. That way they are the same to the last
+        bit, whether or not a call seemed close.
+        """
+        self.states = states
+        self.margin = 0.0
+        self._best = self._best or super().best_path()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lattice, (self.states, self.transitions, self.scale)
+
+    def remaining(self) -> list[Scores]:
+        trace = [(0, 0.0)]
+        try:
+            self._chain.backward.sweep(self._packed[::-1], trace)
+        except UnpackableError:
+            return super().remaining()
+        table: list[Scores] = []
+        base = 0.0
+        for arriving, top in trace:
+            base += top
+            table.append([score + base for score in self._chain.lanes.unpack(arriving)])
+        return table[::-1]
+
+    def _new_posterior(self) -> Posterior:
+        chain = self._chain
+        if chain.scaled is None:
+            return super()._new_posterior()
+        lanes, to_real = chain.lanes, 1 / chain.scale
+        read, bias, size, zero = lanes.read, lanes.bias, lanes.size, lanes.zero
+        factors = []
+        removed = 0.0
+        # Viterbi has checked that each best score reads exactly. A score that is too low to
+        # read exactly is so far below the best that its factor is 0 anyway.
+        for state in self._packed:
+            scores = read((state + bias).to_bytes(size, "little"))
+            top = max(scores)
+            removed += top - zero
+            factors.append([exp((score - top) * to_real) for score in scores])
+        return chain.scaled.posterior(factors, removed * to_real)

@@ -1,0 +1,142 @@
+"""Viterbi on packed rows.
+
+At each position, most labels trail the best one by so much that no transition could make up for
+it. Only the others, the *contenders*, are carried forward. Back pointers are not stored: they are
+found on the walk back, among the contenders, and only for the one path that needs them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import floor, inf
+from operator import sub
+from typing import Union
+
+from ..decoding import Pairs, Path
+from ..decoding.lattice import CloseCallError
+from .lanes import GUARD, TERM, Lanes, UnpackableError
+
+_EXACT = 2**50  # a best score within this reads exactly, and so do those that contend with it
+
+# At one position: the best label, if no other can matter; else each (label, score - best score).
+Contenders = Union[int, list[tuple[int, float]]]
+
+
+class MaxPlus:
+    """Viterbi's forward sweep over packed state scores, for one transition matrix."""
+
+    def __init__(self, lanes: Lanes, matrix: Sequence[Sequence[float]], margin: int) -> None:
+        """Labels that come within `margin` units of mattering are kept as contenders too."""
+        self._lanes = lanes
+        self._matrix = matrix
+        self._highest = list(map(max, matrix))
+        if max(*self._highest, -min(map(min, matrix))) >= TERM // 4 * lanes.unit:
+            raise UnpackableError  # the difference of two transitions must be a term
+        self._rows = [lanes.pack(row) + lanes.bias for row in matrix]
+        self._guarded_rows = [row + lanes.guards for row in self._rows]
+        self._guard_of = [GUARD << 64 * label for label in range(len(matrix))]
+        self._reach_offset = lanes.guards + margin * lanes.ones - lanes.bias
+        self._reach = [0] * len(matrix)
+        self._times_best = [0] * len(matrix)
+        self._exact_range = lanes.zero - _EXACT * lanes.unit, lanes.zero + _EXACT * lanes.unit
+
+    def _new_reach(self, best: int) -> int:
+        """How far each label p can trail `best` and still win a column, ready for comparing.
+
+        That is max over y of T[p][y] - T[best][y], and costs as much as a plain Viterbi step.
+        With many labels, an upper bound serves until `best` has come up often enough.
+        """
+        leader = self._matrix[best]
+        self._times_best[best] += 1
+        exact = self._times_best[best] * 32 >= len(leader)
+        if exact:
+            reach = [max(map(sub, row, leader)) for row in self._matrix]
+        else:
+            lowest = min(leader)
+            reach = [highest - lowest for highest in self._highest]
+        # Taking TERM from its own lane keeps `best` from being its own rival.
+        packed = self._lanes.pack(reach) + self._reach_offset - (TERM << 64 * best)
+        if exact:
+            self._reach[best] = packed
+        return packed
+
+    def sweep(
+        self, states: Sequence[int], trace: list[tuple[int, float]] | None = None
+    ) -> tuple[list[Contenders], tuple[float, ...]]:
+        """The contenders at each position but the last, and the biased scores at the last.
+
+        `trace`, if given, gets the packed scores arriving at each later position, and the best
+        score just before. They are relative to that best, so they do not grow with length.
+        """
+        lanes = self._lanes
+        read, size, ones, guards = lanes.read, lanes.size, lanes.ones, lanes.guards
+        zero, per_unit = lanes.zero, 1 / lanes.unit
+        rows, guarded_rows = self._rows, self._guarded_rows
+        reach, guard_of = self._reach, self._guard_of
+        low, high = self._exact_range
+        history: list[Contenders] = []
+        arriving = lanes.bias
+        left = len(states)
+        # arriving'[y] = max over contenders p of (scores[p] - top) + T[p][y]
+        # Comparing: where |d[j]| < GUARD, lane j of GUARD + d keeps its guard bit iff d[j] >= 0,
+        # and borrows nothing. For guard bits g, g - (g >> 63) masks the low 63 bits of those lanes.
+        for state in states:
+            packed = arriving + state
+            scores = read(packed.to_bytes(size, "little"))
+            top = max(scores)
+            if not low < top < high:
+                raise UnpackableError
+            left -= 1
+            if not left:
+                break
+            best = scores.index(top)
+            arriving = rows[best]
+            lowered = packed + floor((zero - top) * per_unit) * ones
+            rivals = (lowered + (reach[best] or self._new_reach(best))) & guards
+            if rivals:
+                contenders = [(best, 0.0)]
+                while rivals:
+                    label = (rivals.bit_length() - 1) >> 6
+                    rivals ^= guard_of[label]
+                    gap = scores[label] - top
+                    contenders.append((label, gap))
+                    gain = guarded_rows[label] + floor(gap * per_unit) * ones - arriving
+                    if wins := gain & guards:
+                        arriving += gain & (wins - (wins >> 63))
+                history.append(contenders)
+            else:
+                history.append(best)
+            if trace is not None:
+                trace.append((arriving - lanes.bias, top - zero))
+        return history, scores
+
+
+def walk_back(
+    history: list[Contenders], scores: Sequence[float], columns: Pairs, margin: float
+) -> Path:
+    """The best path, from what `sweep` returns. `columns` is the transition matrix, transposed.
+
+    Raises CloseCallError if any label on it wins by less than `margin`.
+    """
+    ordered = sorted(scores)
+    if len(ordered) > 1 and ordered[-1] - ordered[-2] < margin:
+        raise CloseCallError
+    label = scores.index(ordered[-1])
+    path = [label]
+    for contenders in reversed(history):
+        if isinstance(contenders, int):
+            label = contenders
+        else:
+            column = columns[label]
+            top = second = -inf
+            for previous, gap in contenders:
+                score = gap + column[previous]
+                if score > top or (score == top and previous < label):
+                    second, top, label = top, score, previous
+                elif score > second:
+                    second = score
+            if top - second < margin:
+                raise CloseCallError
+        path.append(label)
+    path.reverse()
+    return path

@@ -1,0 +1,37 @@
+"""The rows that CRF++'s crf_test reads and prints."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..result import Labelling, Result
+from ..rules import RuleSet
+from . import Detail, label_cells
+
+
+def split_columns(line: str) -> list[str]:
+    """Only spaces and tabs separate columns; other white space may be a token."""
+    cells = line.replace("\t", " ").split(" ")
+    return list(filter(None, cells)) if "" in cells else cells
+
+
+def crf_test_layout(
+    rows: Sequence[Sequence[str]], result: Result, detail: Detail, rules: RuleSet
+) -> str:
+    if not rows:
+        return ""
+    paths: Sequence[Labelling] = [result]
+    if detail.nbest:
+        from .crfpp_ties import nbest_as_crfpp
+
+        paths = nbest_as_crfpp(result, detail.nbest, rules)
+    lines = []
+    for rank, path in enumerate(paths):
+        if detail.nbest:
+            lines.append(f"# {rank} {path.probability:f}")
+        elif detail.probability:
+            lines.append(f"# {path.probability:f}")
+        cells = label_cells(result, path, detail, "/")
+        lines += ["\t".join((*row, cell)) for row, cell in zip(rows, cells)]
+        lines.append("")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,124 @@
+"""Rules: which labellings are legal, and how to find the best one that is.
+
+sources.py finds the rules that a `constraints` argument names, and language.py turns each into a
+small automaton. greedy.py and search.py are the two ways to obey them. Each is imported when it
+is first needed, so a model without rules loads none of them.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Optional, Union
+
+from ..decoding import Path
+from ..decoding.lattice import CloseCallError, Lattice
+from ..errors import InputError, brief, unknown
+from ..model import Model
+from .automata import Automaton, over_ids
+
+if TYPE_CHECKING:
+    from .product import Checker
+
+Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
+Constraints = Union[Constraint, Sequence[Constraint], None]
+Allowed = Mapping[int, Iterable[str]]  # position -> the labels that it may take
+Choices = Mapping[int, frozenset[int]]  # the same, checked, and with label ids
+
+
+class RuleSet:
+    """The rules of one tagger. With none, it still finds and ranks paths.
+
+    rules   a rules dict, as `language.normalized` returns it
+    custom  the user's own automata
+    search  "exact" or "greedy"
+    """
+
+    def __init__(
+        self, labels: Sequence[str], rules: dict[str, Any], custom: list[Automaton], search: str
+    ) -> None:
+        self.labels = tuple(labels)
+        self.rules = rules
+        self.custom = custom
+        self.search = search
+        self._ids = {label: i for i, label in enumerate(labels)}
+        self.automata = [over_ids(rule, self.labels) for rule in custom]
+        if rules:
+            from .language import compiled
+
+            self.automata[:0] = compiled(rules, labels)
+        self._checker: Checker | None = None
+
+    @classmethod
+    def of(cls, model: Model, constraints: Constraints, search: Optional[str] = None) -> RuleSet:
+        """The rules that `constraints` names. None names those stored in the model."""
+        if search not in (None, "exact", "greedy"):
+            raise InputError(f'search must be "exact" or "greedy", not {brief(search)}')
+        if constraints is None and not model.rules:
+            return cls(model.labels, {}, [], search or "exact")
+        from .sources import gather
+
+        rules, custom, default_search = gather(constraints, model)
+        return cls(model.labels, rules, custom, search or default_search)
+
+    def best_path(self, lattice: Lattice, choices: Choices) -> Path:
+        """The best legal path. Usually that is the best of all paths, and needs no search."""
+        path = lattice.best_path()
+        if (not self.automata or self.checker().allows(path)) and (
+            not choices or all(path[t] in labels for t, labels in choices.items())
+        ):
+            return path
+        if self.search == "greedy":
+            from .greedy import greedy_path
+
+            if lattice.margin:  # any cell's survivor could have won by rounding
+                raise CloseCallError
+            if legal := greedy_path(lattice, self.checker().start(), choices):
+                return legal  # if not, it ran into a dead end, which exact search avoids
+
+        from .search import Search
+
+        search = Search(lattice, self.checker(), choices, self.checker().broken_by(path))
+        ((legal, _),) = search.best_paths(1)
+        if search.lead < lattice.margin:
+            raise CloseCallError
+        return legal
+
+    def nbest(self, lattice: Lattice, choices: Choices, count: int) -> list[tuple[Path, float]]:
+        """Up to `count` legal paths, best first, each with how far it trails the first."""
+        from .search import Search
+
+        return Search(lattice, self.checker(), choices, []).best_paths(count)
+
+    def checker(self) -> Checker:
+        if self._checker is None:
+            from .product import Checker
+
+            self._checker = Checker(self.automata)
+        return self._checker
+
+    def choices(self, allowed: Allowed, length: int) -> Choices:
+        """Check `allowed` against a sequence of this length."""
+        if not isinstance(allowed, Mapping):
+            raise InputError(f"allowed must map positions to labels, not {brief(allowed)}")
+        choices: dict[int, frozenset[int]] = {}
+        for position, labels in allowed.items():
+            if not hasattr(position, "__index__") or not -length <= position < length:
+                raise InputError(f"allowed: no position {brief(position)} in {length} items")
+            listed = [labels] if isinstance(labels, str) else labels
+            ids = frozenset(self.label_ids(listed, f"allowed[{position}]"))
+            # A position can be named twice, once from each end. Then both must hold.
+            choices[position % length] = ids & choices.get(position % length, ids)
+        return choices
+
+    def label_ids(self, labels: Iterable[str], where: str) -> Path:
+        if not isinstance(labels, Iterable):
+            raise InputError(f"{where} must be a list of labels, not {brief(labels)}")
+        names = list(labels)
+        for name in names:
+            if not isinstance(name, str) or name not in self._ids:
+                raise InputError(f"{where}: {unknown('label', name, self.labels)}")
+        return [self._ids[name] for name in names]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RuleSet, (self.labels, self.rules, self.custom, self.search)

@@ -1,1 +1,0 @@
-"""Items and weights in, a lattice out: where features meet the model."""

@@ -1,1 +1,0 @@
-"""The text formats that the commands read and write. See docs/command-line.md."""
