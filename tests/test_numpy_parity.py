@@ -1,5 +1,6 @@
 """Against the NumPy decoder of ingredient-parser, live."""
 
+import itertools
 import random
 from pathlib import Path
 
@@ -55,6 +56,20 @@ def test_the_sample_and_random_features(inference, model_path, decoder):
         unconstrained = assert_parity(reference, free, items, False)
         changed += assert_parity(reference, ruled, items, True) != unconstrained
     assert changed > 50
+
+
+def test_every_pair_of_labels_is_allowed_or_banned_as_it_is_there(inference, model_path, tmp_path):
+    labels = purecrf.load(model_path).labels
+    weights = {want: [50 * (y == want) - i for i, y in enumerate(labels)] for want in labels}
+    model = purecrf.Model(labels, weights, [[1] * len(labels)] * len(labels))
+    purecrf.save(model, tmp_path / "wishes.json.gz")
+    reference = inference.NumpyCRFInference(tmp_path / "wishes.json.gz")
+    tagger = Tagger(model, "ingredient-2.10")
+    refused = 0
+    for pair in itertools.product(labels, repeat=2):
+        wanted = ["B_NAME_TOK", "PUNC", *pair]
+        refused += assert_parity(reference, tagger, [{y: True} for y in wanted], True) != wanted
+    assert refused >= 27
 
 
 def test_it_opens_what_purecrf_saves(inference, model_path, tmp_path):

@@ -151,6 +151,22 @@ def test_metrics_against_seqeval_and_scikit_learn(prefixes):
     assert ours.sentence_accuracy == sum(a == b for a, b in zip(truth, guess)) / 400
 
 
+def test_evaluate_obeys_the_taggers_rules():
+    data = [([["a"]], ["X"])]
+    taggers = Tagger(SMALL), Tagger(SMALL, {"not_first": ["X"]})
+    assert [purecrf.evaluate(tagger, data).token_accuracy for tagger in taggers] == [1, 0]
+
+
+@pytest.mark.parametrize("command", ["eval", "sweep"])
+def test_scoring_commands_obey_rules(command, tmp_path):
+    purecrf.save(SMALL, tmp_path / "m.json")
+    (tmp_path / "rules.json").write_text('{"not_first": ["X"]}')
+    args = [command, "-m", "m.json", "--json", "-"]
+    for flags, accuracy in [([], 1), (["--constraints=rules.json"], 0)]:
+        report = json.loads(output(*args, *flags, stdin="X\ta", cwd=tmp_path))
+        assert report.get("recommended", report)["token_accuracy"] == accuracy
+
+
 def test_eval_counts_what_crf_test_got_right():
     rows = [
         line.split() for line in (FIXTURES / "constant.plain.out").read_text("utf-8").split("\n")
