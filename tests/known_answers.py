@@ -4,10 +4,12 @@ The expected answers are the real tools' recorded output, and brute force.
     python tests/known_answers.py
 """
 
+import inspect
 import json
 import pickle
 import random
 import sys
+import typing
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -76,9 +78,24 @@ def bundled_answers():
         ] == expected
 
 
+def public_functions(module):
+    for value in (getattr(module, name) for name in module.__all__):
+        members = vars(value).items() if inspect.isclass(value) else [("", value)]
+        for name, member in members:
+            function = getattr(member, "fget", getattr(member, "__func__", member))
+            if inspect.isfunction(function) and (name == "__init__" or name[:1] != "_"):
+                yield function
+
+
+def readable_annotations():
+    for function in public_functions(purecrf):
+        yield "return" in typing.get_type_hints(function)
+
+
 def main():
     total = 0
-    for check in (crfsuite_answers, crfpp_answers, brute_force_answers, bundled_answers):
+    answers = crfsuite_answers, crfpp_answers, brute_force_answers, bundled_answers
+    for check in (*answers, readable_annotations):
         outcomes = list(check())
         if not all(outcomes):
             raise AssertionError(f"{check.__name__}: answer {outcomes.index(False)} is wrong")

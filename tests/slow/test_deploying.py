@@ -43,8 +43,18 @@ def test_installed(source, clone, tmp_path):
         assert subprocess.check_output([program, *args], cwd=tmp_path, env=CLEAN) == output(*args)
 
 
+def test_a_type_checker_sees_the_public_names_and_no_others(tmp_path):
+    uses = "".join(f"purecrf.{name}\n" for name in [*purecrf.__all__, "laod"])
+    (tmp_path / "use.py").write_text(f"import purecrf\n{uses}")
+    command = [sys.executable, "-m", "mypy", "use.py"]
+    env = {**CLEAN, "MYPYPATH": str(ROOT)}
+    printed = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True).stdout
+    assert 'no attribute "laod"' in printed
+    assert "Found 1 error" in printed
+
+
 def test_the_docs_shell_blocks_in_a_fresh_clone(clone, tmp_path):
-    """In the order of PAGES: the README makes .venv, and the model card makes build/."""
+    """In the order of PAGES: the README makes .venv, and maintaining.md makes build/."""
     shutil.copytree(clone, tmp_path / "purecrf")
     (tmp_path / "shared").mkdir()
     (tmp_path / "shared/data").symlink_to(DATA)
