@@ -11,10 +11,10 @@ import typing as _typing
 from . import parts as _parts
 from .decoding.lattice import Lattice
 from .decoding.posterior import Posterior
-from .errors import ConstraintError, Error, InputError, MissingPartError, ModelError
+from .errors import ConstraintError, Error, InputError, InputWarning, MissingPartError, ModelError
 from .formats import load, save
 from .model import Model
-from .result import Labelling, Result, Token
+from .result import Entity, Labelling, Result, Token
 from .rules.automata import Automaton
 from .tagger import Tagger
 
@@ -24,10 +24,12 @@ __all__ = [
     "ConstraintError",
     "Contribution",
     "Decision",
+    "Entity",
     "Error",
     "Evaluation",
     "Explanation",
     "InputError",
+    "InputWarning",
     "Labelling",
     "Lattice",
     "MissingPartError",

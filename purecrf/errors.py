@@ -23,6 +23,10 @@ class MissingPartError(Error, ImportError):
     """The part of purecrf that is needed has been deleted from this copy."""
 
 
+class InputWarning(UserWarning):
+    """Input can be tagged, but is probably not what was meant."""
+
+
 def brief(value: object) -> str:
     """Quote untrusted data for a one-line message, however large or deep it is."""
     import reprlib

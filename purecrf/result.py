@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Optional
 
 from . import limits
@@ -21,6 +21,20 @@ class Token(NamedTuple):
     label: str
 
 
+class Entity(NamedTuple):
+    """A run of items that form one thing, such as a name. `end` is excluded.
+
+    From `Tagger.extract`, `start` and `end` count characters, and `text` is what lies between.
+    `probability` is that of all the labellings with this same label, start and end.
+    """
+
+    label: str
+    start: int
+    end: int
+    probability: float
+    text: Optional[str] = None
+
+
 class Labelling:
     """One label for each item. Probabilities are the model's own; rules do not change them.
 
@@ -32,7 +46,7 @@ class Labelling:
     _confidences: Optional[list[float]] = None
 
     def __init__(
-        self, lattice: Lattice, path: Path, names: Sequence[str], score: Optional[float] = None
+        self, lattice: Lattice, path: Path, names: tuple[str, ...], score: Optional[float] = None
     ) -> None:
         self.labels = [names[label] for label in path]
         self.label_ids = path
@@ -61,6 +75,27 @@ class Labelling:
         if self._confidences is None:
             self._confidences = self.lattice.posterior().confidences(self.label_ids)
         return self._confidences
+
+    @property
+    def entity_spans(self) -> list[tuple[str, int, int]]:
+        """(label, start, end) of each entity. Unlike `entities`, it needs no probabilities."""
+        from .chunks import scheme_of, spans
+
+        by_id = scheme_of(self._names).parts
+        parts = [by_id[label] for label in self.label_ids]
+        return [(parts[start].kind, start, end) for start, end in spans(parts)]
+
+    @property
+    def entities(self) -> list[Entity]:
+        """The entities in these labels, with positions counted in items."""
+        from .chunks import scheme_of
+        from .decoding.entities import entity_probability
+
+        parts, length = scheme_of(self._names).parts, len(self.labels)
+        return [
+            Entity(*span, entity_probability(self.lattice.posterior(), parts, *span, length))
+            for span in self.entity_spans
+        ]
 
     def __repr__(self) -> str:
         return f"<Labelling {self.labels} score={self.score:.6g}>"

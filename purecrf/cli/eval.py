@@ -25,7 +25,7 @@ def configure(parser: options.Parser) -> None:
 
 def run(args: options.Args) -> None:
     tagger = loading.make_tagger(args, loading.load_model(args))
-    evaluation = Evaluation()
+    evaluation = Evaluation(tagger.labels)
     with console.output(args.output) as file:
         with console.Progress("eval") as progress:
             for example in loading.labelled_examples(args, tagger):

@@ -93,6 +93,11 @@ class _ExactPosterior(Posterior):
     def marginals(self, t: int) -> list[float]:
         return self._shares(*self._through(t))
 
+    def next_label(self, t: int, label: int) -> list[float]:
+        lattice, (best, excess) = self._lattice, self._after[t + 1]
+        terms = zip(lattice.transitions[t][label], lattice.states[t + 1], best)
+        return self._shares(list(map(sum, terms)), excess)
+
     def _through(self, t: int) -> tuple[Scores, Scores]:
         """(best, excess) of the paths through each label at position t."""
         before, after = self._before[t], self._after[t]

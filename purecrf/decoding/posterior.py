@@ -22,6 +22,10 @@ class Posterior:
         """The probability of each label at position t."""
         raise NotImplementedError
 
+    def next_label(self, t: int, label: int) -> list[float]:
+        """The probability of each label at position t + 1, given this one at t."""
+        raise NotImplementedError
+
     def confidences(self, path: Path) -> list[float]:
         """The marginal of each of a path's labels."""
         return [self.marginals(t)[label] for t, label in enumerate(path)]
@@ -33,7 +37,7 @@ class LogPosterior(Posterior):
     def __init__(
         self, states: Sequence[Scores], transitions: Sequence[Pairs], scale: float
     ) -> None:
-        self._scale = scale
+        self._states, self._transitions, self._scale = states, transitions, scale
         self._alpha, self._beta, shifts = forward_backward(states, transitions)
         self.log_z = fsum(shifts)
 
@@ -42,6 +46,10 @@ class LogPosterior(Posterior):
 
     def marginals(self, t: int) -> list[float]:
         return softmax([a + b for a, b in zip(self._alpha[t], self._beta[t])])
+
+    def next_label(self, t: int, label: int) -> list[float]:
+        terms = zip(self._transitions[t][label], self._states[t + 1], self._beta[t + 1])
+        return softmax([step + state + rest for step, state, rest in terms])
 
 
 def softmax(scores: Scores) -> list[float]:

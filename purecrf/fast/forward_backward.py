@@ -58,6 +58,7 @@ class ScaledChain:
         rows = [[exp(weight - top) for weight in row] for row in real]
         longest = max(hypot(*line) for line in (*rows, *zip(*rows)))
         shrunk = [tuple([x / longest for x in row]) for row in rows]
+        self.rows = shrunk
         self.forward = _Sweep(list(zip(*shrunk)))
         self.backward = _Sweep(shrunk)
         self.log_step = top + log(longest / 2)  # what each step of a sweep leaves out
@@ -100,6 +101,11 @@ class _ScaledPosterior(Posterior):
         weight = self._weights[t]
         cells = zip(self._forward[t], self._backward[t], self._factors[t])
         return [f and min(a / f * b * weight, 1.0) for a, b, f in cells]
+
+    def next_label(self, t: int, label: int) -> list[float]:
+        weights = list(map(mul, self._chain.rows[label], self._backward[t + 1]))
+        total = sum(weights)
+        return [weight / total for weight in weights]
 
     def confidences(self, path: Path) -> list[float]:
         cells = zip(path, self._forward, self._backward, self._factors, self._weights)

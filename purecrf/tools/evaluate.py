@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple, Optional
 
-from ..chunks import chunk_role
+from ..chunks import Scheme, spans
 from ..errors import InputError, brief
 from ..tagger import Tagger, check_is_tagger
 
 References = Sequence[Optional[str]]  # None: this item has no reference, and is not scored
 Labelled = tuple[Iterable[Any], References]
+_EVERY_SCHEME = ("B", "B-X")  # labels under which all that is spelt like a chunk label is one
 
 
 class Tally(NamedTuple):
@@ -38,9 +39,13 @@ class Tally(NamedTuple):
 
 
 class Evaluation:
-    """Running counts of predictions against references."""
+    """Running counts of predictions against references.
 
-    def __init__(self) -> None:
+    `labels` are the model's, which decide whether a label such as `S` marks a chunk.
+    """
+
+    def __init__(self, labels: Collection[str] = _EVERY_SCHEME) -> None:
+        self._scheme = Scheme(labels)
         self.sentences = 0
         self.correct_sentences = 0
         self.unscored_tokens = 0  # those with no reference
@@ -59,9 +64,13 @@ class Evaluation:
         self.sentences += 1
         self.correct_sentences += all(ref == label for ref, label in pairs)
         self.pairs.update(pairs)
-        expected, found = (chunks(labels) for labels in zip(*pairs))
-        for field, spans in zip(Tally._fields, (expected & found, found, expected)):
-            self._chunks.update((field, kind) for kind, _, _ in spans)
+        expected, found = (self._chunks_in(labels) for labels in zip(*pairs))
+        for field, chunks in zip(Tally._fields, (expected & found, found, expected)):
+            self._chunks.update((field, kind) for kind, _, _ in chunks)
+
+    def _chunks_in(self, labels: Sequence[str]) -> set[tuple[str, int, int]]:
+        parts = list(map(self._scheme.part, labels))
+        return {(parts[a].kind, a, b) for a, b in spans(parts) if parts[a].is_chunk}
 
     @property
     def tokens(self) -> int:
@@ -99,9 +108,7 @@ class Evaluation:
 
     @property
     def chunk_types(self) -> dict[str, Tally]:
-        """Empty unless the labels are BIO-style."""
-        if not any(chunk_role(label)[0] in "BI" for label in self.labels):
-            return {}
+        """Empty unless the labels mark chunks."""
         return {
             kind: Tally(*(self._chunks[field, kind] for field in Tally._fields))
             for kind in sorted({kind for _, kind in self._chunks})
@@ -134,26 +141,10 @@ class Evaluation:
 def evaluate(tagger: Tagger, data: Iterable[Labelled]) -> Evaluation:
     """Tag each (items, reference labels) pair, and count what was right."""
     check_is_tagger(tagger, "evaluate")
-    evaluation = Evaluation()
+    evaluation = Evaluation(tagger.labels)
     for items, references in data:
         evaluation.add(references, tagger.tag(items))
     return evaluation
-
-
-def chunks(labels: Sequence[str]) -> set[tuple[str, int, int]]:
-    """(type, start, end) of each chunk. As in conlleval, a stray I or E opens one too."""
-    found = set()
-    start, open_kind = 0, None
-    for position, (role, kind) in enumerate([*map(chunk_role, labels), ("O", "")]):
-        if open_kind is not None and (role in "BSO" or kind != open_kind):
-            found.add((open_kind, start, position))
-            open_kind = None
-        if open_kind is None and role != "O":
-            start, open_kind = position, kind
-        if role in "ES":
-            found.add((kind, start, position + 1))
-            open_kind = None
-    return found
 
 
 def _share(part: int, whole: int) -> float:
