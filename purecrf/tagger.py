@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Optional
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Optional, Union
 
 from .decoding import Path
 from .decoding.lattice import Lattice
 from .decoding.plain import PlainScorer
-from .errors import InputError, brief
+from .errors import InputError, InputWarning, brief
 from .features.items import as_sequence
 from .model import LazyWeights, Model, check_is_model
 from .parts import has_part, import_part
-from .result import Result, Token
+from .result import Entity, Result, Token
 from .rules import Allowed, Choices, Constraints, RuleSet
 from .tables import Budget
 
@@ -28,6 +28,9 @@ class Tagger:
                  list of these; "none" for no rules; None for those stored in the model
     search       "exact", or "greedy" to track rules as ingredient-parser does
     decoder      "packed" or "plain", which give the same labels; None for the faster one
+    tokenizer    for raw text: "characters", "whitespace", "words", or a function of the text
+                 that returns the tokens or their (start, end); None for the model's own
+    features     for raw text: a function from the list of tokens to a list of items
     """
 
     def __init__(
@@ -37,6 +40,8 @@ class Tagger:
         search: Optional[str] = None,
         *,
         decoder: Optional[str] = None,
+        tokenizer: Union[str, Callable[[str], Any], None] = None,
+        features: Optional[Callable[[list[str]], Any]] = None,
     ) -> None:
         check_is_model(model, "a Tagger")
         if decoder not in (None, "packed", "plain"):
@@ -52,6 +57,15 @@ class Tagger:
             self._fast = import_part("fast").prepare(model, self._plain, self.rules, budget)
         self.decoder = "packed" if self._fast else "plain"
         self._asked_decoder = decoder
+        self.tokenizer, self.features = _text_functions(model, tokenizer, features)
+        self._may_warn = not model.templates
+
+    @property
+    def entity_labels(self) -> list[str]:
+        """The labels that this model's entities can have."""
+        from .chunks import scheme_of
+
+        return scheme_of(self.labels).kinds()
 
     def tag(self, items: Iterable[Any], allowed: Optional[Allowed] = None) -> list[str]:
         """The best legal label for each item."""
@@ -71,11 +85,24 @@ class Tagger:
         self, items: Iterable[Any], allowed: Optional[Allowed]
     ) -> tuple[Lattice, Path, Choices]:
         items = as_sequence(items)
+        if items and isinstance(items[0], str) and self._may_warn:
+            self._warn_about_words(items)
         choices = {} if allowed is None else self.rules.choices(allowed, len(items))
         if self._fast and (found := self._fast.decode(items, choices)):
             return found[0], found[1], choices
         lattice = self._plain.lattice(items)
         return lattice, self.rules.best_path(lattice, choices), choices
+
+    def _warn_about_words(self, items: list[Any]) -> None:
+        if any(isinstance(item, str) and len(item) > 1 for item in items):
+            import warnings
+
+            self._may_warn = False
+            advice = (
+                "each item is a string, so its letters are read as attributes; give each word's "
+                "features as a list or a dict, or use Tagger(model, tokenizer=..., features=...)"
+            )
+            warnings.warn(advice, InputWarning, stacklevel=4)
 
     def decode_lattice(self, lattice: Lattice, allowed: Optional[Allowed] = None) -> Result:
         """What `decode` gives, for scores that have already been worked out."""
@@ -90,21 +117,38 @@ class Tagger:
         path = self.rules.label_ids(labels, "labels")
         return [rule.name for rule in self.rules.checker().broken_by(path)]
 
-    def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[tuple[str, ...]]]:
+    def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
         from .features.tokenizers import read_text
 
-        return read_text(self.model.tokenizer, text)
+        spans, items = read_text(self.tokenizer, self.features, text)
+        if items and self.features is None and len(items[0]) < self.model.columns:
+            raise InputError(
+                f"the model needs {self.model.columns} columns for each token, but the tokenizer "
+                f"gives {len(items[0])}; add a feature function, with --features or features="
+            )
+        return spans, items
 
     def tag_text(self, text: str) -> list[Token]:
-        """Tokenize and label one line of text. The model must have a tokenizer."""
+        """Tokenize one line of text, and label each token."""
         spans, items = self.tokenize(text)
         pairs = zip(spans, self.tag(items))
         return [Token(text[start:end], start, end, label) for (start, end), label in pairs]
 
+    def extract(self, text: str) -> list[Entity]:
+        """The entities in one line of text, with positions counted in its characters."""
+        spans, items = self.tokenize(text)
+        entities = []
+        for entity in self.decode(items).entities:
+            start, end = spans[entity.start][0], spans[entity.end - 1][1]
+            entities.append(Entity(entity.label, start, end, entity.probability, text[start:end]))
+        return entities
+
     def __reduce__(self) -> tuple[Any, ...]:
         rules = [self.rules.rules, *self.rules.custom]
-        return _rebuild, (self.model, rules, self.search, self._asked_decoder)
+        tokenizer = None if self.tokenizer == self.model.tokenizer else self.tokenizer
+        options = self._asked_decoder, tokenizer, self.features
+        return _rebuild, (self.model, rules, self.search, *options)
 
     def __repr__(self) -> str:
         rules = len(self.rules.automata)
@@ -116,9 +160,32 @@ def check_is_tagger(value: object, user: str) -> None:
         raise InputError(f"{user} needs a Tagger, as Tagger(model) returns, not {brief(value)}")
 
 
-def _rebuild(model: Model, rules: Constraints, search: str, decoder: str | None) -> Tagger:
+def _rebuild(
+    model: Model,
+    rules: Constraints,
+    search: str,
+    decoder: str | None,
+    tokenizer: Any = None,
+    features: Any = None,
+) -> Tagger:
     """Pickles name this function, so it keeps its name, its place and these arguments."""
-    return Tagger(model, rules, search, decoder=decoder)
+    return Tagger(model, rules, search, decoder=decoder, tokenizer=tokenizer, features=features)
+
+
+def _text_functions(model: Model, tokenizer: Any, features: Any) -> tuple[Any, Any]:
+    """Those that were given, or else those that a bundle packed, or else the model's tokenizer."""
+    if isinstance(tokenizer, str):
+        from .features.tokenizers import check_name
+
+        check_name(tokenizer)
+    elif not (tokenizer is None or callable(tokenizer)):
+        raise InputError(f"tokenizer must be a name or a function, not {brief(tokenizer)}")
+    if not (features is None or callable(features)):
+        raise InputError(f"features must be a function, not {brief(features)}")
+    packed = model.origin.get("bundled", {})
+    return tokenizer or packed.get("tokenizer") or model.tokenizer, features or packed.get(
+        "features"
+    )
 
 
 def _packed_is_faster() -> bool:

@@ -125,7 +125,7 @@ def input_file(input_format, model, sample, change=mutated):
             result = using.decode(example.items)
             for row in OUTPUTS.values():
                 writer = import_part(row.module).Writer(using, Detail(True, True, reference=True))
-                writer.sequence(example, result)
+                writer.text(writer.sequence(example, result))
             if labelled:
                 purecrf.evaluate(using, [(example.items, example.references)]).as_dict()
 

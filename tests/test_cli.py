@@ -54,6 +54,7 @@ def test_jsonl_output():
             {"label": "UNIT", "text": "cups", "start": 6, "end": 10},
             {"label": "B_NAME_TOK", "text": "flour", "start": 11, "end": 16},
         ],
+        "entities": [entity._asdict() for entity in tagger.extract(text)],
         "probability": result.probability,
         "confidences": result.confidences,
         "marginals": result.marginals,
@@ -68,7 +69,8 @@ def test_jsonl_input_by_name(tmp_path):
     lines = ['[["word:the"], {"word": "river"}]', "", '{"items": []}']
     (tmp_path / "in.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
     rows = json_lines(output("tag", *SAMPLES["jsonl"][1], tmp_path / "in.jsonl.gz"))
-    assert rows == [{"line": 1, "labels": ["B-NP", "I-NP"]}, {"line": 3, "labels": []}]
+    assert [(row["line"], row["labels"]) for row in rows] == [(1, ["B-NP", "I-NP"]), (3, [])]
+    assert [(e["label"], e["start"], e["end"]) for e in rows[0]["entities"]] == [("NP", 0, 2)]
 
 
 def test_several_files_are_told_apart():

@@ -60,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         named = error.filename is not None
         return _fail(f"{error.filename}: {error.strerror}" if named else str(error))
     except Error as error:
-        return _fail(str(error))
+        return _fail(str(error), getattr(error, "has_traceback", False))
     return 0
 
 
@@ -90,12 +90,12 @@ def _parser(prog: str, description: str, epilog: str) -> argparse.ArgumentParser
     return parser
 
 
-def _fail(message: str) -> int:
+def _fail(message: str, keep_lines: bool = False) -> int:
     try:
         sys.stdout.flush()
     except OSError:
         _drop_output()
-    print("purecrf:", " ".join(message.splitlines()), file=sys.stderr)
+    print("purecrf:", message if keep_lines else " ".join(message.splitlines()), file=sys.stderr)
     return 1
 
 

@@ -14,7 +14,8 @@ from . import console, loading, options
 
 EXAMPLES = """examples:
   purecrf bundle -m model.crfsuite -o tagger.pyz
-  python tagger.pyz tag items.txt
+  purecrf bundle -m ner.pkl --tokenizer words --features mine.py:features -o tagger.pyz
+  python tagger.pyz tag input.txt
   PYTHONPATH=tagger.pyz python -c "import purecrf; print(purecrf.load().labels)" """
 
 
@@ -22,18 +23,22 @@ def configure(parser: options.Parser) -> None:
     options.add_model(parser)
     parser.add_argument("-o", "--output", required=True, metavar="OUT.pyz")
     options.add_constraints(parser, "rules to store, which taggers then search exactly")
+    options.add_text_functions(parser)
     options.add_encodings(parser)
 
 
 def run(args: options.Args) -> None:
     data = Path(args.model).read_bytes() if args.model else None
     model = loading.load_model(args, data)
-    Tagger(model, args.constraints)  # fails here, rather than where the bundle is deployed
+    functions = loading.text_functions(args)
+    tagger = Tagger(model, args.constraints, **functions)  # fails here, not once deployed
+    if isinstance(tagger.tokenizer, str):
+        tagger.tokenize("")  # and so does a model that names an unknown tokenizer
     if args.constraints:  # only JSON can store rules
         rules = RuleSet.of(model, args.constraints).rules
         data = dump(model.replace(rules=rules or None), compress=True)
     archive = io.BytesIO()  # zipfile writes other bytes to a stream that cannot seek
-    write_bundle(archive, data, model.origin.get("encoding"))
+    write_bundle(archive, data, model.origin.get("encoding"), functions, is_own=not args.model)
     with console.output(args.output) as file:
         file.write(archive.getbuffer())
     if os.path.isfile(args.output):

@@ -35,6 +35,10 @@ def show(lines: Iterable[str], file: BinaryIO | None = None) -> None:
     (file or sys.stdout.buffer).write(encoded("".join(f"{line}\n" for line in lines)))
 
 
+def warn(message: str) -> None:
+    print(f"purecrf: warning: {printable(message)}", file=sys.stderr)
+
+
 def printable(text: str) -> str:
     """Text from a model or a file, without characters that would break a table or a terminal."""
     return text if text.isprintable() else repr(text)[1:-1]

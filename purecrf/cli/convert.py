@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..features.tokenizers import TOKENIZERS
 from ..formats.json_model import dump
 from ..rules import RuleSet
 from ..tools.shrink import FEWEST_BITS, MOST_BITS, shrink
@@ -23,6 +24,7 @@ def configure(parser: options.Parser) -> None:
     add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
     add("--quantize", type=BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
     options.add_constraints(parser, "rules to store, which taggers then search exactly")
+    add("--tokenizer", choices=TOKENIZERS, help="store its name, so that the model tags raw text")
     options.add_encodings(parser)
     separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
     add("--separator", choices=("unit", "pipe"), default="unit", help=separators)
@@ -34,6 +36,8 @@ def run(args: options.Args) -> None:
         model = loading.load_model(args)
         if args.constraints:
             model = model.replace(rules=RuleSet.of(model, args.constraints).rules or None)
+        if args.tokenizer:
+            model = model.replace(tokenizer=args.tokenizer)
         progress.stage("shrinking")
         model = shrink(model, args.prune, args.quantize)
         progress.stage("writing")

@@ -2,12 +2,38 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
+from typing import Any
 
+from ..result import Result
 from ..tools.evaluate import Evaluation, Tally
+from .inputs.records import Example
+from .outputs import BaseWriter
 
 
-def crfsuite_report(evaluation: Evaluation, labels: Sequence[str], seconds: float) -> str:
+class WithReport(BaseWriter):
+    """Another writer's output, and then the report."""
+
+    def __init__(self, writer: BaseWriter) -> None:
+        super().__init__(writer.tagger, writer.detail)
+        self._writer = writer
+        self._evaluation = Evaluation(self.tagger.labels)
+        self._started = time.perf_counter()
+
+    def sequence(self, example: Example, result: Result) -> Any:
+        return self._writer.sequence(example, result), example.references or [], result.labels
+
+    def text(self, prepared: Any) -> str:
+        own, references, labels = prepared
+        self._evaluation.add(references, labels)
+        return self._writer.text(own)
+
+    def ending(self) -> str:
+        return _report(self._evaluation, self.tagger.labels, time.perf_counter() - self._started)
+
+
+def _report(evaluation: Evaluation, labels: Sequence[str], seconds: float) -> str:
     tallies = evaluation.labels
     lines = ["Performance by label (#match, #model, #ref) (precision, recall, F1):"]
     for label in dict.fromkeys([*labels, *tallies]):

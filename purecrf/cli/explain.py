@@ -26,6 +26,7 @@ def configure(parser: options.Parser) -> None:
     add = parser.add_argument
     add("subject", metavar="TEXT-or-FILE", help="a line of text, a file, or - for standard input")
     options.add_tagger(parser)
+    options.add_column(parser)
     top = "weights to show for each token; 0 for all (default: 5)"
     add("--top", type=options.COUNT, default=5, metavar="N", help=top)
     add("--json", action="store_true", help="write a line of JSON per sequence, with all weights")
@@ -49,7 +50,7 @@ def run(args: options.Args) -> None:
 def _records(args: options.Args, tagger: Tagger) -> Iterable[Record]:
     subject = args.subject
     is_file = subject == "-" or os.path.exists(subject) or _FILE_NAME.fullmatch(subject)
-    if is_file or not tagger.model.tokenizer:
+    if is_file or args.column or not tagger.tokenizer:
         return loading.records(args, [subject], tagger)
     return [Record("text", "the text", 1, [subject])]
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from ..errors import Error, InputError
 from ..formats import keeps_ascii, load
 from ..model import Model
 from ..result import Result
 from ..tagger import Tagger
+from . import mistakes
 from .inputs import default_format, parse, read_records
 from .inputs.records import Example, Record
 from .options import Args
@@ -31,18 +33,41 @@ def load_model(args: Args, data: bytes | None = None) -> Model:
 
 
 def make_tagger(args: Args, model: Model) -> Tagger:
-    return Tagger(model, args.constraints, args.search)
+    return Tagger(model, args.constraints, args.search, **text_functions(args))
+
+
+def text_functions(args: Args) -> dict[str, Any]:
+    """Tagger's `tokenizer` and `features` arguments."""
+    functions = {"tokenizer": args.tokenizer, "features": args.features}
+    for key, name in functions.items():
+        if name and (key == "features" or ":" in name or name.endswith(".py")):
+            from ..features.functions import NamedFunction
+
+            functions[key] = NamedFunction(name)
+    return functions
 
 
 def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -> str:
-    return args.input_format or default_format(path, tagger, labelled)
+    if args.column is None:
+        return args.input_format or default_format(path, tagger, labelled)
+    if args.input_format not in (None, "csv"):
+        args.bad_call(f"--column is for tables, not for --input-format {args.input_format}")
+    return "csv"
 
 
 def records(
-    args: Args, paths: Sequence[str], tagger: Tagger | None, labelled: bool = False
+    args: Args,
+    paths: Sequence[str],
+    tagger: Tagger | None,
+    labelled: bool = False,
+    blank_lines: bool = False,
 ) -> Iterator[Record]:
-    for path in paths:
-        yield from read_records(path, input_format(args, path, tagger, labelled), args.encoding)
+    def read() -> Iterator[Record]:
+        for path in paths:
+            name = input_format(args, path, tagger, labelled)
+            yield from read_records(path, name, args.encoding, args.column, blank_lines)
+
+    return mistakes.checked(read(), tagger) if tagger else read()
 
 
 def labelled_examples(args: Args, tagger: Tagger | None) -> Iterator[Example]:

@@ -59,6 +59,7 @@ def add_input(parser: Parser) -> None:
     parser.add_argument(
         "--input-format", choices=INPUTS, help="default: by the file's name and the model"
     )
+    parser.set_defaults(column=None)
     add_encodings(parser)
 
 
@@ -73,9 +74,47 @@ def add_constraints(parser: Parser, purpose: str = "rules to obey") -> None:
     )
 
 
+def add_text_functions(parser: Parser) -> None:
+    parser.add_argument(
+        "--tokenizer",
+        metavar="NAME",
+        help="for raw text: characters, whitespace, words, or a function (default: the model's)",
+    )
+    parser.add_argument(
+        "--features",
+        metavar="FUNCTION",
+        help="makes items of a list of tokens; a function is module:name or file.py:name",
+    )
+
+
+def add_column(parser: Parser) -> None:
+    parser.add_argument(
+        "--column", metavar="NAME", help="the input is a table, and this column holds the text"
+    )
+
+
+def add_raw_cells(parser: Parser) -> None:
+    parser.add_argument(
+        "--raw-cells",
+        action="store_true",
+        help="in CSV output, put no ' before a cell that a spreadsheet would run as a formula",
+    )
+
+
+def add_jobs(parser: Parser) -> None:
+    parser.add_argument(
+        "--jobs",
+        type=bounded(int, 1, 256, "a whole number from 1 to 256"),
+        default=1,
+        metavar="N",
+        help="processes to tag with (default: 1)",
+    )
+
+
 def add_tagger(parser: Parser) -> None:
     add_model(parser)
     add_input(parser)
+    add_text_functions(parser)
     add_constraints(parser)
     parser.add_argument(
         "--search",

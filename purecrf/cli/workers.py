@@ -82,7 +82,7 @@ def _batches(records: Iterable[Record]) -> Iterator[list[Record] | Exception]:
     try:
         for record in records:
             batch.append(record)
-            size += sum(map(len, record.lines))
+            size += sum(map(len, record.lines)) + sum(len(cell) for _, cell in record.fields)
             if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_RECORDS:
                 yield batch
                 batch, size = [], 0

@@ -1,28 +1,116 @@
-"""The tokenizers that a model file can name. A new one is a module and a row of this table."""
+"""From raw text to items, by a tokenizer and perhaps a feature function.
+
+A new built-in tokenizer is a function and a row of TOKENIZERS.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any, NamedTuple
+
 from .. import limits
-from ..errors import InputError, ModelError, brief
+from ..errors import InputError, ModelError, brief, unknown
 from ..parts import import_part
 from .items import too_long
 
 Spans = list[tuple[int, int]]
 
-# Each module has tokenize(text), which gives spans, and rows(text, spans), which gives columns.
-TOKENIZERS = {"ingredient-1": "features.ingredients"}
+
+class BuiltIn(NamedTuple):
+    module: str
+    function: str  # text -> the (start, end) of each token
+    rows: str = ""  # (text, spans) -> each token's columns; by default, the token alone
 
 
-def read_text(tokenizer: str | None, text: str) -> tuple[Spans, list[tuple[str, ...]]]:
-    """The offsets of the tokens in `text`, and a row of columns for each."""
+TOKENIZERS = {
+    "characters": BuiltIn("features.splitting", "characters"),
+    "whitespace": BuiltIn("features.splitting", "whitespace"),
+    "words": BuiltIn("features.splitting", "words"),
+    "ingredient-1": BuiltIn("features.ingredients", "tokenize", "rows"),
+}
+
+
+def check_name(name: str) -> None:
+    if name not in TOKENIZERS:
+        raise InputError(unknown("tokenizer", name, list(TOKENIZERS)))
+
+
+def read_text(
+    tokenizer: str | Callable[[str], Any] | None,
+    features: Callable[[list[str]], Any] | None,
+    text: str,
+) -> tuple[Spans, list[Any]]:
+    """The offsets of the tokens in `text`, and an item for each."""
     if tokenizer is None:
-        raise InputError("this model has no tokenizer, so it cannot tag text; give it items")
-    if tokenizer not in TOKENIZERS:
-        raise ModelError(f"the model needs the unknown tokenizer {brief(tokenizer)}")
+        raise InputError(
+            "this model has no tokenizer, so it cannot tag text; "
+            "name one with --tokenizer or Tagger(model, tokenizer=...)"
+        )
     if not isinstance(text, str):
         raise InputError(f"text must be a string, not {brief(text)}")
-    module = import_part(TOKENIZERS[tokenizer])
-    spans = module.tokenize(text)
-    if len(spans) > limits.SEQUENCE_ITEMS:
+    rows = None
+    if callable(tokenizer):
+        spans = _located(tokenizer(text), text)
+    elif tokenizer in TOKENIZERS:
+        built_in = TOKENIZERS[tokenizer]
+        module = import_part(built_in.module)
+        spans = _limited(getattr(module, built_in.function)(text))
+        rows = getattr(module, built_in.rows, None)
+    else:
+        raise ModelError(f"the model needs the unknown tokenizer {brief(tokenizer)}")
+    if features is not None:
+        return spans, featured(features, [text[start:end] for start, end in spans])
+    return spans, rows(text, spans) if rows else [(text[start:end],) for start, end in spans]
+
+
+def featured(features: Callable[[list[str]], Any], tokens: list[str]) -> list[Any]:
+    """What the user's feature function makes of the tokens."""
+    if not tokens:  # few feature functions expect that
+        return []
+    count = len(tokens)
+    items = features(tokens)
+    if isinstance(items, (str, dict)) or not isinstance(items, Iterable):
+        raise InputError(f"the feature function must return a list of items, not {brief(items)}")
+    items = _limited(items)
+    if len(items) != count:
+        raise InputError(f"the feature function gave {len(items)} items for {count} tokens")
+    return items
+
+
+def _limited(values: Iterable[Any]) -> list[Any]:
+    listed = list(islice(values, limits.SEQUENCE_ITEMS + 1))
+    if len(listed) > limits.SEQUENCE_ITEMS:
         raise too_long()
-    return spans, module.rows(text, spans)
+    return listed
+
+
+def _located(tokens: Any, text: str) -> Spans:
+    """The offsets of what a user's tokenizer returned: strings, or (start, end) pairs."""
+    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+        raise InputError(f"the tokenizer must return a list, not {brief(tokens)}")
+    spans = []
+    start = end = 0
+    for token in _limited(tokens):
+        if isinstance(token, str):
+            start = text.find(token, end)
+            if start < 0:
+                raise InputError(
+                    f"the tokenizer gave {brief(token)}, which is not in the rest of the text; "
+                    "return tokens as typed, and change them in the feature function"
+                )
+            end = start + len(token)
+        elif _is_pair(token) and start <= token[0] <= token[1] <= len(text):
+            start, end = map(int, token)
+        else:
+            raise InputError(
+                f"the tokenizer gave {brief(token)}; a token is a string, "
+                "or (start, end) within the text, in order"
+            )
+        spans.append((start, end))
+    return spans
+
+
+def _is_pair(token: Any) -> bool:
+    is_sequence = isinstance(token, (tuple, list))
+    return is_sequence and len(token) == 2 and all(hasattr(x, "__index__") for x in token)

@@ -53,9 +53,12 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     CRFsuite model, which those formats do not record; the default is UTF-8.
     """
     if source is None:
-        from .bundled import read_bundled
+        from .bundled import read_bundled, text_functions
 
-        return parse(*read_bundled())
+        model = parse(*read_bundled())
+        if functions := text_functions():
+            model.origin["bundled"] = functions
+        return model
     if isinstance(source, (bytes, bytearray, memoryview)):
         return parse(bytes(source), encoding)
     if isinstance(source, (str, os.PathLike)):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from ..errors import MissingPartError, ModelError
 
 INGREDIENTS = "ingredients-en.json.gz"
 CHOSEN = "default.model"
 CHOSEN_ENCODING = "default.encoding"
+CHOSEN_FUNCTIONS = {"tokenizer": "default.tokenizer", "features": "default.features"}
 
 
 class _NoModelError(MissingPartError, ModelError):
@@ -28,6 +30,21 @@ def read_bundled() -> tuple[bytes, str | None]:
             "this copy of purecrf has no bundled model, because data/ is missing; "
             "name a model with -m or load(path)"
         ) from None
+
+
+def text_functions() -> dict[str, Any]:
+    """The tokenizer and the feature function that `purecrf bundle` was given, if any."""
+    functions: dict[str, Any] = {}
+    for key, file in CHOSEN_FUNCTIONS.items():
+        try:
+            functions[key] = name = _read(file).decode()
+        except OSError:
+            continue
+        if ":" in name:
+            from ..features.functions import NamedFunction
+
+            functions[key] = NamedFunction(name)
+    return functions
 
 
 def _read(name: str) -> bytes:

@@ -16,7 +16,8 @@ class Detail(NamedTuple):
     marginals: bool = False
     nbest: int = 0
     reference: bool = False
-    source: bool = False
+    source: bool = False  # the file's name
+    raw_cells: bool = False  # in CSV, even those that a spreadsheet would run as formulas
 
 
 def shown_paths(result: Result, detail: Detail) -> Sequence[Labelling]:

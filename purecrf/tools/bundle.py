@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+import ast
 import zipfile
 from collections.abc import Iterator
 from importlib import resources
+from pathlib import Path
 from typing import Any, BinaryIO
 
+from ..errors import InputError
+from ..features.functions import NamedFunction
 from ..formats import bundled
 
 
-def write_bundle(file: BinaryIO, model: bytes | None, encoding: str | None) -> None:
+def write_bundle(
+    file: BinaryIO,
+    model: bytes | None,
+    encoding: str | None,
+    functions: dict[str, Any],
+    is_own: bool,
+) -> None:
     """Write a zip application whose default model is `model`, or else this copy's own.
 
+    `functions` has the "tokenizer" and "features" to tag text with, each of which may be None.
+    `is_own` says that `model` was made from this copy's own, whose other files then stay.
     The same sources and model give the same bytes: entries are sorted and carry no dates.
     """
     package = resources.files(__name__.rsplit(".", 2)[0])
@@ -21,9 +33,11 @@ def write_bundle(file: BinaryIO, model: bytes | None, encoding: str | None) -> N
     if model is None:
         bundled.read_bundled()  # refuses if there is none to carry over
     else:
-        entries = {name: data for name, data in entries.items() if not _is_model(name)}
+        entries.pop(f"purecrf/data/{bundled.INGREDIENTS}", None)
+        entries = {name: data for name, data in entries.items() if is_own or not _is_model(name)}
         entries[f"purecrf/data/{bundled.CHOSEN}"] = model
         entries[f"purecrf/data/{bundled.CHOSEN_ENCODING}"] = (encoding or "utf-8").encode()
+    entries.update(_function_entries(functions))
     file.write(b"#!/usr/bin/env python3\n")
     with zipfile.ZipFile(file, "w") as archive:
         for name in sorted(entries):
@@ -31,6 +45,33 @@ def write_bundle(file: BinaryIO, model: bytes | None, encoding: str | None) -> N
             entry.create_system = 3
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, entries[name], zipfile.ZIP_DEFLATED)
+
+
+def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
+    """A file's code is packed. A module is only named: it must be importable where this runs."""
+    modules: dict[str, str] = {}  # by path, so that one file with both functions runs once
+    for key, function in functions.items():
+        if isinstance(function, NamedFunction) and function.is_file:
+            source = Path(function.place).read_bytes()
+            _check_alone(function.place, source)
+            module = modules.setdefault(function.place, f"user_{key}")
+            yield f"purecrf/data/{module}.py", source
+            yield "purecrf/data/__init__.py", b""
+            function = f".data.{module}:{function.name}"
+        if function:
+            reference = getattr(function, "reference", function)
+            yield f"purecrf/data/{bundled.CHOSEN_FUNCTIONS[key]}", reference.encode()
+
+
+def _check_alone(path: str, source: bytes) -> None:
+    """Refuse a file that imports one beside it, which would be missed only once deployed."""
+    for node in ast.walk(ast.parse(source)):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
+        for name in {name.partition(".")[0] for name in names} - {"purecrf", Path(path).stem}:
+            beside = Path(path).parent / name
+            if Path(f"{beside}.py").exists() or (beside / "__init__.py").exists():
+                raise InputError(f"{path} imports {name}, but a bundle packs only that one file")
 
 
 def _is_model(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Input formats. A new one is one module and one row of INPUTS.
 
-Each module has two functions. `records(lines, source)` cuts a file into the lines of each
+Each module has two functions. `records(lines, reading)` cuts a file into the lines of each
 sequence. `parse(record, tagger, labelled)` makes an Example of those, perhaps in another process.
 With `labelled`, reference labels are required; without a tagger, only they are of use.
 """
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...parts import import_part
 from ...tagger import Tagger
 from .lines import read_lines
-from .records import Example, Record
+from .records import Example, Reading, Record
 
 
 class InputFormat(NamedTuple):
@@ -21,13 +21,15 @@ class InputFormat(NamedTuple):
     output: str  # the output format that it gets by default
     suffix: str = ""  # a file named so is read in this format by default
     keeps_encoding: bool = False  # a C tool's format: answered in the encoding that it came in
+    has_blank_sequences: bool = False  # whether a blank line can stand for an empty sequence
 
 
 INPUTS = {
-    "text": InputFormat("cli.inputs.text", "columns"),
+    "text": InputFormat("cli.inputs.text", "columns", has_blank_sequences=True),
     "columns": InputFormat("cli.inputs.columns", "columns", keeps_encoding=True),
     "crfsuite": InputFormat("cli.inputs.crfsuite", "crfsuite", keeps_encoding=True),
     "jsonl": InputFormat("cli.inputs.jsonl", "jsonl", suffix=".jsonl"),
+    "csv": InputFormat("cli.inputs.table", "csv"),
 }
 
 
@@ -35,18 +37,19 @@ def default_format(path: str, tagger: Tagger | None, labelled: bool) -> str:
     for name, row in INPUTS.items():
         if row.suffix and path.lower().removesuffix(".gz").endswith(row.suffix):
             return name
-    if tagger is not None and tagger.model.tokenizer:
+    if tagger is not None and tagger.tokenizer:
         return "jsonl" if labelled else "text"
-    return "columns" if tagger is None or tagger.model.templates else "crfsuite"
+    return "columns" if tagger is None or tagger.model.templates or tagger.features else "crfsuite"
 
 
-def read_records(path: str, name: str, encoding: str) -> Iterator[Record]:
+def read_records(
+    path: str, name: str, encoding: str, column: str | None = None, blank_lines: bool = False
+) -> Iterator[Record]:
     """Each record of a file, or of standard input for "-", as soon as it is complete."""
     source = "standard input" if path == "-" else path
-    for line, lines in import_part(INPUTS[name].module).records(
-        read_lines(path, source, encoding), source
-    ):
-        yield Record(name, source, line, lines)
+    row = INPUTS[name]
+    reading = Reading(name, source, column, blank_lines and row.has_blank_sequences)
+    yield from import_part(row.module).records(read_lines(path, source, encoding), reading)
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool = False) -> Example:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ...errors import InputError
+from ...features.tokenizers import featured
 from ...layouts.crf_test import split_columns
 from ...tagger import Tagger
 from .records import Example, Record, each_block
@@ -11,10 +13,11 @@ records = each_block
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     model = tagger.model if tagger else None
-    if model is not None and not model.templates:
+    features = tagger.features if tagger else None
+    if model is not None and not (model.templates or features):
         raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
     rows = list(map(split_columns, record.lines))
-    needed = (1 if model is None else model.columns) + labelled
+    needed = (1 if model is None or features else model.columns) + labelled
     if min(map(len, rows)) < needed:
         offset = next(i for i, row in enumerate(rows) if len(row) < needed)
         why = " with the reference label" if labelled else ""
@@ -27,4 +30,8 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
         cause += "; if these are not columns, pass --input-format" if model is None else ""
         raise record.error(cause, offset)
     references = [row[-1] for row in rows] if labelled else None
-    return Example(record, rows, rows, references, last_cell_is_reference=labelled)
+    try:
+        items = featured(features, [row[0] for row in rows]) if features else rows
+    except InputError as error:
+        raise record.error(error) from None
+    return Example(record, items, rows, references, last_cell_is_reference=labelled)

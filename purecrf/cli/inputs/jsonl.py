@@ -9,9 +9,11 @@ from ...errors import InputError, brief
 from ...model import Model
 from ...tagger import Tagger
 from .records import Example, Record, each_line
+from .spans import span_labels
 from .text import from_text
 
 records = each_line
+_FORMAT_KEYS = ("items", "tokens", "labels", "spans")  # all others are the user's own
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
@@ -33,15 +35,18 @@ def _parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
         data = {"items": data}
     if not isinstance(data, dict) or not data.keys() & {"items", "text"}:
         raise InputError('expected a list of items, or an object with "items" or "text"')
-    takes_text = "spans" in data if model is None else model.tokenizer
+    takes_text = "spans" in data if tagger is None else tagger.tokenizer
     if "text" in data and (takes_text or "items" not in data):
         example = from_text(record, tagger, data["text"])
     else:
         example = _from_items(record, model, data)
+    read = (*_FORMAT_KEYS, "text") if example.text is not None else _FORMAT_KEYS
+    example = example._replace(fields=[pair for pair in data.items() if pair[0] not in read])
     if not labelled:
         return example
     if example.text is not None and "spans" in data:
-        return example._replace(references=_span_labels(example.text, example.spans, data["spans"]))
+        references = span_labels(example.text, example.spans, data["spans"], tagger)
+        return example._replace(references=references)
     if "labels" not in data:
         raise InputError('no reference labels: give "labels", or "spans" with "text"')
     return example._replace(references=_one_string_each(data, "labels", len(example.items)))
@@ -69,19 +74,3 @@ def _one_string_each(data: dict[str, Any], key: str, count: int) -> list[str]:
     if len(values) != count:
         raise InputError(f'"{key}" has {len(values)} entries, but there are {count} items')
     return values
-
-
-def _span_labels(text: str, tokens: Any, spans: Any) -> list[str | None]:
-    """For each token, the label of the span over its first character, or None."""
-    if not isinstance(spans, list):
-        raise InputError(f'"spans" must be a list, not {brief(spans)}')
-    for span in spans:
-        well_formed = isinstance(span, list) and list(map(type, span)) == [int, int, str]
-        if not well_formed or not 0 <= span[0] < span[1] <= len(text):
-            raise InputError(f"a span is [start, end, label] within the text, not {brief(span)}")
-    by_character: list[str | None] = []
-    for start, end, label in sorted(spans):
-        if start < len(by_character):
-            raise InputError(f"the span {brief([start, end, label])} overlaps another")
-        by_character += [None] * (start - len(by_character)) + [label] * (end - start)
-    return [by_character[start] if start < len(by_character) else None for start, _ in tokens]

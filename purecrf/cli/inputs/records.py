@@ -9,15 +9,37 @@ from ... import limits
 from ...errors import InputError
 from ...features.items import attributes, too_long
 
+Fields = Sequence[tuple[str, Any]]  # the user's own columns or keys, which the output carries along
+
+
+class LineError(InputError):
+    """An error that already says where in the input it is."""
+
+    has_traceback = False
+
 
 class Record(NamedTuple):
     format: str
     source: str
     line: int  # the number of the first line
     lines: list[str]
+    fields: Fields = ()  # of a table's row
+    is_one_line: bool = True  # False where each line is an item
 
     def error(self, cause: object, offset: int = 0) -> InputError:
         return line_error(self.source, self.line + offset, cause)
+
+
+class Reading(NamedTuple):
+    """How one file is to be read."""
+
+    format: str
+    source: str
+    column: Optional[str] = None  # of a table
+    keeps_blank_lines: bool = False  # of text
+
+    def record(self, line: int, lines: list[str], fields: Fields = ()) -> Record:
+        return Record(self.format, self.source, line, lines, fields)
 
 
 class Example(NamedTuple):
@@ -30,6 +52,14 @@ class Example(NamedTuple):
     text: Optional[str] = None
     spans: Sequence[tuple[int, int]] = ()
     last_cell_is_reference: bool = False
+    fields: Fields = ()
+
+    def text_of(self, start: int, end: int) -> str:
+        """The text of some items: as it was typed, or else their tokens put together."""
+        if self.text is not None:
+            return self.text[self.spans[start][0] : self.spans[end - 1][1]]
+        tokens = self._replace(items=self.items[start:end], cells=self.cells[start:end]).tokens()
+        return ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)
 
     def tokens(self) -> list[str]:
         """Something to call each item by: its token, or else its first attribute."""
@@ -42,16 +72,23 @@ class Example(NamedTuple):
 
 
 def line_error(source: str, line: int, cause: object) -> InputError:
-    return InputError(f"{source}, line {line}: {cause}")
+    if isinstance(cause, LineError):
+        return cause
+    error = LineError(f"{source}, line {line}: {cause}")
+    error.has_traceback = getattr(cause, "has_traceback", False)
+    return error
 
 
-def each_line(lines: Iterable[str], source: str) -> Iterator[tuple[int, list[str]]]:
-    """For formats in which a line is a sequence: (its number, [the line])."""
-    return ((number, [line]) for number, line in enumerate(lines, 1) if line.strip())
+def each_line(lines: Iterable[str], reading: Reading) -> Iterator[Record]:
+    """For formats in which a line is a sequence."""
+    for number, line in enumerate(lines, 1):
+        if line.strip() or reading.keeps_blank_lines:
+            yield reading.record(number, [line])
 
 
-def each_block(lines: Iterable[str], source: str) -> Iterator[tuple[int, list[str]]]:
-    """For formats in which a blank line ends a sequence: (the first line's number, the lines)."""
+def each_block(lines: Iterable[str], reading: Reading) -> Iterator[Record]:
+    """For formats in which a blank line ends a sequence."""
+    name, source = reading.format, reading.source
     block: list[str] = []
     number = size = 0
     for number, line in enumerate(lines, 1):
@@ -64,7 +101,7 @@ def each_block(lines: Iterable[str], source: str) -> Iterator[tuple[int, list[st
             if len(block) > limits.SEQUENCE_ITEMS:
                 raise line_error(source, number, f"{too_long()}; a blank line ends a sequence")
         elif block:
-            yield number - len(block), block
+            yield Record(name, source, number - len(block), block, is_one_line=False)
             block = []
     if block:
-        yield number + 1 - len(block), block
+        yield Record(name, source, number + 1 - len(block), block, is_one_line=False)

@@ -11,14 +11,14 @@ records = each_line
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
-    try:
-        if labelled:
-            raise InputError("text has no reference labels; use jsonl with text and spans")
-        return from_text(record, tagger, record.lines[0])
-    except InputError as error:
-        raise record.error(error) from None
+    if labelled:
+        raise record.error("text has no reference labels; use jsonl with text and spans")
+    return from_text(record, tagger, record.lines[0])
 
 
 def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:
-    spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-1", text)
+    try:
+        spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-1", None, text)
+    except InputError as error:
+        raise record.error(error) from None
     return Example(record, items, [(text[start:end],) for start, end in spans], None, text, spans)

@@ -105,6 +105,10 @@ class Tagger:
         return list(self._opened().labels)
 
     def set(self, xseq: Iterable[Any]) -> None:
+        if (
+            type(xseq) is list and xseq and isinstance(xseq[0], str)
+        ):  # the original gives no warning
+            xseq = [list(xseq[0]), *xseq[1:]]
         self._thread.current = self._latest = self._opened().decode(xseq)
 
     def tag(self, xseq: Optional[Iterable[Any]] = None) -> list[str]:

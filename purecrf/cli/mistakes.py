@@ -1,0 +1,57 @@
+"""Warnings about input that can be tagged, but is probably not what the user meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from ..features import Features
+from ..layouts.crf_test import split_columns
+from ..tagger import Tagger
+from . import console
+from .inputs.records import Record
+
+_RECORDS_CHECKED = 20
+_ROWS_CHECKED = 20
+
+
+def checked(records: Iterable[Record], tagger: Tagger) -> Iterator[Record]:
+    """The same records. The first mistake among the first few gets a warning."""
+    records = iter(records)
+    for record in islice(records, _RECORDS_CHECKED):
+        advice = _table_without_column(record) or _sentences_as_characters(record, tagger)
+        if advice:
+            console.warn(f"{record.source}: {advice}")
+        yield record
+        if advice:
+            break
+    yield from records
+
+
+def _table_without_column(record: Record) -> str | None:
+    if record.source.lower().removesuffix(".gz").endswith(".csv") and not record.fields:
+        return "this looks like a table; to tag one of its columns, pass --column NAME"
+    return None
+
+
+def _sentences_as_characters(record: Record, tagger: Tagger) -> str | None:
+    """Rows whose first cells the model has never seen, although it knows their characters."""
+    model = tagger.model
+    if record.is_one_line or model.columns != 1:
+        return None
+    cells = [split_columns(line)[0] for line in record.lines[:_ROWS_CHECKED]]
+    words = [cell for cell in cells if len(cell) > 1]
+    if 2 * len(words) <= len(cells):
+        return None
+    templates = [t for t in Features(model).unigrams if len(t.cells) == 1]
+
+    def is_known(token: str) -> bool:
+        return any(template.pattern % token in model.weights for template in templates)
+
+    characters = "".join(words)[:100]
+    if any(map(is_known, words)) or 2 * sum(map(is_known, characters)) <= len(characters):
+        return None
+    return (
+        "each line was read as one token, but this model seems to label single characters; "
+        "for sentences, pass --tokenizer characters"
+    )

@@ -1,0 +1,124 @@
+"""CSV: the input's columns, then the results'."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ...errors import InputError, brief
+from ...layouts import Detail
+from ...result import Result
+from ...tagger import Tagger
+from ..inputs.records import Example, Fields
+from . import BaseWriter
+
+_FORMULA = re.compile(r"\s*[-+=@]\s*\S|[\t\r]")
+_NUMBER = re.compile(r"\s*[-+]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?\s*")
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+
+
+class TableWriter(BaseWriter):
+    """Rows are prepared wherever they were tagged, and given their header here."""
+
+    def __init__(self, tagger: Tagger, detail: Detail) -> None:
+        super().__init__(tagger, detail)
+        self._input_names: list[str] | None = None
+
+    def result_names(self) -> list[str]:
+        raise NotImplementedError
+
+    def result_cells(self, example: Example, result: Result) -> list[str]:
+        raise NotImplementedError
+
+    def sequence(self, example: Example, result: Result) -> Any:
+        fields = list(example.fields)
+        if not example.record.fields:  # the input is not a table, so it has no text column
+            fields.append(("text", example.text or " ".join(example.tokens())))
+        if self.detail.source:
+            fields.append(("file", example.record.source))
+        return example.record._replace(lines=example.record.lines[:1], fields=fields), (
+            self.result_cells(example, result)
+        )
+
+    def text(self, prepared: Any) -> str:
+        record, results = prepared
+        header = ""
+        if self._input_names is None:
+            self._input_names = [name for name, _ in record.fields]
+            header = self._row(_without_clashes(self._input_names, self.result_names()))
+        if not record.lines:  # a table with no rows
+            return header
+        try:
+            return header + self._row([*_aligned(record.fields, self._input_names), *results])
+        except InputError as error:
+            raise record.error(error) from None
+
+    def _row(self, cells: Sequence[str]) -> str:
+        if not self.detail.raw_cells:
+            cells = [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
+        return ",".join(map(_quoted, cells)) + "\n"
+
+
+class Writer(TableWriter):
+    """A column for each entity label, and the probability that the whole row is right."""
+
+    def __init__(self, tagger: Tagger, detail: Detail) -> None:
+        super().__init__(tagger, detail)
+        self._kinds = tagger.entity_labels
+
+    def result_names(self) -> list[str]:
+        return [*(kind or "entity" for kind in self._kinds), "confidence"]
+
+    def result_cells(self, example: Example, result: Result) -> list[str]:
+        texts: dict[str, list[str]] = {}
+        for kind, start, end in result.entity_spans:
+            texts.setdefault(kind, []).append(example.text_of(start, end))
+        confidence = f"{result.probability:.4f}" if result.labels else ""
+        return [*("; ".join(texts.get(kind, ())) for kind in self._kinds), confidence]
+
+
+def _without_clashes(input_names: list[str], result_names: list[str]) -> list[str]:
+    """The user's columns keep their names. One of ours that would repeat a name gets a number."""
+    names = list(input_names)
+    taken = {name.strip().casefold() for name in names}
+    for name in result_names:
+        free, number = name, 1
+        while free.casefold() in taken:
+            number += 1
+            free = f"{name}_{number}"
+        names.append(free)
+        taken.add(free.casefold())
+    return names
+
+
+def _aligned(fields: Fields, names: list[str]) -> list[str]:
+    """The values in the header's order. Another file or JSON object may have them in its own."""
+    if [name for name, _ in fields] == names:
+        return [_as_cell(value) for _, value in fields]
+    cells: list[str | None] = [None] * len(names)
+    for name, value in fields:
+        free = [i for i, known in enumerate(names) if known == name and cells[i] is None]
+        if not free:
+            raise InputError(
+                f"{brief(name)} has no column, since the first row lacked it; "
+                "tag such input separately, or use --output-format jsonl"
+            )
+        cells[free[0]] = _as_cell(value)
+    return [cell or "" for cell in cells]
+
+
+def _as_cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    import json
+
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _is_formula(cell: str) -> bool:
+    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell

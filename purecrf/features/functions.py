@@ -1,0 +1,86 @@
+"""A user's function, named as `module:name` or `file.py:name`.
+
+Only the command line and a bundle's own settings name functions. A model file never does.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from ..errors import InputError, brief, unknown
+
+
+class UserCodeError(InputError):
+    """A user's function raised. The first line of the message says what, and the rest where."""
+
+    has_traceback = True
+
+
+class NamedFunction:
+    """Pickles as its name, so that a worker process imports the function for itself."""
+
+    def __init__(self, reference: str) -> None:
+        self.reference = reference
+        self.place, _, self.name = reference.rpartition(":")
+        if not (self.place and self.name):
+            raise InputError(f"a function is module:name or file.py:name, not {brief(reference)}")
+        self.is_file = self.place.endswith(".py")
+        if self.is_file:
+            os.stat(self.place)  # a missing file is no fault of the code in it
+        try:
+            module = _from_file(self.place) if self.is_file else _from_module(self.place)
+        except (Exception, SystemExit) as error:
+            raise _failure(f"importing {self.place}", error) from error
+        self._function: Any = module
+        for name in self.name.split("."):
+            if not hasattr(self._function, name):
+                known = [key for key in dir(self._function) if not key.startswith("_")]
+                raise InputError(f"{self.place}: {unknown('function', name, known)}")
+            self._function = getattr(self._function, name)
+        if not callable(self._function):
+            raise InputError(f"{reference} is not a function")
+
+    def __call__(self, argument: Any) -> Any:
+        try:
+            result = self._function(argument)
+            return list(result) if isinstance(result, Iterator) else result
+        except Exception as error:
+            raise _failure(self.name, error) from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NamedFunction, (self.reference,)
+
+
+def _from_module(name: str) -> ModuleType:
+    if not name.startswith(".") and os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # as `python -m purecrf` has it, however we were started
+    return import_module(name, __name__.rsplit(".", 2)[0])  # a bundle's own are relative
+
+
+@cache
+def _from_file(path: str) -> ModuleType:
+    from importlib.util import module_from_spec, spec_from_file_location
+
+    # A name of its own, so that a file called json.py does not replace the real module.
+    name = f"purecrf_user_{len(sys.modules)}"
+    spec: Any = spec_from_file_location(name, path)
+    sys.modules[name] = module = module_from_spec(spec)
+    sys.path.append(os.path.dirname(os.path.abspath(path)))  # it may import the files beside it
+    spec.loader.exec_module(module)
+    return module
+
+
+def _failure(what: str, error: BaseException) -> UserCodeError:
+    from traceback import TracebackException
+
+    report = TracebackException.from_exception(error)
+    ours = (__file__, "<frozen importlib", import_module.__code__.co_filename)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    lines = "".join(report.format()).rstrip()
+    return UserCodeError(f"{what} raised {type(error).__name__}\n{lines}")
