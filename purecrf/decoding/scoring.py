@@ -32,13 +32,19 @@ def transition_scores(
 
     In most models no step has attributes of its own, so they all share the matrix `base`.
     """
-    transitions = []
+    labels = range(len(base))
+    transitions: list[Pairs] = []
     # transitions[t][p][y] = base[p][y] + sum over the attributes a of step t of bigrams[a][p][y]
     for attributes in steps:
-        matrix = base
-        for attribute in attributes:
-            extra = bigrams.get(attribute)
-            if extra is not None:
-                matrix = [[a + b for a, b in zip(row, more)] for row, more in zip(matrix, extra)]
+        extras = [extra for extra in map(bigrams.get, attributes) if extra is not None]
+        if not extras:
+            transitions.append(base)
+            continue
+        matrix = [list(row) for row in base]
+        for extra in extras:
+            for p in labels:
+                row, more = matrix[p], extra[p]
+                for y in labels:
+                    row[y] += more[y]
         transitions.append(matrix)
     return transitions
