@@ -18,11 +18,24 @@ def decompressed(weights: Any) -> Any:
     return json.loads(zlib.decompress(weights)) if isinstance(weights, bytes) else weights
 
 
-def old_result_arguments(state: dict[str, Any]) -> tuple[Any, ...]:
-    """Result's arguments, from a pickle in which it held its whole tagger."""
+def old_result_state(old: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a Result that held its whole tagger, or of a Labelling that held its result."""
     from .decoding.exact import ExactLattice
 
-    lattice = state["_lattice"]
+    state = {"labels": old["labels"], "label_ids": old["_path"], "_score": old.get("_stored_score")}
+    if "_result" in old:
+        return {
+            **state,
+            "lattice": old["_result"].lattice,
+            "_names": vars(old["_result"])["_names"],
+        }
+    lattice, rules = old["_lattice"], old["_tagger"].rules
     if lattice.scale > 2**1024:  # exact ints, which had no class of their own
         lattice = ExactLattice(lattice.states, lattice.transitions, lattice.scale)
-    return lattice, state["_path"], state["_tagger"].rules, state["_allowed"]
+    return {
+        **state,
+        "lattice": lattice,
+        "_names": rules.labels,
+        "_rules": rules,
+        "_choices": old["_allowed"],
+    }

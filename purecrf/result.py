@@ -97,6 +97,13 @@ class Labelling:
             for span in self.entity_spans
         ]
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_path" in state:
+            from .pickling import old_result_state
+
+            state = old_result_state(state)
+        vars(self).update(state)
+
     def __repr__(self) -> str:
         return f"<Labelling {self.labels} score={self.score:.6g}>"
 
@@ -140,13 +147,6 @@ class Result(Labelling):
         found = self._rules.nbest(self.lattice, self._choices, int(count))
         first = self.lattice.score(found[0][0])
         return [Labelling(self.lattice, path, self._names, first - loss) for path, loss in found]
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_tagger" in state:
-            from .pickling import old_result_arguments
-
-            state = vars(Result(*old_result_arguments(state)))
-        vars(self).update(state)
 
     def __repr__(self) -> str:
         return f"<Result {self.labels}>"

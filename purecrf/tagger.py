@@ -104,10 +104,15 @@ class Tagger:
             )
             warnings.warn(advice, InputWarning, stacklevel=4)
 
+    def lattice(self, items: Iterable[Any]) -> Lattice:
+        """The items' scores, as the plain decoder adds them up."""
+        return self._plain.lattice(as_sequence(items))
+
     def decode_lattice(self, lattice: Lattice, allowed: Optional[Allowed] = None) -> Result:
-        """What `decode` gives, for scores that have already been worked out."""
-        if not isinstance(lattice, Lattice):
-            raise InputError(f"expected a Lattice, not {brief(lattice)}")
+        """What `decode` gives, for scores that you have made or changed."""
+        from .decoding.checks import check_lattice
+
+        check_lattice(lattice, self.labels)
         lattice = lattice.with_scores(lattice.states, lattice.transitions)  # never a packed one
         choices = {} if allowed is None else self.rules.choices(allowed, len(lattice.states))
         return Result(lattice, self.rules.best_path(lattice, choices), self.rules, choices)

@@ -18,6 +18,7 @@ from support import (
     python,
 )
 
+import purecrf
 from purecrf import ModelError
 from purecrf.compat import CRFPP, pycrfsuite
 
@@ -248,6 +249,16 @@ def test_crfpp_answers_as_the_binding_does(name, variation):
     assert ours[0] == theirs[0]
     assert ours[1] == [(exact, approx(close, abs=1e-5)) for exact, close in theirs[1]]
     assert_same_but_for_rounding(ours[2].encode(), theirs[2].encode(), 1e-5)
+
+
+def test_penalties_are_added_to_unrounded_scores(tmp_path):
+    model = purecrf.Model(
+        ["X", "Y"], {"U:a": [0.1, 0.1 + 1e-13]}, [[0, 0]] * 2, templates=["U:%x[0,0]"]
+    )
+    purecrf.save(model, tmp_path / "m.json")
+    tagger = CRFPP.Tagger(f"-m {tmp_path / 'm.json'}")
+    tagger.add("a"), tagger.set_penalty(0, 0, -1), tagger.set_penalty(0, 1, -1), tagger.parse()
+    assert tagger.y2(0) == "Y"
 
 
 def test_crfpp_where_the_binding_gives_garbage():

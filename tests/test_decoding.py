@@ -12,7 +12,7 @@ import pytest
 from pytest import approx
 from support import DECODERS
 
-from purecrf import InputError, Model, Tagger, limits
+from purecrf import InputError, Lattice, Model, Tagger, limits
 from purecrf.fast.lattice import PackedLattice
 
 TWO = Model(["X", "Y"], {"a": [1.5, -0.5], "b": [-1.0, 0.75]}, [[0.25, 0.0], [0.5, -0.25]])
@@ -147,10 +147,25 @@ def test_a_result_neither_keeps_nor_rereads_its_items(decoder):
 
 
 def test_a_lattice_can_be_decoded_again_under_other_rules():
-    lattice = Tagger(TWO).decode([["a"], ["b"]]).lattice
+    lattice = Tagger(TWO).lattice([["a"], ["b"]])
     ruled = Tagger(TWO, {"not_first": ["X"]})
     assert ruled.decode_lattice(lattice).labels == ruled.tag([["a"], ["b"]]) == ["Y", "Y"]
     assert (ruled.broken_rules("XY"), ruled.broken_rules("YY")) == (["not_first(X)"], [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([[0, 0, 1]], [], 1), r"states\[0\] must have 2 scores"),
+        (([[0, 0], [0, 0]], [], 1), "one transition matrix between"),
+        (([[0, 0], [0, 0]], [[[0, 0]]], 1), "1 rows for 2 labels"),
+        (([[0, math.nan]], [], 1), "nan for 'Y'"),
+        (([[0, 0]], [], 0), "scale is 0"),
+    ],
+)
+def test_a_bad_lattice_says_where(arguments, message):
+    with pytest.raises(InputError, match=message):
+        Tagger(TWO).decode_lattice(Lattice(*arguments))
 
 
 def test_a_long_sequence_keeps_its_precision():

@@ -135,12 +135,11 @@ class Tagger:
 
     def _parsed(self) -> Result:
         if self._result is None:
-            result = self._tagger.decode(self._rows)
-            self._result = self._penalized(result.lattice) if self._penalties else result
+            self._result = self._penalized() if self._penalties else self._tagger.decode(self._rows)
         return self._result
 
-    def _penalized(self, lattice: Lattice) -> Result:
-        real = lattice.in_real_units()
+    def _penalized(self) -> Result:
+        real = self._tagger.lattice(self._rows).in_real_units()
         states = [
             [score + self.penalty(i, j) for j, score in enumerate(row)]
             for i, row in enumerate(real.states)

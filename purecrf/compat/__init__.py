@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 
+from ..parts import import_part
 from ..rules import Constraints
 from . import installed
 
@@ -14,10 +15,9 @@ def install(constraints: Constraints = None) -> None:
     Call it before importing whatever uses them. Stand-in taggers made afterwards obey
     `constraints`, unless they are given their own.
     """
-    from . import CRFPP, pycrfsuite
-
+    pycrfsuite = import_part("compat.pycrfsuite")
     installed.constraints = constraints
-    sys.modules["CRFPP"] = CRFPP
+    sys.modules["CRFPP"] = import_part("compat.CRFPP")
     sys.modules["pycrfsuite"] = sys.modules["pycrfsuite._pycrfsuite"] = pycrfsuite
     sys.modules["pycrfsuite._logparser"] = pycrfsuite._logparser
     sys.modules["pycrfsuite._dumpparser"] = pycrfsuite._dumpparser

@@ -13,7 +13,10 @@ from .viterbi import best_remaining, viterbi
 
 
 class CloseCallError(Exception):
-    """Rounding may have decided between two paths. Only a lattice with a `margin` causes this."""
+    """Two paths are so close that rounding may have picked the wrong one.
+
+    Only the fast decoder's lattices cause this. It catches the error, and scores again.
+    """
 
 
 class Lattice:

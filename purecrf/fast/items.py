@@ -125,7 +125,8 @@ class _Level:
             total += self._fractions_total(fractions)
         if len(item) + nested >= MAX_TERMS:
             raise UnpackableError
-        # The level above counts one term for each entry here, which nested values could exceed.
+        # To rule out overflow, the caller counts one term for each entry of this dict. With nested
+        # values there are more, so the whole sum must be no larger than one term.
         return self._scorer.lanes.as_term(total) if nested and self._depth > 1 else total
 
     def _fractions_total(self, fractions: list[tuple[Any, Any]]) -> int:
@@ -146,7 +147,7 @@ class _Level:
         return lanes.pack([sum(map(mul, values, column)) for column in zip(*rows)])
 
     def _new_entry(self, key: Any, value: Any) -> int | None:
-        """Table an entry's term. None if it is nested, or a fraction, which may never recur."""
+        """Work out an entry's packed row, and keep it. None for a nested or fractional value."""
         scorer = self._scorer
         if type(value) is str is type(key):
             name, number = attribute_name(f"{key}:{value}", self._prefix), 1.0

@@ -41,7 +41,7 @@ class MaxPlus:
         self._exact_range = lanes.zero - _EXACT * lanes.unit, lanes.zero + _EXACT * lanes.unit
 
     def _new_reach(self, best: int) -> int:
-        """How far each label p can trail `best` and still win a column, ready for comparing.
+        """How far each label p can trail `best` and still be the best way into some next label.
 
         That is max over y of T[p][y] - T[best][y], and costs as much as a plain Viterbi step.
         With many labels, an upper bound serves until `best` has come up often enough.

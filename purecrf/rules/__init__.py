@@ -71,7 +71,7 @@ class RuleSet:
         if self.search == "greedy":
             from .greedy import greedy_path
 
-            if lattice.margin:  # any cell's survivor could have won by rounding
+            if lattice.margin:  # greedy keeps one path a cell, and rounding could change which
                 raise CloseCallError
             if legal := greedy_path(lattice, self.checker().start(), choices):
                 return legal  # if not, it ran into a dead end, which exact search avoids

@@ -64,7 +64,7 @@ class UpperBound:
         return ([floor - score for score in row] for row in self._onward)
 
     def refunds(self, rules: Sequence[Automaton]) -> Callable[[Any], float]:
-        """For a joint state of these rules, the multipliers of the runs that it has yet to see."""
+        """A function from a joint state to the multipliers of the labels whose run is to come."""
         owed = [
             (i, self.multipliers[rule.one_run_of])
             for i, rule in enumerate(rules)
@@ -74,7 +74,8 @@ class UpperBound:
 
 
 def find_multipliers(lattice: Lattice, labels: Collection[int]) -> dict[int, float]:
-    """Subgradient descent: raise a label's cost while it has two runs; lower it at none."""
+    """Subgradient descent: raise a label's cost while the best path has several runs of it, and
+    lower it while the path has none."""
     costs = dict.fromkeys(labels, 0.0)
     steps = dict.fromkeys(labels, float(lattice.scale))
     last_excess = dict.fromkeys(labels, 0)

@@ -52,7 +52,8 @@ class Search:
         self._most_states = limits.RULE_STATES
         self._active: list[Automaton] = []
         self._activate(active)
-        self.lead: float = inf  # of the best path over its nearest rival, if one was in the beam
+        # How far the best path is ahead of the second best; infinite if the beam held no second.
+        self.lead: float = inf
 
     def best_paths(self, count: int) -> Found:
         """The `count` best legal paths, or all of them if there are fewer."""
@@ -66,7 +67,7 @@ class Search:
 
     def _with_multipliers_if_crowded(self, count: int) -> Found:
         runs = {r.one_run_of: r for r in self._checker.rules if r.one_run_of is not None}
-        if runs and self._lattice.scale < 1e300:  # multipliers are floats, so no exact ints
+        if runs and self._lattice.scale < 1e300:  # exact arithmetic cannot take float multipliers
             self._most_states = _MULTIPLIERS_FROM_STATES
             try:
                 return self._widening_the_beam(count)
@@ -86,7 +87,7 @@ class Search:
         return found
 
     def _add_penalties(self) -> bool:
-        """Whether it did. It does so once, and only if a forbidden pair has been in the way."""
+        """Returns False if that is done already, or if no active rule forbids a pair."""
         if self._bound.has_penalties or not any(rule.banned_after for rule in self._active):
             return False
         self._bound.add_penalties([r.banned_after for r in self._checker.rules if r.banned_after])
