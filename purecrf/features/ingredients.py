@@ -38,9 +38,9 @@ _LETTER = rf"[^\W\d_{_VULGAR}]"
 _JOINER = rf"[\u0300-\u036f\u00ad]|[-\u2010\u2011'’.](?={_LETTER})"  # accent, hyphen, apostrophe
 _WORD = rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}*){{0,999}}"  # each repeat costs `re` memory
 _NUMBER = rf"\d+[/⁄∕]\d+|\d*[{_VULGAR}]|\d+\.\d+|(?<![\w.,)])\.\d+|\d+"
-_TOKEN = re.compile(rf"{_NUMBER}|{_WORD}|[^\s{_SILENT}]")
-_BULLETS = frozenset("-–—*+>•◦‣⁃∙·→⇒◻◼◽◾▶▷\uf0b7")  # and any symbol, such as ▪ or ✓
-_LONGEST_WORD = 80  # more is not read, since a word is repeated in its neighbours' columns
+TOKEN = re.compile(rf"{_NUMBER}|{_WORD}|[^\s{_SILENT}]")
+BULLETS = frozenset("-–—*+>•◦‣⁃∙·→⇒◻◼◽◾▶▷\uf0b7")  # and any symbol, such as ▪ or ✓
+LONGEST_WORD = 80  # more is not read, since a word is repeated in its neighbours' columns
 _PLAIN_MARKS = str.maketrans("⁄∕\u2010–—−’‘“”[]{}×", "//----''\"\"()()x", "\u00ad")
 
 _UNITS = frozenset(
@@ -51,24 +51,31 @@ _UNITS = frozenset(
     stick strip tablespoon tb tbs tbsp teaspoon tin tsp tub wedge""".split()
 )
 _SIZES = frozenset("big extra-large jumbo large lg md med medium medium-sized sm small".split())
-_LINKS = frozenset("about and as at for from if in into like of on or plus such to with".split())
+LINKS = frozenset("about and as at for from if in into like of on or plus such to with".split())
 
 
 def tokenize(text: str) -> list[tuple[int, int]]:
     """The start and end of each token. A list bullet that opens the line is no token."""
-    matches = islice(_TOKEN.finditer(text), limits.SEQUENCE_ITEMS + 2)  # enough to be refused
+    matches = islice(TOKEN.finditer(text), limits.SEQUENCE_ITEMS + 2)  # enough to be refused
     spans = [match.span() for match in matches]
     if len(spans) > 1:
         first = text[spans[0][0]]
-        if first in _BULLETS or unicodedata.category(first) == "So":
+        if first in BULLETS or unicodedata.category(first) == "So":
             del spans[0]
     return spans
 
 
 def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
     """One row of COLUMNS for each token."""
-    spellings = [_spelling(text[start : min(end, start + _LONGEST_WORD)]) for start, end in spans]
-    words = [spelling[0] for spelling in spellings]
+    spellings = [spelling(text[start : min(end, start + LONGEST_WORD)]) for start, end in spans]
+    return in_context(spellings, spans)
+
+
+def in_context(
+    spellings: list[tuple[str, str, str, str, str]], spans: list[tuple[int, int]]
+) -> list[tuple[str, ...]]:
+    """Each token's own columns, followed by those that depend on its neighbours."""
+    words = [columns[0] for columns in spellings]
     phrases = [(key, len(list(run))) for key, run in groupby(_phrase_keys(words))]
     table: list[tuple[str, ...]] = []
     first = seen = 0
@@ -77,13 +84,13 @@ def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
     for (_, depth, clause, is_mark), size in phrases:
         stop = first + size
         head, tail, link = words[first], words[stop - 1], "-"
-        action = next(filter(_is_participle, words[first:stop]), "-")
+        action = next(filter(is_participle, words[first:stop]), "-")
         for i in range(first, stop):
             joined = "joined" if i and spans[i - 1][1] == spans[i][0] else "apart"
             place = _PLACES[min(i - first, 2)][min(stop - 1 - i, 2)]
             context = (joined, depth, clause, place, head, tail, link, "0123"[min(seen, 3)])
             table.append((*spellings[i], *context, previous_head, action, measure))
-            if words[i] in _LINKS:
+            if words[i] in LINKS:
                 link = words[i]
             elif spellings[i][1] in ("word", "compound") and depth == "0":
                 seen += 1
@@ -96,7 +103,7 @@ def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
 _PLACES = [[before + after for after in "012"] for before in "012"]
 
 
-def _is_participle(word: str) -> bool:
+def is_participle(word: str) -> bool:
     return word in ("beaten", "broken", "cut", "torn") or (len(word) > 4 and word.endswith("ed"))
 
 
@@ -117,7 +124,7 @@ def _phrase_keys(words: list[str]) -> list[tuple[int, str, str, bool]]:
 
 
 @lru_cache(maxsize=8192)
-def _spelling(token: str) -> tuple[str, str, str, str, str]:
+def spelling(token: str) -> tuple[str, str, str, str, str]:
     """The columns that depend on the token alone."""
     letters = unicodedata.normalize("NFKD", token.casefold())
     word = "".join(c for c in letters if not unicodedata.combining(c) and c != " ")

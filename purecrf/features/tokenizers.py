@@ -28,6 +28,7 @@ TOKENIZERS = {
     "whitespace": BuiltIn("features.splitting", "whitespace"),
     "words": BuiltIn("features.splitting", "words"),
     "ingredient-1": BuiltIn("features.ingredients", "tokenize", "rows"),
+    "ingredient-2": BuiltIn("features.ingredients_2", "tokenize", "rows"),
 }
 
 
