@@ -53,6 +53,7 @@ __all__ = [
 # These are imported on first use, so that tagging starts without them and they can be deleted.
 _ON_FIRST_USE = {
     "compat": "compat",
+    "ingredients": "ingredients",
     "adjust": "tools.adjust",
     "derive_rules": "tools.derive",
     **dict.fromkeys(["evaluate", "Evaluation", "Tally"], "tools.evaluate"),
@@ -62,6 +63,7 @@ _ON_FIRST_USE = {
 
 if _typing.TYPE_CHECKING:
     from . import compat as compat
+    from . import ingredients as ingredients
     from .tools.adjust import adjust
     from .tools.derive import derive_rules
     from .tools.evaluate import Evaluation, Tally, evaluate

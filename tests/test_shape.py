@@ -24,7 +24,7 @@ LAYERS = [
     "rules constraints",
     "formats",
     "fast result tagger",
-    "layouts tools",
+    "ingredients layouts tools",
     "__init__ __main__ compat cli",
 ]
 

@@ -16,6 +16,7 @@ from ..parts import import_part
 
 _COMMANDS = {
     "tag": "label files or standard input",
+    "ingredients": "turn recipe ingredient lines into names, amounts and units",
     "eval": "measure accuracy against reference labels",
     "explain": "show why each token got its label",
     "info": "describe a model",
@@ -69,7 +70,7 @@ def _run(argv: list[str]) -> None:
     if argv and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version"):
         argv.insert(0, "tag")
     if not argv or argv[0] not in _COMMANDS:
-        listing = "\n".join(f"  {name:9} {summary}" for name, summary in _COMMANDS.items())
+        listing = "\n".join(f"  {name:12} {summary}" for name, summary in _COMMANDS.items())
         parser = _parser("purecrf", "Run trained CRF models.", f"commands:\n{listing}\n{_EXAMPLES}")
         parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND")
         parser.parse_args(argv[:1])

@@ -43,10 +43,14 @@ def add_model(parser: Parser, default: str = "the bundled ingredient model") -> 
     parser.add_argument("-m", "--model", help=f"a model in any format (default: {default})")
 
 
-def add_encodings(parser: Parser) -> None:
+def add_input_encoding(parser: Parser) -> None:
     parser.add_argument(
         "--encoding", type=_encoding, default="utf-8", help="of the input (default: UTF-8)"
     )
+
+
+def add_encodings(parser: Parser) -> None:
+    add_input_encoding(parser)
     parser.add_argument(
         "--model-encoding",
         type=_encoding,

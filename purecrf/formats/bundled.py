@@ -22,13 +22,16 @@ def read_bundled() -> tuple[bytes, str | None]:
     try:
         return _read(CHOSEN), _read(CHOSEN_ENCODING).decode()
     except OSError:
-        pass
+        return read_ingredient_model(), None
+
+
+def read_ingredient_model() -> bytes:
     try:
-        return _read(INGREDIENTS), None
+        return _read(INGREDIENTS)
     except OSError:
         raise _NoModelError(
-            "this copy of purecrf has no bundled model, because data/ is missing; "
-            "name a model with -m or load(path)"
+            f"this copy of purecrf has no bundled model of ingredients: data/{INGREDIENTS} is "
+            "missing; name another model with -m or load(path)"
         ) from None
 
 

@@ -18,7 +18,7 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
 
 def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:
     try:
-        spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-1", None, text)
+        spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-2", None, text)
     except InputError as error:
         raise record.error(error) from None
     return Example(record, items, [(text[start:end],) for start, end in spans], None, text, spans)

@@ -1,0 +1,81 @@
+"""`purecrf ingredients`."""
+
+from __future__ import annotations
+
+from ..ingredients import Ingredient, from_labels, ingredient_tagger
+from ..layouts import Detail
+from ..result import Result
+from . import loading, options, pipeline
+from .inputs.records import Example
+from .outputs import BaseWriter
+from .outputs.jsonl import json_line
+from .outputs.table import TableWriter
+
+EXAMPLES = """examples:
+  echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
+  purecrf ingredients --column ingredient recipes.csv -o parsed.csv"""
+
+_TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
+
+
+def configure(parser: options.Parser) -> None:
+    add = parser.add_argument
+    add(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="an ingredient on each line; default: standard input",
+    )
+    add("--input-format", choices=("text", "jsonl"), help="default: by the file's name")
+    options.add_column(parser)
+    options.add_input_encoding(parser)
+    options.add_output(parser)
+    add("--output-format", choices=_WRITERS, help="default: csv with --column, or else jsonl")
+    options.add_raw_cells(parser)
+    options.add_jobs(parser)
+
+
+def run(args: options.Args) -> None:
+    tagger = ingredient_tagger()
+    detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells)
+    writer = _WRITERS[args.output_format or ("jsonl" if args.column is None else "csv")]
+    records = loading.records(args, args.files or ["-"], tagger)
+    pipeline.run("ingredients", args, records, pipeline.Job(writer(tagger, detail)))
+
+
+def _ingredient(example: Example, result: Result) -> Ingredient:
+    if example.text is None:
+        raise example.record.error('expected an object with "text"')
+    return from_labels(example.text, example.spans, result)
+
+
+class _JsonWriter(BaseWriter):
+    def sequence(self, example: Example, result: Result) -> str:
+        data = _ingredient(example, result).as_dict()
+        if ("text", example.text) in example.fields:  # a table's column already holds it
+            del data["text"]
+        return json_line(example, data, data.keys(), self.detail.source)
+
+
+class _CsvWriter(TableWriter):
+    """The first amount has columns of its own, and the others share one."""
+
+    def result_names(self) -> list[str]:
+        amounts = "quantity", "quantity_max", "unit", "other_amounts"
+        return ["name", *amounts, *_TEXT_FIELDS, "confidence"]
+
+    def result_cells(self, example: Example, result: Result) -> list[str]:
+        record = _ingredient(example, result)
+        low, high, unit, _ = record.amounts[0] if record.amounts else (None, None, None, "")
+        return [
+            "; ".join(record.names),
+            # Decimals, because a spreadsheet would read 1/2 as a date.
+            *("" if number is None else f"{float(number):.10g}" for number in (low, high)),
+            unit or "",
+            "; ".join(amount.text for amount in record.amounts[1:]),
+            *(getattr(record, field) or "" for field in _TEXT_FIELDS),
+            f"{record.confidence:.4f}" if result.labels else "",
+        ]
+
+
+_WRITERS: dict[str, type[BaseWriter]] = {"jsonl": _JsonWriter, "csv": _CsvWriter}

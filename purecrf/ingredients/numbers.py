@@ -1,0 +1,110 @@
+"""Quantities: numbers in digits or words, mixed and vulgar fractions, and ranges of them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple, Optional
+
+from ..features.ingredients_2_words import DENOMINATORS, MULTIPLES, NUMBERS
+from .words import NAME_LABELS, Line
+
+ARTICLES = ("a", "an")
+RANGE_WORDS = ("-", "to", "or")
+_LONGEST_NUMBER = 20  # characters; anything longer is not a quantity of food
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+
+
+class Quantity(NamedTuple):
+    low: Optional[Fraction]  # None if it has no value, like "few" or "1/0"
+    high: Optional[Fraction]
+    end: int  # the position after its last token
+
+
+def read_quantity(line: Line, start: int) -> Quantity:
+    """The number or the range that begins at this token."""
+    low, end = _number(line, start)
+    high = low
+    second = end + 1 + (line.word(end) == "-" and line.word(end + 1) in ("to", "or"))  # 2- to 3-lb
+    if low is not None and line.word(end) in RANGE_WORDS and _is_numeric(line, second):
+        other, after = _number(line, second)
+        is_count_and_size = line.word(end) == "-" and line.word(after) == "-"  # 1-14-ounce can
+        if other is not None and not (is_count_and_size and other > 4 * low):
+            low, high, end = min(low, other), max(low, other), after
+    multiple = end + (line.word(end) in ARTICLES)  # half a dozen
+    if low is not None and high is not None and line.word(multiple) in MULTIPLES:
+        factor = MULTIPLES[line.word(multiple)]
+        low, high, end = low * factor, high * factor, multiple + 1
+    return Quantity(low, high, end)
+
+
+def _is_numeric(line: Line, i: int) -> bool:
+    return i < len(line.kinds) and line.kinds[i] in ("digits", "number")
+
+
+def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
+    """A number's value, and the position after it."""
+    if line.kinds[i] in ("digits", "times"):
+        value, end = from_digits(line.typed[i]), i + 1
+        if line.word(end) == "/" and line.typed[i].isdecimal() and _is_numeric(line, end + 1):
+            return from_digits(f"{line.typed[i]}/{line.typed[end + 1]}"), end + 2
+    else:
+        value, end = _from_words(line, i)
+    if value is None or value.denominator > 1:
+        return value, end
+
+    # A whole number may go on with a fraction: 1 1/2, 1-1/2, one and a half.
+    joiner = line.word(end) if line.word(end) in ("-", "and", "&", "+") else ""
+    at = end + bool(joiner)
+    if at < len(line.kinds) and line.kinds[at] == "digits":
+        is_fraction = line.words[at] == "<fraction>" and (joiner or line.kinds[i] == "digits")
+        part, after = from_digits(line.typed[at]) if is_fraction else None, at + 1
+    else:
+        part, after = _from_words(line, at) if joiner in ("and", "&") else (None, at)
+    return (value + part, after) if part is not None and part < 1 else (value, end)
+
+
+def _from_words(line: Line, i: int) -> tuple[Fraction | None, int]:
+    """Such as two, twenty-five, a half, three quarters, a couple."""
+    value, end = _extended(None, line.word(i)), i + 1
+    if value is not None and _is_numeric(line, end) and line.label(end) not in NAME_LABELS:
+        longer = _extended(value, line.word(end))
+        if longer is not None:
+            return longer, end + 1
+    if line.word(i) in ARTICLES and line.word(end) in ("couple", "few", "little", "bit"):
+        return _extended(None, line.word(end)), end + 1
+    return value, end
+
+
+def _extended(value: Fraction | None, word: str) -> Fraction | None:
+    """The value so far, followed by a word that may have hyphens. None if they make no number."""
+    for part in word.split("-"):
+        if part in DENOMINATORS:
+            value = (value or Fraction(1)) / DENOMINATORS[part]
+        elif part in NUMBERS and (value is None or (value % 10 == 0 and NUMBERS[part] < 10)):
+            value = (value or Fraction(0)) + NUMBERS[part]
+        elif part in MULTIPLES and (value is None or "-" in word):
+            value = (value or Fraction(1)) * MULTIPLES[part]
+        elif value is None and part in (*ARTICLES, "couple"):
+            value = Fraction(2 if part == "couple" else 1)
+        else:
+            return None
+    return value
+
+
+@lru_cache(maxsize=1024)
+def from_digits(token: str) -> Fraction | None:
+    """One token's value: 12, 1.5, 1,5, 1,200, 3/4, 1½, 1/4th or x2."""
+    if len(token) > _LONGEST_NUMBER:
+        return None
+    digits = token.lower().lstrip("x×").rstrip("stndrh").strip().replace("⁄", "/").replace("∕", "/")
+    digits = digits.replace(",", "" if _THOUSANDS.fullmatch(digits) else ".")
+    try:
+        if digits[-1].isdecimal():
+            return Fraction(digits)
+        vulgar = Fraction(unicodedata.numeric(digits[-1])).limit_denominator(10)
+        return int(digits[:-1] or 0) + vulgar
+    except (ValueError, ZeroDivisionError, IndexError):
+        return None
