@@ -9,6 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import ROOT, output
 
+import purecrf
+
 
 @pytest.fixture
 def visit(tmp_path):
@@ -43,13 +45,31 @@ def test_the_example_tags_as_you_type(visit, tmp_path):
     expect(page.locator("#tokens b")).to_have_count(0)
 
 
-def test_the_html_output_shows_confidence_on_hover(visit, tmp_path):
-    output("tag", "--output-format=html", "-o", tmp_path / "page.html", stdin="2 eggs")
+STYLE = "(e, [part, key]) => getComputedStyle(e, part)[key]"
+
+
+@pytest.mark.parametrize("width", [1280, 320])
+def test_the_html_report_leads_from_its_list_to_an_entity(visit, tmp_path, width):
+    # Every word is surely a NAME, but for "maybe".
+    weights = {"U": [9, 0], "U1:maybe": [0, 8.5]}
+    model = purecrf.Model(
+        ["NAME", "O"], weights, [[0, 0], [0, 0]], templates=["U", "U1:%x[0,0]"], tokenizer="words"
+    )
+    purecrf.save(model, tmp_path / "m.json")
+    text = f"{'long' * 60} word\n" * 60 + "maybe\n"
+    flags = ["-m", tmp_path / "m.json", "--output-format=html", "-o", tmp_path / "page.html"]
+    output("tag", *flags, stdin=text)
     page = visit("page.html")
-    expect(page.locator("header li")).to_have_count(12)
-    number, name = page.locator("main span").all()
-    style = "(e, [part, key]) => getComputedStyle(e, part)[key]"
-    assert len({token.evaluate(style, [None, "backgroundColor"]) for token in (number, name)}) == 2
-    assert name.evaluate(style, ["::after", "content"]) == "none"
-    name.hover()
-    assert "%" in name.evaluate(style, ["::after", "content"])
+    page.set_viewport_size({"width": width, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    tops = [page.locator(part).bounding_box()["y"] for part in ("header", "nav", "main")]
+    assert tops == sorted(tops)
+
+    entity = page.locator(".doubtful")
+    expect(entity).not_to_be_in_viewport()
+    page.get_by_role("link", name="maybe").click()
+    expect(page.locator(".doubtful:target")).to_be_in_viewport()
+    token = entity.locator(".token")
+    assert token.evaluate(STYLE, ["::after", "content"]) == "none"
+    token.hover()
+    assert token.evaluate(STYLE, ["::after", "content"]) == '"NAME: 62.2%"'

@@ -1,74 +1,168 @@
-"""Results as one self-contained HTML page, written a sequence at a time."""
+"""Entities as one self-contained HTML page, written a sequence at a time."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterator
 from html import escape
+from typing import NamedTuple, Optional
 
-from ...layouts import shown_paths
-from ...result import Result
-from ..inputs.records import Example
+from ...layouts import Detail, shown_paths
+from ...result import Entity, Labelling, Result
+from ...tagger import Tagger
+from ..inputs.records import Example, Record
 from . import BaseWriter
+from .html_style import colour_class, style_sheet
 
 _DOUBTFUL = 0.8
-_STYLE = """
-body { font: 16px/1.4 system-ui, sans-serif; color: #111; background: #fff;
-       max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
-h1 { font-size: 1.3rem }
-p, ul { display: flex; flex-wrap: wrap; gap: .3rem; align-items: center;
-        margin: 0; padding: .5rem 0 }
-header p { color: #444 }
-main p { border-top: 1px solid #ddd; margin-left: 3.5rem }
-main p > small { margin-left: -3.5rem; width: 3.2rem; color: #555; overflow-wrap: anywhere }
-li, span { list-style: none; padding: .15rem .45rem; border: 1px solid #777; border-radius: .3rem;
-           text-align: center; overflow-wrap: anywhere; position: relative }
-span small { display: block; font-size: .68rem; color: #333 }
-.doubtful { border: 2px dashed #111 }
-span:hover::after { content: attr(data-confidence); position: absolute; left: 0; bottom: 100%;
-                    padding: .1rem .4rem; background: #111; color: #fff; white-space: nowrap }
-"""
-FOOTER = "</main>\n</body>\n</html>\n"
+_LISTED = 20
+_LISTED_CHARACTERS = 60
 
 
-def header(labels: Sequence[str]) -> str:
-    # Steps of the golden angle keep neighbouring labels' hues far apart, however many there are.
-    colours = "".join(
-        f".l{i} {{ background: hsl({i * 137.5 % 360:.0f}, 80%, {88 - i // 8 % 2 * 12}%) }}\n"
-        for i in range(len(labels))
-    )
-    legend = "".join(f'<li class="l{i}">{escape(label)}</li>' for i, label in enumerate(labels))
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>purecrf labels</title>\n<style>{_STYLE}{colours}</style>\n</head>\n<body>\n"
-        f'<header>\n<h1>purecrf labels</h1>\n<ul aria-label="Legend">{legend}</ul>\n'
-        "<p>Hover over a token for its confidence. "
-        f"A dashed border marks one under {_DOUBTFUL:.0%}.</p>\n</header>\n<main>\n"
-    )
+class _Doubt(NamedTuple):
+    """What the list of the least sure says of an entity."""
+
+    probability: float
+    label: str
+    text: str
+    place: str
+
+
+# Some HTML. With a doubt, it stops inside that entity's opening tag, where an id can be added.
+_Piece = tuple[str, Optional[_Doubt]]
 
 
 class Writer(BaseWriter):
-    def sequence(self, example: Example, result: Result) -> str:
-        detail = self.detail
-        record = example.record
-        ids = {label: i for i, label in enumerate(self.tagger.labels)}
-        paragraphs = []
-        for rank, path in enumerate(shown_paths(result, detail), 1):
-            tokens = " ".join(
-                f'<span class="l{ids[label]}{" doubtful" * (p < _DOUBTFUL)}" '
-                f'title="{escape(label)}: {p:.1%}" data-confidence="{p:.1%}">'
-                f"{escape(token)} <small>{escape(label)}</small></span>"
-                for token, label, p in zip(example.tokens(), path.labels, path.confidences)
-            )
-            place = f"{record.line} #{rank}" if detail.nbest else record.line
-            about = (
-                f"{escape(record.source)}, line {record.line}; probability {path.probability:.1%}"
-            )
-            paragraphs.append(f'<p><small title="{about}">{place}</small> {tokens}</p>\n')
-        return "".join(paragraphs)
+    def __init__(self, tagger: Tagger, detail: Detail) -> None:
+        super().__init__(tagger, detail)
+        self._colours = {label: colour_class(i) for i, label in enumerate(tagger.entity_labels)}
+        self._doubts = 0
+        # A heap whose top is the first to be dropped: the surest, and of equals the latest.
+        self._least_sure: list[tuple[float, int, _Doubt]] = []
 
     def opening(self) -> str:
-        return header(self.tagger.labels)
+        legend = "".join(
+            f'<li class="{colour}">{_name(label)}</li>' for label, colour in self._colours.items()
+        )
+        references = " Under each token is its reference label, with ≠ where the model's differs."
+        return (
+            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+            f"<title>purecrf entities</title>\n<style>{style_sheet(len(self._colours))}</style>\n"
+            "</head>\n<body>\n<header>\n<h1>purecrf entities</h1>\n"
+            f'<ul aria-label="Legend">{legend}</ul>\n'
+            f"<p>A dashed outline marks a probability under {_DOUBTFUL:.0%}. "
+            "Point at a token, or tap it, for its own label and confidence."
+            f"{references * self.detail.reference}</p>\n</header>\n"
+            + ('<main class="files">\n' if self.detail.source else "<main>\n")
+        )
+
+    def sequence(self, example: Example, result: Result) -> list[_Piece]:
+        record, detail = example.record, self.detail
+        if not record.lines:  # a table with no rows
+            return []
+        pieces: list[_Piece] = []
+        for rank, path in enumerate(shown_paths(result, detail), 1):
+            place = escape(self._place(record)) if detail.source else str(record.line)
+            place += f" #{rank}" if detail.nbest else ""
+            about = f"{escape(record.source)}, line {record.line}; "
+            about += f"probability {path.probability:.1%}"
+            pieces.append((f'<div><small title="{about}">{place}</small> <p dir="auto">', None))
+            # The runners-up are unlikely by nature, and would crowd the list.
+            pieces += self._labelling(example, path, is_listed=rank == 1)
+            pieces.append(("</p></div>\n", None))
+        return pieces
+
+    def text(self, prepared: list[_Piece]) -> str:
+        return "".join(html + self._anchor(doubt) if doubt else html for html, doubt in prepared)
 
     def ending(self) -> str:
-        return FOOTER
+        items = "".join(
+            f'<li><b>{_percent(doubt.probability)}</b> <a href="#e{-number}" dir="auto">'
+            f'{escape(doubt.text)}</a> <small class="{self._colours[doubt.label]}">'
+            f"{_name(doubt.label)}</small> {escape(doubt.place)}</li>\n"
+            for _, number, doubt in sorted(self._least_sure, reverse=True)
+        )
+        count = f": {_LISTED} of {self._doubts:,} under {_DOUBTFUL:.0%}" * (self._doubts > _LISTED)
+        listing = f"<ol>\n{items}</ol>" if items else f"<p>No entity is under {_DOUBTFUL:.0%}.</p>"
+        return f"</main>\n<nav>\n<h2>Least sure{count}</h2>\n{listing}\n</nav>\n</body>\n</html>\n"
+
+    def _anchor(self, doubt: _Doubt) -> str:
+        """Ids are counted here, not made from line numbers, which repeat across files."""
+        self._doubts += 1
+        heapq.heappush(self._least_sure, (-doubt.probability, -self._doubts, doubt))
+        if len(self._least_sure) > _LISTED:
+            heapq.heappop(self._least_sure)
+        return f' id="e{self._doubts}"'
+
+    def _labelling(self, example: Example, path: Labelling, is_listed: bool) -> Iterator[_Piece]:
+        references = example.references if self.detail.reference else None
+        rows = list(zip(example.tokens(), path.labels, path.confidences))
+        gaps = _gaps(example)
+
+        def tokens(start: int, end: int, is_outside: bool) -> str:
+            return "".join(
+                gaps[i] * (is_outside or i > start)
+                + _token(*rows[i], references[i] if references else None, is_outside)
+                for i in range(start, end)
+            )
+
+        done = 0
+        for entity in path.entities:
+            label, start, end, probability, _ = entity
+            is_doubtful = probability < _DOUBTFUL
+            classes = f"entity {self._colours[label]}{' doubtful' * is_doubtful}"
+            yield (
+                f'{tokens(done, start, True)}{gaps[start]}<span class="{classes}"',
+                self._doubt(example, entity) if is_doubtful and is_listed else None,
+            )
+            percent = f" <b>{_percent(probability)}</b>" if is_doubtful else ""
+            yield (
+                f' title="{_name(label)}: {probability:.1%}">{tokens(start, end, False)}'
+                f'<small dir="ltr">{escape(label)}{percent}</small></span>',
+                None,
+            )
+            done = end
+        yield tokens(done, len(rows), True) + gaps[-1], None
+
+    def _doubt(self, example: Example, entity: Entity) -> _Doubt:
+        text = example.text_of(entity.start, entity.end)
+        if len(text) > _LISTED_CHARACTERS:
+            text = f"{text[: _LISTED_CHARACTERS - 1]}…"
+        return _Doubt(entity.probability, entity.label, text, self._place(example.record))
+
+    def _place(self, record: Record) -> str:
+        return f"{record.source}, " * self.detail.source + f"line {record.line}"
+
+
+def _token(
+    text: str, label: str, confidence: float, reference: str | None, is_outside: bool
+) -> str:
+    classes, notes = "token", ""
+    if reference:
+        classes += " compared"
+        style, mark = ("reference", "") if reference == label else ("reference wrong", "≠ ")
+        notes += f'<small class="{style}" dir="ltr">{mark}{escape(reference)}</small>'
+    if is_outside and confidence < _DOUBTFUL:  # perhaps an entity was missed
+        classes += " doubtful"
+        notes += f'<small dir="ltr">{escape(label)} <b>{_percent(confidence)}</b></small>'
+    title = f"{escape(label)}: {confidence:.1%}"
+    return f'<span class="{classes}" title="{title}">{escape(text)}{notes}</span>'
+
+
+def _gaps(example: Example) -> list[str]:
+    """What lies before each token, and after the last. A tokenizer may skip more than spaces."""
+    if example.text is None:
+        tokens = example.tokens()
+        gap = "" if all(len(token) == 1 for token in tokens) else " "
+        return [gap] * (len(tokens) + 1)
+    edges = [0, *(edge for span in example.spans for edge in span), len(example.text)]
+    return [escape(example.text[start:end]) for start, end in zip(edges[::2], edges[1::2])]
+
+
+def _name(label: str) -> str:
+    return escape(label) or "entity"  # a chunk may have no type, as in word segmentation
+
+
+def _percent(probability: float) -> str:
+    return f"{int(probability * 100)}%"  # rounded down, so that a doubtful one never reads 80%
