@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import ROOT, output
+from support import output
 
 import purecrf
 
@@ -30,19 +30,6 @@ def visit(tmp_path):
         yield lambda name: page.goto(home + name) and page
         server.shutdown()
     assert not trouble
-
-
-def test_the_example_tags_as_you_type(visit, tmp_path):
-    shutil.copytree(ROOT / "examples/browser", tmp_path, dirs_exist_ok=True)
-    output("bundle", "-o", tmp_path / "purecrf.pyz")
-    page = visit("index.html")
-    expect(page.locator("#status")).to_have_text("Ready.", timeout=120_000)
-    page.fill("#text", "")
-    page.locator("#text").press_sequentially("3 large eggs")
-    expect(page.locator("#tokens small")).to_have_text(["QTY", "SIZE", "B_NAME_TOK"])
-    page.fill("#text", "<b>salt</b>")
-    expect(page.locator("#tokens span")).to_have_count(8)
-    expect(page.locator("#tokens b")).to_have_count(0)
 
 
 STYLE = "(e, [part, key]) => getComputedStyle(e, part)[key]"

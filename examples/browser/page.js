@@ -1,0 +1,120 @@
+// Shows each line's labelled tokens, with its record beside them.
+
+import { startPython } from "./python.js";
+
+// Each of the model's labels: a short name, a hue, and what it means.
+const LABELS = {
+  QTY: ["quantity", 45, "How many: “2” in “2 cups flour”."],
+  UNIT: ["unit", 20, "The measure: “cups” in “2 cups flour”."],
+  SIZE: ["size", 340, "How big: “large” in “3 large eggs”."],
+  B_NAME_TOK: ["name", 120, "The first word of a name: “olive” in “olive oil”."],
+  I_NAME_TOK: ["rest of name", 100, "A later word of a name: “oil” in “olive oil”."],
+  NAME_VAR: ["variant", 160, "One of several kinds: “beef” in “beef or chicken stock”."],
+  NAME_MOD: ["shared word", 180, "Applies to several names: “fresh” in “fresh basil or mint”."],
+  NAME_SEP: ["between names", 70, "Separates two names: “or” in “butter or oil”."],
+  PREP: ["preparation", 210, "What to do to it: “sifted” in “flour, sifted”."],
+  PURPOSE: ["purpose", 300, "What it is for: “for frying” in “oil, for frying”."],
+  COMMENT: ["comment", 260, "Any other remark: “to taste” in “salt, to taste”."],
+  PUNC: ["punctuation", null, "Commas, brackets and the like."],
+};
+
+const [text, status, legend, lines] = ["text", "status", "legend", "lines"].map((id) =>
+  document.getElementById(id),
+);
+
+function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children); // strings become text, never markup
+  return made;
+}
+
+/** A box in the label's colour, with `word` above the label's short name. */
+function chip(word, label) {
+  const [name, hue, meaning] = LABELS[label];
+  const made = element("span", { className: "chip", title: meaning }, word);
+  made.append(element("small", {}, name));
+  made.style.background = hue === null ? "#eee" : `hsl(${hue}, 80%, 88%)`;
+  return made;
+}
+
+function amountText({ quantity, quantity_max, unit, text }) {
+  const number = (n) => String(Number(n < 1 ? n.toPrecision(3) : n.toFixed(3)));
+  const parts = quantity === null ? [] : [number(quantity)];
+  if (quantity_max !== quantity) parts.push("to", number(quantity_max));
+  if (unit) parts.push(unit);
+  return parts.join(" ") || text;
+}
+
+function drawRecord(record) {
+  const fields = [
+    ...record.names.map((name) => ["name", name]),
+    ...record.amounts.map((amount) => ["amount", amountText(amount)]),
+    ...["size", "preparation", "comment", "purpose"].map((field) => [field, record[field]]),
+    ["confidence", `${Math.round(record.confidence * 100)}%`],
+  ];
+  const list = element("dl", { className: "record" });
+  for (const [field, value] of fields) {
+    if (value) list.append(element("dt", {}, field), element("dd", {}, value));
+  }
+  return list;
+}
+
+function drawLine({ tokens, record }) {
+  const chips = element("p", { className: "tokens" });
+  for (const [word, label] of tokens) chips.append(chip(word, label));
+  if (!tokens.length) chips.append("No labels: this line is too long, or has no words.");
+  return element("div", { className: "line" }, chips, drawRecord(record));
+}
+
+let shown = []; // a {line, node} for each row on the page. Nothing else is remembered.
+
+/** Makes the rows match the text box, tagging and drawing only the lines that are new. */
+function update(read) {
+  const wanted = text.value.split("\n").filter((line) => line.trim());
+
+  // Rows before the first change and after the last stay as they are.
+  const most = Math.min(shown.length, wanted.length);
+  let head = 0;
+  while (head < most && shown[head].line === wanted[head]) head++;
+  let tail = 0;
+  while (head + tail < most && shown.at(-1 - tail).line === wanted.at(-1 - tail)) tail++;
+
+  // Between those, a row is used again if its line is still there.
+  const spare = new Map();
+  for (const row of shown.slice(head, shown.length - tail)) {
+    if (!spare.has(row.line)) spare.set(row.line, []);
+    spare.get(row.line).push(row);
+  }
+  const middle = wanted
+    .slice(head, wanted.length - tail)
+    .map((line) => spare.get(line)?.shift() ?? { line, node: drawLine(read(line)) });
+  for (const { node } of [...spare.values()].flat()) node.remove();
+
+  let next = lines.children[head] ?? null;
+  for (const { node } of middle) {
+    if (node === next) next = node.nextSibling;
+    else lines.insertBefore(node, next);
+  }
+  shown = [...shown.slice(0, head), ...middle, ...shown.slice(shown.length - tail)];
+}
+
+function showFailure(reason) {
+  status.className = "failed";
+  status.textContent =
+    `Could not start: ${reason}. Reload the page to try again. ` +
+    "The steps for setting it up are in docs/deploying.md.";
+}
+
+for (const [label, [, , meaning]] of Object.entries(LABELS)) {
+  legend.append(element("dt", {}, chip(label, label)), element("dd", {}, meaning));
+}
+
+try {
+  const read = await startPython(showFailure);
+  text.addEventListener("input", () => update(read));
+  update(read);
+  status.className = "";
+  status.textContent = "Ready.";
+} catch (error) {
+  showFailure(error.message);
+}

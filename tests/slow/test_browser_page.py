@@ -1,0 +1,265 @@
+"""The page in examples/browser, in headless Chromium, served from a temporary folder."""
+
+import shutil
+import threading
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import ROOT, output
+
+from purecrf.ingredients import ingredient_tagger, parse
+from purecrf.limits import SEQUENCE_ITEMS
+
+SLOW = 120_000  # milliseconds, for anything that waits for Python to start
+WASM = "pyodide.asm.wasm"
+
+# Counts the answers that come back from Python, and the rows put on the page or taken off it.
+COUNT_WORK = """() => {
+  const parse = JSON.parse;
+  JSON.parse = (text) => (work.tagged++, parse(text));
+  new MutationObserver((changes) => changes.forEach((change) => {
+    work.added += change.addedNodes.length;
+    work.removed += change.removedNodes.length;
+  })).observe(document.getElementById("lines"), { childList: true, subtree: true });
+  window.work = { tagged: 0, added: 0, removed: 0 };
+}"""
+
+
+class Handler(SimpleHTTPRequestHandler):
+    """Serves files, except that `server.faults` maps a file's name to what is sent instead."""
+
+    def do_GET(self):
+        path = Path(self.translate_path(self.path))
+        fault = self.server.faults.get(path.name)
+        with suppress(ConnectionError):
+            if fault:
+                fault(self, path.read_bytes())
+            else:
+                super().do_GET()
+
+    def begin(self, length=None):
+        self.send_response(200)
+        self.send_header("Content-Type", self.guess_type(self.path))
+        if length:
+            self.send_header("Content-Length", str(length))
+        self.end_headers()
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture(scope="module")
+def visit(tmp_path_factory):
+    """Opens the page, which may raise no error, and may ask for nothing from anywhere else."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "Chromium is not installed"
+    site = tmp_path_factory.mktemp("site")
+    shutil.copytree(ROOT / "examples/browser", site, dirs_exist_ok=True)
+    output("bundle", "-o", site / "purecrf.pyz")
+
+    @contextmanager
+    def opened(faults=None, fake_clock=False):
+        with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=site)) as server:
+            server.faults = faults or {}
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            home = f"http://127.0.0.1:{server.server_port}/"
+            page = browser.new_page()
+            trouble = []
+            page.on("pageerror", lambda error: trouble.append(error))
+            page.on("request", lambda r: r.url.startswith(home) or trouble.append(r.url))
+            try:
+                if fake_clock:
+                    page.clock.install()
+                page.goto(home, wait_until="commit")
+                yield page
+            finally:
+                page.close()
+                server.shutdown()
+        assert not trouble
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def page(visit):
+    with visit() as page:
+        expect(page.locator("#status")).to_have_text("Ready.", timeout=SLOW)
+        page.evaluate(COUNT_WORK)
+        yield page
+
+
+def fields(page):
+    names, values = (page.locator(f".record {tag}").all_text_contents() for tag in ("dt", "dd"))
+    return list(zip(names, values))
+
+
+def rows(page):
+    """Each row's tokens, run together."""
+    return page.locator(".tokens").evaluate_all(
+        "rows => rows.map(row => [...row.children].map(chip => chip.firstChild.data).join(''))"
+    )
+
+
+def work(page, action, *args):
+    """How many lines were tagged, rows added and rows removed."""
+    page.evaluate("work = { tagged: 0, added: 0, removed: 0 }")
+    action(*args)
+    counts = page.evaluate("work")
+    assert rows(page) == page.input_value("#text").replace(" ", "").split()
+    return counts["tagged"], counts["added"], counts["removed"]
+
+
+def test_a_typed_line_gets_labels_and_a_record(page):
+    line = "2-3 large eggs, beaten"
+    page.fill("#text", "")
+    page.locator("#text").press_sequentially(line)
+    labels = page.locator(".tokens small").all_text_contents()
+    assert labels[-4:] == ["size", "name", "punctuation", "preparation"]
+    assert fields(page) == [
+        ("name", "eggs"),
+        ("amount", "2 to 3"),
+        ("size", "large"),
+        ("preparation", "beaten"),
+        ("confidence", f"{parse(line).confidence:.0%}"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "amounts"),
+    [
+        ("1 1/3 cups (190g) flour", ["1.333 cup", "190 gram"]),
+        ("1/16 tsp salt", ["0.0625 teaspoon"]),
+        ("pinch of salt", ["pinch"]),
+    ],
+)
+def test_amounts_are_readable(page, line, amounts):
+    page.fill("#text", line)
+    assert [value for name, value in fields(page) if name == "amount"] == amounts
+
+
+def test_every_label_is_explained(page):
+    chips = page.locator("#legend .chip").evaluate_all("all => all.map(c => c.firstChild.data)")
+    assert sorted(chips) == sorted(ingredient_tagger().labels)
+    page.click("summary")
+    expect(page.get_by_text("How many")).to_be_visible()
+
+
+def test_text_stays_text(page):
+    line = "1 cup <b>salt</b> <img src=x> &amp;"
+    page.fill("#text", line)
+    assert rows(page) == [line.replace(" ", "")]
+    expect(page.locator("#lines b, #lines img")).to_have_count(0)
+
+
+def test_odd_lines_get_rows_and_blank_ones_do_not(page):
+    odd = ["1/0 cup", "9" * 1000 + " g", "__proto__", "🍅 ملح", "\u200b"]
+    page.fill("#text", "\n \n\n".join(odd))
+    expect(page.locator(".record")).to_have_count(len(odd))
+
+
+def test_a_line_too_long_to_tag_says_so(page):
+    page.fill("#text", "a," * (SEQUENCE_ITEMS // 2 + 1) + "\n2 eggs")
+    expect(page.locator(".tokens").first).to_contain_text("too long")
+    expect(page.locator(".record")).to_have_count(2)
+
+
+def test_only_changed_lines_are_tagged_and_drawn(page):
+    def paste(lines):
+        return work(page, page.evaluate, paste_script, "\n".join(lines))
+
+    paste_script = """(value) => {
+      const text = document.getElementById("text");
+      text.value = value;
+      text.focus();
+      text.dispatchEvent(new Event("input"));
+    }"""
+    lines = [f"{n % 200 + 1} g flour" for n in range(500)]  # some are the same
+    paste([])
+    assert paste(lines) == (500, 500, 0)
+    page.locator("#text").evaluate("text => text.setSelectionRange(2, 2)")
+    assert work(page, page.keyboard.press, "k") == (1, 1, 1)
+    assert work(page, page.keyboard.press, "Enter") == (2, 2, 1)
+    assert work(page, page.keyboard.press, "Enter") == (0, 0, 0)
+    assert paste(lines) == (1, 1, 2)
+    assert paste(lines[:250] + lines[251:]) == (0, 0, 1)
+    assert paste(lines) == (1, 1, 0)
+    assert paste(["salt", *lines, "oil"]) == (2, 2, 0)
+    assert paste(lines[::-1])[0] == 0
+    assert paste([]) == (0, 0, 500)
+    assert paste(lines[:1]) == (1, 1, 0)  # lines that have gone are not remembered
+
+
+def test_the_record_is_beside_its_line_and_a_phone_does_not_scroll_sideways(page):
+    page.fill("#text", f"2 cups {'flour' * 60}, {'sifted' * 60}")
+    page.set_viewport_size({"width": 1200, "height": 800})
+    tokens, record = (page.locator(part).bounding_box() for part in (".tokens", ".record"))
+    assert record["y"] == tokens["y"]
+    assert record["x"] >= tokens["x"] + tokens["width"]
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.locator(".line").scroll_into_view_if_needed()
+    for part in ("html", ".line"):  # a row would hide what overflows it
+        assert page.locator(part).evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+def cut(handler, data):
+    handler.begin(len(data))
+    handler.wfile.write(data[: len(data) // 2])
+
+
+def cut_with_no_length(handler, data):
+    handler.begin()
+    handler.wfile.write(data[: len(data) // 2])
+
+
+def unanswered(handler, data):
+    pass
+
+
+def missing(handler, data):
+    handler.send_error(404)
+
+
+@pytest.mark.parametrize(
+    ("name", "fault", "message"),
+    [
+        (WASM, cut, "was cut short"),
+        (WASM, cut_with_no_length, "was cut short"),
+        (WASM, unanswered, "was cut short"),
+        (WASM, missing, "is missing"),
+        ("python_stdlib.zip", cut, "was cut short"),
+        ("purecrf.pyz", missing, "is missing"),
+    ],
+)
+def test_a_failed_download_is_named(visit, name, fault, message):
+    with visit({name: fault}) as page:
+        expect(page.locator("#status.failed")).to_contain_text(f"{name} {message}", timeout=SLOW)
+
+
+def test_a_stalled_download_says_so_and_can_still_finish(visit):
+    resume = threading.Event()
+
+    def stall(handler, data):
+        cut(handler, data)
+        resume.wait(SLOW / 1000)
+        handler.wfile.write(data[len(data) // 2 :])
+
+    with visit({WASM: stall}, fake_clock=True) as page:
+        status = page.locator("#status")
+        try:
+            for _ in range(300):  # each chunk that was already on its way restarts the wait
+                page.wait_for_timeout(100)
+                page.clock.fast_forward(21_000)
+                if status.text_content() != "Loading Python…":
+                    break
+            expect(status).to_contain_text("the download has stalled")
+        finally:
+            resume.set()
+        expect(status).to_have_text("Ready.", timeout=SLOW)
+        page.clock.fast_forward(60_000)
+        assert status.text_content() == "Ready."
