@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import fsum
 from operator import getitem
 from typing import Any, Optional
@@ -54,7 +54,10 @@ class Lattice:
 
     def _terms(self, path: Path) -> list[float]:
         rows = map(getitem, self.transitions, path)
-        return [*map(getitem, self.states, path), *map(getitem, rows, path[1:])]
+        return [*self._states_along(path), *map(getitem, rows, path[1:])]
+
+    def _states_along(self, path: Path) -> Iterable[float]:
+        return map(getitem, self.states, path)
 
     def real(self, stored: float) -> float:
         return stored / self.scale

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate, repeat
 from math import dist, exp, fsum, hypot, log
 from operator import mul, truediv
@@ -77,37 +76,44 @@ class ScaledChain:
 
 
 class _ScaledPosterior(Posterior):
+    _backward: Sequence[Vector] = ()
+
     def __init__(self, chain: ScaledChain, factors: Sequence[Scores], log_removed: float) -> None:
         self._chain = chain
         self._factors = factors
-        self._log_removed = log_removed
         self._forward, norms = chain.forward.run(factors)
-        self._backward, back_norms = chain.backward.run(factors[::-1])
-        self._backward.reverse()
-        self._norms = norms = [*norms, sum(self._forward[-1])]
+        self._norms = [*norms, sum(self._forward[-1])]
+        steps = (len(factors) - 1) * chain.log_step
+        self.log_z = log_removed + steps + fsum(map(log, self._norms))
+
+    def _run_backward(self) -> None:
+        """A path's probability needs only the forward sweep, so this one waits until it is used."""
+        backward, back_norms = self._chain.backward.run(self._factors[::-1])
         # marginal[t][y] = forward[t][y] * backward[t][y] / factors[t][y] * weight[t], where
         # weight[t] = weight[t + 1] * back_norm[t] / norm[t + 1] restores both sweeps' lengths.
-        self._weights = list(accumulate(map(truediv, back_norms, reversed(norms)), mul))[::-1]
-
-    @cached_property
-    def log_z(self) -> float:  # type: ignore[override]
-        steps = (len(self._factors) - 1) * self._chain.log_step
-        return self._log_removed + steps + fsum(map(log, self._norms))
+        self._weights = list(accumulate(map(truediv, back_norms, reversed(self._norms)), mul))[::-1]
+        self._backward = backward[::-1]
 
     def probability(self, stored_score: float) -> float:
         return exp(min(stored_score / self._chain.scale - self.log_z, 0.0))
 
     def marginals(self, t: int) -> list[float]:
+        if not self._backward:
+            self._run_backward()
         weight = self._weights[t]
         cells = zip(self._forward[t], self._backward[t], self._factors[t])
         return [f and min(a / f * b * weight, 1.0) for a, b, f in cells]
 
     def next_label(self, t: int, label: int) -> list[float]:
+        if not self._backward:
+            self._run_backward()
         weights = list(map(mul, self._chain.rows[label], self._backward[t + 1]))
         total = sum(weights)
         return [weight / total for weight in weights]
 
     def confidences(self, path: Path) -> list[float]:
+        if not self._backward:
+            self._run_backward()
         cells = zip(path, self._forward, self._backward, self._factors, self._weights)
         found = [f[y] and a[y] / f[y] * b[y] * weight for y, a, b, f, weight in cells]
         return [p if p < 1 else 1.0 for p in found]

@@ -22,6 +22,7 @@ from struct import Struct
 TERM = 2**47
 MAX_TERMS = 2**13
 GUARD = 2**63
+_LANE = 2**64 - 1
 FRACTION_BITS = 36  # of a real weight, so a term holds real weights up to 2**11
 
 
@@ -46,6 +47,7 @@ class Lanes:
         self._read_bits = Struct(f"<{count}Q").unpack
         self.ones = int.from_bytes((1).to_bytes(8, "little") * count, "little")
         self.bias = int.from_bytes(self._write(*[self.zero] * count), "little")
+        self._zero_bits = self.bias & _LANE
         self.guards = GUARD * self.ones
         # Adding TERM to a term's lanes leaves them in [0, 2 * TERM): no high bit is touched.
         self._lift = TERM * self.ones
@@ -70,9 +72,13 @@ class Lanes:
             raise UnpackableError
         return total
 
+    def lane(self, total: int, label: int) -> float:
+        """One lane of any sum, as a stored weight."""
+        return (((total + self.bias) >> 64 * label & _LANE) - self._zero_bits) * self.unit
+
     def unpack(self, total: int) -> list[float]:
         """The lanes of any sum, as stored weights."""
-        unit, zero_bits = self.unit, self.bias & (2**64 - 1)
+        unit, zero_bits = self.unit, self._zero_bits
         lanes = self._read_bits((total + self.bias).to_bytes(self.size, "little"))
         return [(bits - zero_bits) * unit for bits in lanes]
 

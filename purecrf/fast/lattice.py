@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import exp
 from typing import TYPE_CHECKING, Any
@@ -63,6 +63,9 @@ class PackedLattice(Lattice):
             history, last_scores = self._chain.forward.sweep(self._packed)
             self._best = walk_back(history, last_scores, self._chain.columns, self.margin)
         return self._best
+
+    def _states_along(self, path: Path) -> Iterable[float]:
+        return map(self._chain.lanes.lane, self._packed, path)
 
     def settle(self, states: Sequence[Scores]) -> None:
         """Choose labels by these unrounded scores from now on.

@@ -27,5 +27,8 @@ class Prefixes:
 
     def rows(self, places: Places, text: str) -> list[tuple[int, Sequence[float]]]:
         """(index, row) for each place where `text` completes a name. Rows may hold NaN."""
-        get = self._get
-        return [(index, row) for index, name in places if (row := get(name + text))]
+        found = []
+        for index, name in places:
+            if row := self._get(name + text):
+                found.append((index, row))
+        return found
