@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import zipfile
+import zlib
 from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
@@ -49,12 +50,12 @@ def write_bundle(
 
 def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
     """A file's code is packed. A module is only named: it must be importable where this runs."""
-    modules: dict[str, str] = {}  # by path, so that one file with both functions runs once
     for key, function in functions.items():
         if isinstance(function, NamedFunction) and function.is_file:
             source = Path(function.place).read_bytes()
             _check_alone(function.place, source)
-            module = modules.setdefault(function.place, f"user_{key}")
+            # By content: one file with both functions runs once, and none replaces another.
+            module = f"user_{zlib.crc32(source):08x}"
             yield f"purecrf/data/{module}.py", source
             yield "purecrf/data/__init__.py", b""
             function = f".data.{module}:{function.name}"
