@@ -32,14 +32,17 @@ class TableWriter(BaseWriter):
         raise NotImplementedError
 
     def sequence(self, example: Example, result: Result) -> Any:
-        fields = list(example.fields)
-        if not example.record.fields:  # the input is not a table, so it has no text column
-            fields.append(("text", example.text or " ".join(example.tokens())))
+        record, fields = example.record, example.fields
+        added = {}
+        if not record.fields:  # the input is not a table, so it has no text column
+            added["text"] = example.text or " ".join(example.tokens())
         if self.detail.source:
-            fields.append(("file", example.record.source))
-        return example.record._replace(lines=example.record.lines[:1], fields=fields), (
-            self.result_cells(example, result)
-        )
+            added["file"] = record.source
+        if added:
+            names = _without_clashes([name for name, _ in fields], list(added))
+            fields = [*fields, *zip(names[len(fields) :], added.values())]
+        row = record._replace(lines=record.lines[:1], fields=fields)
+        return row, self.result_cells(example, result)
 
     def text(self, prepared: Any) -> str:
         record, results = prepared
