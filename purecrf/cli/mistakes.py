@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from ..features import Features
 from ..layouts.crf_test import split_columns
@@ -16,16 +15,17 @@ _ROWS_CHECKED = 20
 
 
 def checked(records: Iterable[Record], tagger: Tagger) -> Iterator[Record]:
-    """The same records. The first mistake among the first few gets a warning."""
-    records = iter(records)
-    for record in islice(records, _RECORDS_CHECKED):
-        advice = _table_without_column(record) or _sentences_as_characters(record, tagger)
-        if advice:
-            console.warn(f"{record.source}: {advice}")
+    """The same records. The first few of each file are checked, and no warning is repeated."""
+    given = set()
+    source, count = None, 0
+    for record in records:
+        source, count = record.source, count + 1 if record.source == source else 1
+        if count <= _RECORDS_CHECKED:
+            advice = _table_without_column(record) or _sentences_as_characters(record, tagger)
+            if advice and advice not in given:
+                given.add(advice)
+                console.warn(f"{source}: {advice}")
         yield record
-        if advice:
-            break
-    yield from records
 
 
 def _table_without_column(record: Record) -> str | None:
