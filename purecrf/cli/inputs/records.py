@@ -59,7 +59,9 @@ class Example(NamedTuple):
         if self.text is not None:
             return self.text[self.spans[start][0] : self.spans[end - 1][1]]
         tokens = self._replace(items=self.items[start:end], cells=self.cells[start:end]).tokens()
-        return ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)
+        # Characters take no spaces. Words can be one letter long too, so look at their neighbours.
+        around = [row[0] for row in self.cells[max(start - 10, 0) : end + 10] if row]
+        return ("" if all(len(token) == 1 for token in tokens + around) else " ").join(tokens)
 
     def tokens(self) -> list[str]:
         """Something to call each item by: its token, or else its first attribute."""
