@@ -11,6 +11,7 @@ Span = tuple[int, int]
 _CHARACTER = re.compile(r"[^ \t\n\r\f\v]")  # other spaces, such as U+3000, are tokens to CRF++
 _NOT_SPACE = re.compile(r"\S+")
 _PIECE = re.compile(r"\w+|\S")
+_JOINERS = "\xad\u200c\u200d"  # invisible, inside hyphenated text, Persian words and emoji
 
 
 def characters(text: str) -> Iterator[Span]:
@@ -38,6 +39,8 @@ def _joins(text: str, start: int, end: int) -> bool:
     """Whether the token text[start:end] goes on into the character after it."""
     before, here, after = text[end - 1], text[end], text[end + 1 : end + 2]
     if category(here).startswith("M"):  # an accent or a vowel sign, which \w does not match
+        return True
+    if here in _JOINERS or before == "\u200d":
         return True
     if not _is_word(text[start]):
         return False
