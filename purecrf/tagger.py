@@ -188,9 +188,8 @@ def _text_functions(model: Model, tokenizer: Any, features: Any) -> tuple[Any, A
     if not (features is None or callable(features)):
         raise InputError(f"features must be a function, not {brief(features)}")
     packed = model.origin.get("bundled", {})
-    return tokenizer or packed.get("tokenizer") or model.tokenizer, features or packed.get(
-        "features"
-    )
+    tokenizer = tokenizer or packed.get("tokenizer") or model.tokenizer
+    return tokenizer, features or packed.get("features")
 
 
 def _packed_is_faster() -> bool:

@@ -35,6 +35,8 @@ def configure(parser: options.Parser) -> None:
 def run(args: options.Args) -> None:
     tagger = loading.make_tagger(args, loading.load_model(args))
     for record in _records(args, tagger):
+        if not record.lines:  # a table with no rows
+            continue
         example = parse(record, tagger)
         try:
             explanation = explain(tagger, example.items)
