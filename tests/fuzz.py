@@ -119,8 +119,8 @@ def rules(rng, path):
 def input_file(input_format, model, sample, change=mutated):
     def target(rng, path):
         path.write_bytes(change(rng, sample()))
-        using, labelled = tagger(model), input_format != "text" and rng.random() < 0.5
-        for record in read_records(str(path), input_format, "utf-8"):
+        using, labelled = tagger(model), input_format not in ("text", "csv") and rng.random() < 0.5
+        for record in read_records(str(path), input_format, "utf-8", column="line"):
             example = parse(record, using, labelled)
             result = using.decode(example.items)
             for row in OUTPUTS.values():
@@ -138,6 +138,7 @@ def first_line(name):
 
 SPANS = b'{"text": "2 eggs", "spans": [[0, 1, "QTY"], [2, 6, "B_NAME_TOK"]]}'
 ROWS = b'{"items": [["a", "D"], ["cat", "N"]], "labels": ["O", "O"], "tokens": ["a", "cat"]}'
+TABLE = b'Recipes\n\nid;Line;QTY\n007;2 eggs;=1\n8;"1 ""big""\nleek; raw";\n;;\n9;;-3\n'
 TARGETS = {
     "json": json_model,
     "gzip": model_file("format-1.json", lambda data: gzip.compress(data, mtime=0)),
@@ -156,6 +157,7 @@ TARGETS = {
     "jsonl dicts": input_file("jsonl", "chunks.crfsuite", first_line("items.jsonl"), mutated_json),
     "jsonl rows": input_file("jsonl", "constant.crfpp", lambda: ROWS, mutated_json),
     "jsonl spans": input_file("jsonl", None, lambda: SPANS, mutated_json),
+    "csv input": input_file("csv", None, lambda: TABLE),
 }
 
 

@@ -46,6 +46,7 @@ class Word(str, enum.Enum):
         ({"a\0junk": "b", "b": "é\0junk"}, {"a": 1, "b:é": 1}),
     ],
 )
+@pytest.mark.filterwarnings("ignore::purecrf.InputWarning")  # for the item that is a string
 def test_how_items_are_read(decoder, item, counts):
     model = one_label_model()
     tagger = Tagger(model, decoder=decoder)
