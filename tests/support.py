@@ -97,3 +97,10 @@ def code_blocks(page, language=None):
     """(language, code) of each fenced block of a page, or just the code of one language's."""
     blocks = re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
     return [code for kind, code in blocks if kind == language] if language else blocks
+
+
+def documented(model):
+    """The arguments of the command in text-and-tables.md that names this model file."""
+    page = (ROOT / "docs/text-and-tables.md").read_text("utf-8")
+    (line,) = re.findall(rf"`purecrf (\w+ -m {re.escape(model)} .*?)`", page)
+    return line.split()

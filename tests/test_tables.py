@@ -1,0 +1,183 @@
+"""Tables in and out, and the user's own keys in JSON lines."""
+
+import csv
+import io
+import json
+import shutil
+import subprocess
+import sys
+from itertools import groupby
+
+import pytest
+from support import ROOT, documented, environment, failure, json_lines, output, peer
+
+import purecrf
+
+# ada and lee are each a PER, oslo is a LOC, and any other word is O.
+MODEL = purecrf.Model(
+    ["O", "B-PER", "I-PER", "B-LOC"],
+    {"ada": [0, 50, 0, 0], "lee": [0, 0, 50, 0], "oslo": [0, 0, 0, 50], "in": [50, 0, 0, 0]},
+    [[0] * 4] * 4,
+    tokenizer="words",
+)
+CLEAN = 'id,note\n007,ada lee in oslo\n008,\n009,"oslo in\noslo"\n'
+TAGGED = """id,note,PER,LOC,confidence
+007,ada lee in oslo,ada lee,oslo,1.0000
+008,,,,
+009,"oslo in
+oslo",,oslo; oslo,1.0000
+"""
+TAG = ("tag", "-m", "model.json")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    purecrf.save(MODEL, tmp_path / "model.json")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def tagged(table, *flags):
+    return output(*TAG, "--column=note", *flags, stdin=table).decode()
+
+
+def rows_of(text):
+    return list(csv.reader(io.StringIO(text, newline="")))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.rstrip(),
+        f"\ufeff{CLEAN}",
+        CLEAN.replace("008,\n", "\n,\n008\n \n") + ",\n\n",
+        CLEAN.replace("id,note", '"id","note"'),
+        f"Visits; by person, 2024\n\n{CLEAN}",
+        f"Note,\n,\n{CLEAN}",
+        f"sep=;\n{CLEAN.replace(',', ';')}",
+    ],
+)
+def test_every_spelling_gives_the_clean_files_result(table):
+    assert tagged(table) == TAGGED
+
+
+def test_the_name_matches_whatever_its_case_or_spaces():
+    assert tagged(CLEAN.replace("note", "NOTE ")) == TAGGED.replace("note", "NOTE ")
+    assert output(*TAG, "--column", " Note", stdin=CLEAN).decode() == TAGGED
+    assert rows_of(tagged("Note,note\nada,oslo\n"))[1][2:4] == ["", "oslo"]  # the exact name wins
+
+
+def test_a_table_of_one_column_needs_no_quotes_for_commas():
+    rows = rows_of(tagged('note\nada, in oslo\n\n""\n'))
+    assert [row[:3] for row in rows[1:]] == [["ada, in oslo", "ada", "oslo"], ["", "", ""]]
+
+
+def test_a_table_with_no_rows():
+    assert tagged("id,note\n") == "id,note,PER,LOC,confidence\n"
+    for name in ("jsonl", "words"):
+        assert tagged("id,note\n", "--output-format", name) == ""
+    assert output("explain", *TAG[1:], "--column=note", "-", stdin="id,note\n") == b""
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("Visits\n\nid;text\n1;ada\n", "no column 'note'; line 3 has 'id', 'text'"),
+        ("text\nada, in oslo\nlee\n", "line 1 has 'text'"),
+        ("", "the table is empty"),
+        ("note,note\n", "2 columns are named 'note'"),
+        (f"{CLEAN}010,ada,oslo\n", "line 6: 3 cells, but the header has 2"),
+        (f'{CLEAN}010,"ada\n011,lee\n', "line 6: cannot read this row"),
+        pytest.param(f"id,note\n1,{'a' * 131_073}\n", "field limit (131072)", id="long cell"),
+    ],
+)
+def test_tables_that_are_refused(table, message):
+    assert message in failure(*TAG, "--column=note", stdin=table)
+
+
+def test_flags_that_do_not_fit():
+    assert "--column" in failure(*TAG, "--input-format=csv", stdin=CLEAN)
+    assert "for tables" in failure(*TAG, "--column=note", "--input-format=text", code=2)
+    assert "no reference labels" in failure(*TAG, "--column=note", "-r", stdin=CLEAN)
+
+
+def test_jobs_give_the_same_table():
+    table = "id,note\n" + "".join(f'{n},"ada\nin oslo"\n' for n in range(1200))
+    assert tagged(table, "--jobs=2") == tagged(table)
+
+
+def test_a_name_clash_loses_nothing(folder):
+    (folder / "a.csv").write_text("per,PER_2,note,confidence,file,x,x\n1,2,ada,3,4,5,6\n")
+    header, row, _ = rows_of(tagged("", "a.csv", "a.csv"))
+    assert ",".join(header) == "per,PER_2,note,confidence,file,x,x,file_2,PER_3,LOC,confidence_2"
+    assert ",".join(row) == "1,2,ada,3,4,5,6,a.csv,ada,,1.0000"
+
+
+def test_later_files_follow_the_first_ones_columns(folder):
+    for name, table in [("a", "id,note\n1,ada"), ("b", "note;id\noslo;2"), ("c", "note,x\nin,3")]:
+        (folder / name).write_text(table)
+    assert rows_of(tagged("", "a", "b"))[2][:3] == ["2", "oslo", "b"]
+    assert "c, line 2: 'x' has no column" in failure(*TAG, "--column=note", "a", "c")
+
+
+def test_formulas_are_written_as_text():
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\tx", "-1-1"]
+    others = ["-3", "+1.5e3", "-1,200.50", "-5%", "-", "a=b", "'x"]
+    table = "=id,note\n" + "".join(f'"{cell}",in\n' for cell in formulas + others)
+    safe, raw = ([r[0] for r in rows_of(tagged(table, *flags))] for flags in ([], ["--raw-cells"]))
+    assert raw == ["=id", *formulas, *others]
+    assert safe == ["'=id", *(f"'{cell}" for cell in formulas), *others]
+
+
+def test_an_entity_that_is_a_formula_is_written_as_text():
+    purecrf.save(purecrf.Model(["X"], {}, [[0]], tokenizer="words"), "model.json")
+    assert rows_of(tagged("note\n=1+1\n"))[1][:2] == ["'=1+1", "'=1+1"]
+
+
+def test_text_and_json_lines_as_a_table():
+    as_csv = (*TAG, "--output-format=csv")
+    assert output(*as_csv, stdin="ada\n") == b"text,PER,LOC,confidence\nada,ada,,1.0000\n"
+    lines = '{"id": 7, "tags": ["a"], "text": "ada"}\n{"text": "oslo", "id": null}\n'
+    assert rows_of(output(*as_csv, "--input-format=jsonl", stdin=lines).decode()) == [
+        ["id", "tags", "text", "PER", "LOC", "confidence"],
+        ["7", '["a"]', "ada", "ada", "", "1.0000"],
+        ["", "", "oslo", "", "oslo", "1.0000"],
+    ]
+
+
+def test_json_lines_carry_the_users_keys():
+    own = {"id": "007", "more": {"a": [1]}, "line": "L", "input_line": "M", "entities": 0}
+    line = json.dumps({"text": "in oslo", **own})
+    row = json.loads(output(*TAG, "--input-format=jsonl", stdin=line))
+    keys = ("id", "more", "input_input_line", "input_line", "input_entities")
+    assert [row[key] for key in keys] == list(own.values())
+    assert (row["line"], row["entities"][0]["start"]) == (1, 3)
+
+
+def test_a_table_as_json_lines_and_as_words():
+    rows = json_lines(tagged(CLEAN, "--output-format=jsonl").encode())
+    assert [(row["line"], row["id"]) for row in rows] == [(2, "007"), (3, "008"), (4, "009")]
+    assert [rows[2]["note"][e["start"] : e["end"]] for e in rows[2]["entities"]] == ["oslo"] * 2
+    assert tagged(CLEAN, "--output-format=words") == "ada lee oslo\n\noslo oslo\n"
+
+
+def test_addresses_to_the_columns_that_usaddress_gives(folder):
+    usaddress = peer("usaddress")
+    shutil.copy(usaddress.MODEL_PATH, folder)
+    (folder / "examples").mkdir()
+    table = shutil.copy(ROOT / "examples/addresses.csv", folder / "examples")
+    command = [sys.executable, "-m", "purecrf", *documented("usaddr.crfsuite")]
+    header, *rows = rows_of(subprocess.check_output(command, env=environment()).decode())
+    with open(table, encoding="utf-8") as file:
+        assert [row[:3] for row in [header, *rows]] == list(csv.reader(file))
+    for row in rows:
+        runs = groupby(usaddress.parse(row[2]), lambda pair: pair[1])
+        expected = {label: [token.strip() for token, _ in run] for label, run in runs}
+        found = {label: cell.split() for label, cell in zip(header[3:-1], row[3:]) if cell}
+        assert found == expected
