@@ -20,6 +20,8 @@ from ..template import REACH, Template
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
 from .prefixes import Places, Prefixes
 
+_lookup = dict.__getitem__
+
 
 class ColumnScorer:
     def __init__(
@@ -33,7 +35,14 @@ class ColumnScorer:
         self._constant = sum(map(lanes.pack, filter(None, constants)))
         names = getattr(weights, "prefixes", lambda: None)() or Prefixes(weights)
         trees = [_Tree(family, names, lanes, budget) for family in _families(templates)]
-        self._single = [tree for tree in trees if not tree.span]
+        # Most trees give one row, and many of those read the same cells, which are sliced once.
+        single = [tree for tree in trees if not tree.span]
+        self._cells = list(dict.fromkeys(cell for tree in single for cell in tree.cells))
+        self._lookups = [
+            (tree.root.__getitem__, first, later)
+            for tree in single
+            for first, *later in [map(self._cells.index, tree.cells)]
+        ]
         # An addition costs as much as its longer operand, so short strips come first.
         self._spanning = sorted((tree for tree in trees if tree.span), key=lambda tree: tree.span)
         self._strips = Strips(lanes, max([tree.span for tree in trees], default=0))
@@ -42,8 +51,14 @@ class ColumnScorer:
 
     def states(self, items: list[Any]) -> list[int]:
         columns, length = padded_columns(items, self._width), len(items)
-        terms = [tree.strips(columns, length) for tree in self._single]
-        start = self._constant
+        cells = [columns[column][start : start + length] for start, column in self._cells]
+        terms: list[Iterable[int]] = []
+        for lookup, first, later in self._lookups:
+            found = map(lookup, cells[first])
+            for cell in later:
+                found = map(_lookup, found, cells[cell])
+            terms.append(found)
+        constant = self._constant
         if self._spanning:
             lead = self._strips.span
             strips = [
@@ -51,8 +66,8 @@ class ColumnScorer:
                 for tree in self._spanning
             ]
             terms.append(self._strips.overlay(_added(strips)))
-            start -= self._strips.bias
-        return list(_added([repeat(start, length), *terms]))
+            constant -= self._strips.bias
+        return list(_added([repeat(constant, length), *terms]))
 
 
 def _added(terms: Sequence[Iterable[int]]) -> Iterable[int]:
@@ -121,7 +136,7 @@ class _Tree:
         length += self.span
         found: Iterable[Any] = repeat(self.root)
         for start, column in self.cells:
-            found = map(dict.__getitem__, found, columns[column][start : start + length])
+            found = map(_lookup, found, columns[column][start : start + length])
         return found
 
 
