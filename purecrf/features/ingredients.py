@@ -87,12 +87,12 @@ def in_context(
         action = next(filter(is_participle, words[first:stop]), "-")
         for i in range(first, stop):
             joined = "joined" if i and spans[i - 1][1] == spans[i][0] else "apart"
-            place = _PLACES[min(i - first, 2)][min(stop - 1 - i, 2)]
-            context = (joined, depth, clause, place, head, tail, link, "0123"[min(seen, 3)])
-            table.append((*spellings[i], *context, previous_head, action, measure))
+            place = _PLACES[2 if i - first > 2 else i - first][2 if stop - i > 3 else stop - 1 - i]
+            context = joined, depth, clause, place, head, tail, link, "0123"[seen]
+            table.append(spellings[i] + context + (previous_head, action, measure))
             if words[i] in LINKS:
                 link = words[i]
-            elif spellings[i][1] in ("word", "compound") and depth == "0":
+            elif spellings[i][1] in ("word", "compound") and depth == "0" and seen < 3:
                 seen += 1
         if not is_mark:
             previous_head = head
@@ -111,15 +111,19 @@ def _phrase_keys(words: list[str]) -> list[tuple[int, str, str, bool]]:
     """Keys that are equal within a phrase: a comma, a bracket, or the run between two."""
     keys = []
     marks = depth = clause = 0
+    key = 0, "0", "0", False
     for word in words:
-        is_mark = word in (",", ";", "(", ")")
-        marks += is_mark
+        if word not in (",", ";", "(", ")"):
+            keys.append(key)
+            continue
+        marks += 1
         depth += word == "("
-        keys.append((marks, "012"[min(depth, 2)], "0123"[min(clause, 3)], is_mark))
+        keys.append((marks, "012"[min(depth, 2)], "0123"[min(clause, 3)], True))
         if word == ")":
             depth = max(depth - 1, 0)
-        elif is_mark and not depth:
+        elif not depth:
             clause += 1
+        key = marks, "012"[min(depth, 2)], "0123"[min(clause, 3)], False
     return keys
 
 

@@ -12,15 +12,15 @@ from unicodedata import category
 
 from .. import limits
 from . import ingredients as first
-from .ingredients_2_words import DENOMINATORS, MULTIPLES, NUMBERS, UNITS
+from .ingredients_2_words import ADJECTIVES, DENOMINATORS, MULTIPLES, NUMBERS, UNITS
 
 NAME = "ingredient-2"
 COLUMNS = (
     *first.COLUMNS,  # `shape` can also be percent, price, times or number (one in words)
-    "kind",  # a finer shape: measure, container, participle, adverb, link and so on
+    "kind",  # a finer shape: measure, container, noun, adjective, participle, link and so on
     "unit_before",  # the kind of the latest unit in the line
-    "ahead",  # ordinary words still to come in the phrase
-    "next_head",  # the first word of the next phrase
+    "named",  # whether a noun has come: before this phrase, and before this token
+    "noun_ahead",  # whether one is still to come in the phrase
 )
 
 _DECIMAL = r"\d+(?:[.,]\d+)?"
@@ -33,16 +33,18 @@ _SPECIAL = rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_PERCENT}|{_TIMES}|{_FRACTION}|
 _TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN.pattern}".replace(" ?", r"\s?"), re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
 _DIGITS = ("integer", "fraction", "decimal")
+_PHRASE_MARKS = frozenset(",;()")
+_DEPTH = COLUMNS.index("depth")
 
 
 def tokenize(text: str) -> list[tuple[int, int]]:
     """The start and end of each token. A list's bullet, number or tick box is no token."""
     start = 0
-    opening = [match.span() for match in islice(_TOKEN.finditer(text), 2)]
-    if len(opening) > 1:
-        mark = text[opening[0][0]]
+    if not text[:1].isalnum():
+        opening = [match.start() for match in islice(_TOKEN.finditer(text), 2)]
+        mark = text[opening[0]] if len(opening) > 1 else "a"
         if mark in first.BULLETS or category(mark) == "So":
-            start = opening[1][0]
+            start = opening[1]
     numbered = _LIST_NUMBER.match(text, start)
     if numbered and UNITS.get(numbered[1].lower(), "--")[1] != "measure":  # but "2. cups flour"
         start = numbered.end()
@@ -52,22 +54,22 @@ def tokenize(text: str) -> list[tuple[int, int]]:
 
 def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
     """One row of COLUMNS for each token."""
-    described = [
-        describe(text[start : min(end, start + first.LONGEST_WORD)]) for start, end in spans
-    ]
+    described = [describe(text[start:end][: first.LONGEST_WORD]) for start, end in spans]
     table = first.in_context([spelling for spelling, _ in described], spans)
-    behind = ["-"]
-    for _, kind in described:
-        behind.append(kind if kind in ("measure", "length", "container", "portion") else behind[-1])
-    ahead, next_head, following = 0, "$", "$"
-    for i in reversed(range(len(table))):
-        word, kind = table[i][0], described[i][1]
-        if word in (",", ";", "(", ")"):
-            ahead, next_head = 0, following
-        else:
-            following = word
-        table[i] += kind, behind[i], "012"[min(ahead, 2)], next_head
-        ahead += kind in ("word", "compound")
+    nouns_ahead, ahead = [], "0"
+    for _, kind in reversed(described):
+        ahead = "0" if kind in _PHRASE_MARKS else ahead
+        nouns_ahead.append(ahead)
+        ahead = "1" if kind == "noun" else ahead
+    unit_before, named = "-", "00"
+    for i, (_, kind) in enumerate(described):
+        if kind in _PHRASE_MARKS:
+            named = named[1] * 2
+        table[i] += kind, unit_before, named, nouns_ahead.pop()
+        if kind == "noun" and table[i][_DEPTH] == "0":
+            named = named[0] + "1"
+        elif kind in ("measure", "length", "container", "portion"):
+            unit_before = kind
     return table
 
 
@@ -88,7 +90,9 @@ def describe(token: str) -> tuple[tuple[str, str, str, str, str], str]:
         return spelling, "link"
     if first.is_participle(word):
         return spelling, "participle"
-    return spelling, "adverb" if word.endswith("ly") else shape
+    if word in ADJECTIVES or word.endswith("ing"):
+        return spelling, "adjective"
+    return spelling, "adverb" if word.endswith("ly") else "noun"
 
 
 def _special_shape(token: str, word: str) -> str | None:

@@ -65,3 +65,14 @@ DENOMINATORS = {
     "eighth": 8,
     "eighths": 8,
 }
+
+# Words that describe a food without naming it, so that the name must be still to come.
+ADJECTIVES = frozenset(
+    """baby best-quality black boiling bone-in boneless brown canned coarse cold creamy crisp
+    crusty dark day-old dry extra extra-virgin fat-free fatty few fine firm flaky free-range
+    fresh frozen full-fat golden good good-quality green ground heavy homemade hot lean light
+    little long low-fat low-sodium lukewarm mature meaty mild more natural new nonfat optional
+    organic plain pure raw ready-made red ripe seedless short skin-on skinless smooth soft
+    some stale store-bought strong sweet tender thick thin tinned uncooked unripe unsweetened
+    very virgin warm white whole wild yellow young""".split()
+)
