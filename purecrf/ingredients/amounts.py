@@ -27,50 +27,61 @@ class Amount(NamedTuple):
 
 
 class _Draft:
-    def __init__(self, low: Fraction | None, high: Fraction | None, positions: range) -> None:
+    def __init__(self, low: Fraction | None, high: Fraction | None, positions: list[int]) -> None:
         self.low, self.high = low, high
         self.unit: str | None = None
-        self.positions = list(positions)
+        self.positions = positions
 
 
 def read_amounts(line: Line) -> list[Amount]:
     """The amounts, in the order in which they begin. Their tokens lose any other label."""
     drafts: list[_Draft] = []
     waiting: list[_Draft] = []  # for a unit. In "1 (14 oz) can", 14 takes oz, and then 1 takes can.
+    adjectives: list[int] = []  # such as "heaped", which go into the text of the next amount
     i = 0
     while i < len(line.labels):
         end = i + 1
         if line.labels[i] == "UNIT":
             unit, end = _read_unit(line, i)
-            if unit and not waiting:
-                drafts.append(_Draft(None, None, range(0)))
-                waiting.append(drafts[-1])
-            if waiting:
-                waiting[-1].positions += range(i, end)
-            if unit:
-                waiting.pop().unit = unit
-        elif _starts_quantity(line, i):
+            if unit is None:
+                adjectives.append(i)
+            else:
+                if not waiting:  # "pinch of salt" is one pinch, but "sprigs of mint" are uncounted
+                    one = None if _is_plural(line.words[end - 1]) else Fraction(1)
+                    drafts.append(_Draft(one, one, []))
+                draft = waiting.pop() if waiting else drafts[-1]
+                draft.unit = unit
+                draft.positions += [*adjectives, *range(i, end)]
+                adjectives = []
+        elif (line.labels[i] == "QTY" or not drafts) and _starts_quantity(line, i, not drafts):
             low, high, end = read_quantity(line, i)
             if line.word(end) in ARTICLES and line.label(end + 1) == "UNIT":  # half a cup
                 end += 1
-            drafts.append(_Draft(low, high, range(i, end)))
+            if line.kind(end) == "measure" and line.word(end + 1) != "-":  # but not "2 T - bones"
+                line.labels[end] = "UNIT"
+            drafts.append(_Draft(low, high, [*adjectives, *range(i, end)]))
             waiting.append(drafts[-1])
             line.labels[i:end] = ["QTY"] * (end - i)
+            adjectives = []
+        elif line.labels[i] == "QTY":  # a word that is no number
+            line.labels[i] = "COMMENT"
         i = end
+    for i in adjectives:
+        line.labels[i] = "COMMENT"
     return [
         Amount(draft.low, draft.high, draft.unit, " ".join(_text(line, draft.positions)))
         for draft in _with_ranges_joined(drafts, line)
     ]
 
 
-def _starts_quantity(line: Line, i: int) -> bool:
-    word, label = line.words[i], line.labels[i]
-    if word in ARTICLES:  # "a pinch" and "an onion", but not "a little oil"
-        if line.word(i + 1) in ("little", "bit"):
+def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:
+    word, label, following = line.words[i], line.labels[i], line.label(i + 1)
+    if word in ARTICLES:  # "a pinch" and "an onion", but not "a little oil" or "a selection of"
+        if not is_first or line.word(i + 1) in ("little", "bit"):
             return False
-        return i == 0 or (line.label(i + 1) in ("QTY", "UNIT") and "QTY" not in line.labels[:i])
-    if i == 0 and line.kinds[i] == "number" and label not in NAME_LABELS:
-        return True
+        return following in ("QTY", "UNIT") or (i == 0 and following != "COMMENT")
+    if i == 0 and line.kinds[i] in ("digits", "number"):  # but not "half and half" or "00 flour"
+        return label not in NAME_LABELS or line.kind(read_quantity(line, i).end) == "measure"
     return label == "QTY" and (
         line.kinds[i] in ("digits", "number", "times") or word in ("few", "couple")
     )
@@ -89,9 +100,18 @@ def _read_unit(line: Line, i: int) -> tuple[str | None, int]:
         if spelling in _OTHER_SPELLINGS:
             return _OTHER_SPELLINGS[spelling], i + 1
     is_adjective = word in _ADJECTIVES or word.endswith(("-size", "-sized", "-thin", "-cut"))
-    if is_adjective or line.label(i + 1) == "UNIT" or not word[0].isalpha():
+    if (
+        is_adjective
+        or line.label(i + 1) == "UNIT"
+        or not word[0].isalpha()
+        or line.kinds[i] == "number"
+    ):
         return None, i + 1
     return _singular(word), i + 1
+
+
+def _is_plural(word: str) -> bool:
+    return len(word) > 3 and word != _singular(word)
 
 
 def _singular(word: str) -> str:

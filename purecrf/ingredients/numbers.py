@@ -27,6 +27,8 @@ def read_quantity(line: Line, start: int) -> Quantity:
     """The number or the range that begins at this token."""
     low, end = _number(line, start)
     high = low
+    if line.kind(end) == "measure":  # by far the commonest case
+        return Quantity(low, high, end)
     second = end + 1 + (line.word(end) == "-" and line.word(end + 1) in ("to", "or"))  # 2- to 3-lb
     if low is not None and line.word(end) in RANGE_WORDS and _is_numeric(line, second):
         other, after = _number(line, second)
@@ -41,7 +43,7 @@ def read_quantity(line: Line, start: int) -> Quantity:
 
 
 def _is_numeric(line: Line, i: int) -> bool:
-    return i < len(line.kinds) and line.kinds[i] in ("digits", "number")
+    return line.kind(i) in ("digits", "number")
 
 
 def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
@@ -58,7 +60,7 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     # A whole number may go on with a fraction: 1 1/2, 1-1/2, one and a half.
     joiner = line.word(end) if line.word(end) in ("-", "and", "&", "+") else ""
     at = end + bool(joiner)
-    if at < len(line.kinds) and line.kinds[at] == "digits":
+    if line.kind(at) == "digits":
         is_fraction = line.words[at] == "<fraction>" and (joiner or line.kinds[i] == "digits")
         part, after = from_digits(line.typed[at]) if is_fraction else None, at + 1
     else:
@@ -69,7 +71,8 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
 def _from_words(line: Line, i: int) -> tuple[Fraction | None, int]:
     """Such as two, twenty-five, a half, three quarters, a couple."""
     value, end = _extended(None, line.word(i)), i + 1
-    if value is not None and _is_numeric(line, end) and line.label(end) not in NAME_LABELS:
+    is_food = line.label(end) in NAME_LABELS and line.kind(end + 1) != "measure"  # two half loaves
+    if value is not None and _is_numeric(line, end) and not is_food:
         longer = _extended(value, line.word(end))
         if longer is not None:
             return longer, end + 1

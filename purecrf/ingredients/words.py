@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..features.ingredients import LONGEST_WORD, spelling
 from ..features.ingredients_2 import describe
+from ..features.ingredients_2_words import UNITS
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
@@ -17,35 +18,39 @@ class Line:
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> None:
         self.text = text
         self.spans = spans
-        self.typed = [text[start : min(end, start + LONGEST_WORD)] for start, end in spans]
+        self.typed = [text[start:end][:LONGEST_WORD] for start, end in spans]
         self.words = [spelling(token)[0] for token in self.typed]
         self.kinds = [describe(token)[1] for token in self.typed]
         self.labels = list(labels)
         self.has_each = False  # as in "1 tsp each salt and pepper"
-        for i in range(len(labels)):
-            self.labels[i] = self._corrected(i)
+        for i, kind in enumerate(self.kinds):
+            if kind in ("price", "times", "percent", ".") or self.words[i] == "each":
+                self.labels[i] = self._corrected(i)
 
     def word(self, i: int) -> str:
         return self.words[i] if 0 <= i < len(self.words) else ""
+
+    def kind(self, i: int) -> str:
+        return self.kinds[i] if 0 <= i < len(self.kinds) else ""
 
     def label(self, i: int) -> str:
         return self.labels[i] if 0 <= i < len(self.labels) else ""
 
     def _corrected(self, i: int) -> str:
-        kind, label, before = self.kinds[i], self.labels[i], self.label(i - 1)
+        kind, label = self.kinds[i], self.labels[i]
         if kind == "price":
             return "COMMENT"
         if kind == "times":
             return "QTY"
         if kind == "percent" and label in ("QTY", "UNIT"):
             return "B_NAME_TOK" if self.label(i + 1) in NAME_LABELS else "COMMENT"
-        if kind == "measure" and before == "QTY" and self.word(i + 1) != "-":
-            return "UNIT"
+        if self.words[i] == "." and self.word(i - 1) in UNITS:  # as in "tsp."
+            return "PUNC"
         if self.words[i] == "each" and self.label(i - 1 - (self.word(i - 1) == ".")) in (
             "QTY",
             "UNIT",
         ):
-            self.has_each = self.has_each or not set(self.labels[:i]) & set(NAME_LABELS)
+            self.has_each = self.has_each or self.label(i + 1) in (*NAME_LABELS, "PREP")
             return "COMMENT"
         return label
 
@@ -53,15 +58,19 @@ class Line:
         """The text of these tokens. Those with only punctuation between them are one piece."""
         runs: list[list[int]] = []
         for i in positions:
-            if runs and all(label == "PUNC" for label in self.labels[runs[-1][1] + 1 : i]):
+            if runs and set(self.labels[runs[-1][1] + 1 : i]) <= {"PUNC"}:
                 runs[-1][1] = i
             else:
                 runs.append([i, i])
         return [self._piece(first, last) for first, last in runs]
 
     def _piece(self, first: int, last: int) -> str:
+        if first == last and len(self.typed[first]) < LONGEST_WORD:
+            return self.typed[first]
         start, end = self.spans[first][0], self.spans[last][1]
         text = " ".join(self.text[start:end].split())
+        if "PUNC" not in self.labels[first:last]:
+            return text
         for opening, closing in _BRACKETS.items():  # a piece may begin or end inside brackets
             if 0 <= text.find(closing) < (text + opening).find(opening):
                 text = opening + text
