@@ -4,6 +4,8 @@
 column 0. So each pair of neighbours is looked up once, and gives a strip of rows: what it adds
 to the first position that sees it, to the next, and so on. The lookup goes cell by cell through
 a tree of tables, and gathers on its way the shorter shapes, such as that of `U0:%x[0,0]`.
+
+A shape that occurs at one distance only gains nothing by that. cells.py scores those.
 """
 
 from __future__ import annotations
@@ -17,6 +19,7 @@ from ..features.columns import Columns, padded_columns
 from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..template import REACH, Template
+from .cells import CellLookup, sample_names
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
 from .prefixes import Places, Prefixes
 
@@ -34,20 +37,26 @@ class ColumnScorer:
         constants = (weights.get(template.pattern) for template in templates if not template.cells)
         self._constant = sum(map(lanes.pack, filter(None, constants)))
         names = getattr(weights, "prefixes", lambda: None)() or Prefixes(weights)
-        trees = [_Tree(family, names, lanes, budget) for family in _families(templates)]
-        # Most trees give one row, and many of those read the same cells, which are sliced once.
-        single = [tree for tree in trees if not tree.span]
-        self._cells = list(dict.fromkeys(cell for tree in single for cell in tree.cells))
+        trees, single, sample = [], [], sample_names(weights)
+        for family in _families(templates):
+            if len({template.cells[0][0] for template in family}) > 1:
+                trees.append(_Tree(family, names, lanes, budget))
+            else:
+                for template in family:
+                    seen = sample.get(template.literals[0], [])
+                    single.append(CellLookup(template, seen, weights, lanes, budget))
+        # Many templates read the same cell, whose values are sliced out of its column once.
+        places = {cell: i for i, cell in enumerate({c for one in single for c in one.cells})}
+        self._cells = [(REACH + row, column) for row, column in places]
         self._lookups = [
-            (tree.root.__getitem__, first, later)
-            for tree in single
-            for first, *later in [map(self._cells.index, tree.cells)]
+            (one.root.__getitem__, places[one.cells[0]], [places[cell] for cell in one.cells[1:]])
+            for one in single
         ]
         # An addition costs as much as its longer operand, so short strips come first.
-        self._spanning = sorted((tree for tree in trees if tree.span), key=lambda tree: tree.span)
+        self._trees = sorted(trees, key=lambda tree: tree.span)
         self._strips = Strips(lanes, max([tree.span for tree in trees], default=0))
-        if self._spanning:
-            self._spanning[-1].root.strip = self._strips.base
+        if self._trees:
+            self._trees[-1].root.strip = self._strips.base
 
     def states(self, items: list[Any]) -> list[int]:
         columns, length = padded_columns(items, self._width), len(items)
@@ -59,11 +68,11 @@ class ColumnScorer:
                 found = map(_lookup, found, cells[cell])
             terms.append(found)
         constant = self._constant
-        if self._spanning:
+        if self._trees:
             lead = self._strips.span
             strips = [
                 chain(repeat(0, lead - tree.span), tree.strips(columns, length))
-                for tree in self._spanning
+                for tree in self._trees
             ]
             terms.append(self._strips.overlay(_added(strips)))
             constant -= self._strips.bias
