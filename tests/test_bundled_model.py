@@ -30,7 +30,7 @@ def test_a_line_is_tagged_with_offsets():
 
 
 def test_the_model_is_small_packed_and_ruled():
-    assert (ROOT / "purecrf/data/ingredients-en.json.gz").stat().st_size <= 450_000
+    assert (ROOT / "purecrf/data/ingredients-en.json.gz").stat().st_size <= 350_000
     assert (len(TAGGER.labels), TAGGER.decoder) == (12, "packed")
     with pytest.raises(purecrf.ConstraintError, match="I_NAME_TOK needs B_NAME_TOK"):
         TAGGER.decode(TAGGER.tokenize("2 egg yolks")[1], {0: "QTY", 1: "UNIT", 2: "I_NAME_TOK"})
@@ -67,11 +67,13 @@ def test_tokens_cover_any_text():
     alphabet = "ab1 /.-'(),½²é\u0301\u0308¨ß日😀_%\ud800٣İͅ"
     for _ in range(500):
         text = "x " + "".join(rng.choices(alphabet, k=rng.randint(1, 12)))
-        assert "".join(token.text for token in TAGGER.tag_text(text)) == text.replace(" ", "")
+        joined = "".join(token.text for token in TAGGER.tag_text(text))
+        assert joined.replace(" ", "") == text.replace(" ", "")  # "2 %" is one token
 
 
-def test_the_tokenizer_has_not_changed():
+def test_the_first_tokenizer_has_not_changed():
     """Saved models name their tokenizer. If this fails, the change needs a new name."""
     lines = [row["text"] for row in json_lines(FIXTURES / "sample-2.10.0.jsonl.gz")]
-    digest = hashlib.sha256(json.dumps(list(map(TAGGER.tokenize, lines))).encode()).hexdigest()
+    first = purecrf.Tagger(purecrf.load(FIXTURES / "format-1.json"))
+    digest = hashlib.sha256(json.dumps(list(map(first.tokenize, lines))).encode()).hexdigest()
     assert digest[:16] == "b11a4b7ae38a2061"

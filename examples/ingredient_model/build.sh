@@ -1,15 +1,16 @@
 #!/bin/sh
-# Rebuild the bundled model, in about five minutes. Run it from the project's root, with a
+# Rebuild the bundled model, in about six minutes. Run it from the project's root, with a
 # Python that has python-crfsuite:
-#   PYTHON=.venv/bin/python sh examples/ingredient_model/build.sh train.jsonl.gz build
+#   PYTHON=.venv/bin/python sh examples/ingredient_model/build.sh build train.jsonl.gz...
 # The folder gets full.json.gz (full precision, no rules), derived.json and ingredients-en.json.gz.
 set -eu
-data=$1 out=$2 here=$(dirname "$0") python=${PYTHON:-python3}
+out=$1 here=$(dirname "$0") python=${PYTHON:-python3}
+shift
 export PYTHONPATH=.
 mkdir -p "$out"
 
-"$python" "$here/train.py" "$data" "$out/full.json.gz"
-"$python" -m purecrf rules "$data" -o "$out/derived.json"
+"$python" "$here/train.py" "$@" -o "$out/full.json.gz"
+"$python" -m purecrf rules "$@" -o "$out/derived.json"
 "$python" -m purecrf convert "$out/full.json.gz" "$out/ingredients-en.json.gz" \
-    --prune 0.01 --quantize 12 --constraints "$here/history.json" \
+    --prune 0.05 --quantize 8 --constraints "$here/history.json" \
     --constraints "$here/obligation.json" --constraints "$out/derived.json"

@@ -1,18 +1,20 @@
 """Train the ingredient model with python-crfsuite, and export it at full precision.
 
-python examples/ingredient_model/train.py train.jsonl.gz full.json.gz
+python examples/ingredient_model/train.py -o full.json.gz train.jsonl.gz...
 """
 
 import argparse
 import gzip
 import json
+import random
 import tempfile
 from pathlib import Path
 
 import pycrfsuite
+from respell import respelled
 
 import purecrf
-from purecrf.features import ingredients
+from purecrf.features import ingredients_2 as ingredients
 from purecrf.features.columns import expand, padded_columns
 from purecrf.template import Template
 
@@ -28,14 +30,11 @@ FEATURES = [
     *("head depth clause", "link depth clause", "previous_head depth clause"),
     *("action depth clause", "measure depth clause", "measure word", "measure ending"),
     "measure link",
+    # A template is named by its place in this list, so new ones go at the end.
+    *("kind named noun_ahead depth", "word named", "kind-1 kind kind+1", "kind unit_before named"),
 ]
-SETTINGS = {
-    "c1": 0.3,
-    "c2": 0.1,
-    "max_iterations": 200,
-    "feature.possible_states": True,
-    "feature.possible_transitions": True,
-}
+SETTINGS = {"c1": 0.3, "c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
+COPIES, KEPT = 2, 0.7  # for dropout: copies of each sentence, and the share of attributes in each
 
 
 def macro(cell):
@@ -51,28 +50,59 @@ def token_labels(tokens, spans):
     return [own or (before == after and before) or "PUNC" for before, own, after in around]
 
 
-def train(sentences):
-    templates = [f"U{i}:" + "/".join(map(macro, text.split())) for i, text in enumerate(FEATURES)]
-    parsed = list(map(Template, templates))
-    width = len(ingredients.COLUMNS)
+def fit(examples):
     trainer = pycrfsuite.Trainer(params=SETTINGS, verbose=False)
-    for sentence in sentences:
-        tokens = ingredients.tokenize(sentence["text"])
-        columns = padded_columns(ingredients.rows(sentence["text"], tokens), width)
-        trainer.append(
-            expand(parsed, columns, len(tokens)), token_labels(tokens, sentence["spans"])
-        )
+    for items, labels in examples:
+        trainer.append(items, labels)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.crfsuite")
         trainer.train(str(path))
-        model = purecrf.load(path.read_bytes())
-    return model.replace(templates=templates, columns=width, tokenizer=ingredients.NAME)
+        return purecrf.load(path.read_bytes()).copy()
+
+
+def with_dropout(examples, attributes):
+    """Copies that each lack some attributes, so that the model cannot lean on just a few."""
+    rng = random.Random(0)
+    for items, labels in examples:
+        for _ in range(COPIES):
+            kept = [[a for a in item if a in attributes and rng.random() < KEPT] for item in items]
+            yield [dict.fromkeys(item, 1 / KEPT) for item in kept], labels
+
+
+def mean(one, other):
+    return [(a + b) / 2 for a, b in zip(one, other)]
+
+
+def train(sentences):
+    """The mean of two models. The first also chooses which attributes are worth their space."""
+    templates = [f"U{i}:" + "/".join(map(macro, text.split())) for i, text in enumerate(FEATURES)]
+    parsed = list(map(Template, templates))
+    width = len(ingredients.COLUMNS)
+    examples = []
+    for sentence in sentences:
+        tokens = ingredients.tokenize(sentence["text"])
+        columns = padded_columns(ingredients.rows(sentence["text"], tokens), width)
+        labels = token_labels(tokens, sentence["spans"])
+        examples.append((expand(parsed, columns, len(tokens)), labels))
+    first = fit(examples)
+    second = fit(with_dropout(examples, first.weights))
+    zeros = [0.0] * len(first.labels)  # both have their labels in order of first appearance
+    return first.replace(
+        weights={a: mean(row, second.weights.get(a, zeros)) for a, row in first.weights.items()},
+        transitions=list(map(mean, first.transitions, second.transitions)),
+        templates=templates,
+        columns=width,
+        tokenizer=ingredients.NAME,
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", help="gzipped lines of {text, spans}")
-    parser.add_argument("output")
+    parser.add_argument("data", nargs="+", help="gzipped lines of {text, spans}")
+    parser.add_argument("-o", "--output", required=True)
     args = parser.parse_args()
-    with gzip.open(args.data, "rt", encoding="utf-8") as lines:
-        purecrf.save(train(map(json.loads, lines)), args.output)
+    sentences = []
+    for path in args.data:
+        with gzip.open(path, "rt", encoding="utf-8") as lines:
+            sentences += map(json.loads, lines)
+    purecrf.save(train([*sentences, *respelled(sentences)]), args.output)

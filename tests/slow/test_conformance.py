@@ -93,15 +93,13 @@ def test_crfsuite_dump(tmp_path):
     assert read_bytes(tmp_path / "dump") == read_bytes(DATA / "crfsuite/dump.txt.gz")
 
 
-def test_the_bundled_models_accuracy():
-    command = [
-        sys.executable,
-        DATA.parent / "score_ingredients.py",
-        DATA / "ingredients/test.jsonl.gz",
-    ]
-    words, sentences = re.findall(r"[\d.]+%", subprocess.check_output(command, cwd=ROOT, text=True))
+@pytest.mark.parametrize(("name", "least"), [("test", 95), ("allrecipes-test", 96.5)])
+def test_the_bundled_models_accuracy(name, least):
+    script, corpus = DATA.parent / "score_ingredients.py", DATA / f"ingredients/{name}.jsonl.gz"
+    printed = subprocess.check_output([sys.executable, script, corpus], cwd=ROOT, text=True)
+    words, sentences = re.findall(r"[\d.]+%", printed)
     assert float(words[:-1]) >= 97.5
-    assert float(sentences[:-1]) >= 94
+    assert float(sentences[:-1]) >= least
     card = (ROOT / "docs/ingredient-model.md").read_text("utf-8")
     assert words in card
     assert sentences in card
@@ -110,7 +108,7 @@ def test_the_bundled_models_accuracy():
 def test_the_recipe_builds_a_model_like_the_bundled_one(tmp_path):
     lines = read_bytes(DATA / "ingredients/train.jsonl.gz").splitlines(keepends=True)
     (tmp_path / "some.jsonl.gz").write_bytes(gzip.compress(b"".join(lines[:1500])))
-    script = ["sh", "examples/ingredient_model/build.sh", tmp_path / "some.jsonl.gz", tmp_path]
+    script = ["sh", "examples/ingredient_model/build.sh", tmp_path, tmp_path / "some.jsonl.gz"]
     subprocess.run(script, cwd=ROOT, env={**os.environ, "PYTHON": sys.executable}, check=True)
     model, bundled = purecrf.load(tmp_path / "ingredients-en.json.gz"), purecrf.load()
     assert (model.templates, model.tokenizer) == (bundled.templates, bundled.tokenizer)

@@ -1,0 +1,98 @@
+"""More training sentences, made by rule from the others, in styles that the data lacks.
+
+Other spellings of units and numbers need none: the tokenizer shows the model the usual one.
+A sentence is handled here as a list of (text, label), where the label of a gap is None.
+"""
+
+import random
+
+SPACE = (" ", None)
+
+
+def labels_of(pieces):
+    return [label for _, label in pieces if label]
+
+
+def starts_with_count(pieces):
+    return pieces[0][0].isdigit() and labels_of(pieces)[:2] in (
+        ["QTY", "B_NAME_TOK"],
+        ["QTY", "SIZE"],
+    )
+
+
+def with_price(pieces, rng):
+    """1 tablespoon honey ($0.12)"""
+    price = (f"${rng.random() * 3:.2f}", "COMMENT")
+    return [*pieces, SPACE, *rng.choice([[("(", "PUNC"), price, (")", "PUNC")]] * 2 + [[price]])]
+
+
+def with_count_after_the_name(pieces, rng):
+    """Red onion x2"""
+    if starts_with_count(pieces) and "QTY" not in labels_of(pieces)[1:]:
+        end = next((i for i, (text, _) in enumerate(pieces) if text == ","), len(pieces))
+        times = (f"x{pieces[0][0]}", "QTY")
+        after = rng.choice([[times]] * 4 + [[("(", "PUNC"), times, (")", "PUNC")]])
+        return [*pieces[2:end], SPACE, *after, *pieces[end:]]
+
+
+def with_percentage(pieces, rng):
+    """1 cup 2% milk"""
+    at = next((i for i, (_, label) in enumerate(pieces) if label == "B_NAME_TOK"), None)
+    if at and not {"NAME_VAR", "NAME_MOD"} & set(labels_of(pieces)):
+        first = [("2%", "B_NAME_TOK"), SPACE, (pieces[at][0], "I_NAME_TOK")]
+        return [*pieces[:at], *first, *pieces[at + 1 :]]
+
+
+def with_each(pieces, rng):
+    """1/4 tsp each salt and pepper"""
+    labels = labels_of(pieces)
+    if ("and", "NAME_SEP") in pieces and labels[0] in ("B_NAME_TOK", "NAME_MOD", "NAME_VAR"):
+        unit = rng.choice(["tsp", "teaspoon", "tbsp", "tablespoon", "cup", "g", "pinch"])
+        amount = [(rng.choice(["1", "2", "1/4"]), "QTY"), SPACE, (unit, "UNIT"), SPACE]
+        return [*amount, ("each", "COMMENT"), SPACE, *pieces]
+
+
+def with_number_in_words(pieces, rng):
+    """three eggs; half an onion"""
+    words = {"1": "one", "2": "two", "3": "three", "4": "four", "6": "six", "12": "twelve"}
+    if pieces[0][0] in words:
+        return [(words[pieces[0][0]], "QTY"), *pieces[1:]]
+    if pieces[0][0] in ("1 1/2", "1½"):
+        return [("one and a half", "QTY"), *pieces[1:]]
+    if pieces[0][0] in ("1/2", "½") and pieces[1:2] == [SPACE]:
+        article = "an" if pieces[2][0][0] in "aeiou" else "a"
+        return [("half", "QTY"), SPACE, (article, "COMMENT"), *pieces[1:]]
+
+
+# Each rule, and the most sentences that it may add.
+RULES = {
+    with_price: 200,
+    with_count_after_the_name: 200,
+    with_percentage: 150,
+    with_each: 200,
+    with_number_in_words: 400,
+}
+
+
+def as_pieces(sentence):
+    text, pieces, at = sentence["text"], [], 0
+    for start, end, label in sorted(sentence["spans"]):
+        pieces += [(text[at:start], None)] * (at < start) + [(text[start:end], label)]
+        at = end
+    return pieces + [(text[at:], None)] * (at < len(text))
+
+
+def as_sentence(pieces):
+    text, spans = "", []
+    for piece, label in pieces:
+        spans += [[len(text), len(text) + len(piece), label]] * bool(label)
+        text += piece
+    return {"text": text, "spans": spans}
+
+
+def respelled(sentences):
+    rng = random.Random(0)
+    usable = [as_pieces(sentence) for sentence in sentences if sentence["spans"]]
+    for rule, most in RULES.items():
+        made = [pieces for pieces in (rule(pieces, rng) for pieces in usable) if pieces]
+        yield from map(as_sentence, rng.sample(made, min(most, len(made))))
