@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ingredients import Ingredient, from_labels, ingredient_tagger
+from ..ingredients import Ingredient, ingredient_tagger
 from ..layouts import Detail
 from ..result import Result
 from . import loading, options, pipeline
@@ -46,7 +46,7 @@ def run(args: options.Args) -> None:
 def _ingredient(example: Example, result: Result) -> Ingredient:
     if example.text is None:
         raise example.record.error('expected an object with "text"')
-    return from_labels(example.text, example.spans, result)
+    return Ingredient(example.text, example.spans, result)
 
 
 class _JsonWriter(BaseWriter):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple, Optional
+from typing import Any, Union
 
 from .. import formats
 from ..errors import InputError, brief
@@ -18,26 +18,49 @@ from .words import Line
 
 __all__ = ["Amount", "Ingredient", "parse"]
 
-_FIELDS = ("SIZE", "PREP", "COMMENT", "PURPOSE")
+_FIELDS = ("text", "names", "amounts", "size", "preparation", "comment", "purpose", "confidence")
 _FILLERS = {"of", "a", "an", "of a", "of an", "x"}  # as in "a pinch of salt"
 
 
-class Ingredient(NamedTuple):
-    """One line of a recipe. `confidence` is the model's probability for all its labels together."""
+class Ingredient:
+    """One line of a recipe. `parse` makes it, from the tokens' offsets and their labels."""
 
-    text: str
-    names: list[str]
-    amounts: list[Amount]
-    size: Optional[str] = None
-    preparation: Optional[str] = None
-    comment: Optional[str] = None
-    purpose: Optional[str] = None
-    confidence: float = 0.0
+    def __init__(self, text: str, spans: Sequence[tuple[int, int]], result: Result) -> None:
+        line = Line(text, spans, result.labels)
+        self.text = text
+        self.amounts = read_amounts(
+            line
+        )  # first, since it takes words such as "a" from the comment
+        self.names = read_names(line)
+        self.size = _field(line, "SIZE")
+        self.preparation = _field(line, "PREP")
+        self.comment = _field(line, "COMMENT")
+        self.purpose = _field(line, "PURPOSE")
+        self._confidence: Union[Result, float] = result
+
+    @property
+    def confidence(self) -> float:
+        """The model's probability for all the line's labels together, computed on first use."""
+        known = self._confidence
+        self._confidence = known = known.probability if isinstance(known, Result) else known
+        return known
 
     def as_dict(self) -> dict[str, Any]:
         """The record as JSON can hold it: quantities become ints or floats."""
         amounts = [{k: _plain(v) for k, v in amount._asdict().items()} for amount in self.amounts]
-        return {**self._asdict(), "amounts": amounts}
+        return {**self._values(), "amounts": amounts}
+
+    def _values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FIELDS}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ingredient) and self._values() == other._values()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_confidence": self.confidence}
+
+    def __repr__(self) -> str:
+        return f"Ingredient({', '.join(f'{k}={v!r}' for k, v in self._values().items())})"
 
 
 def parse(line: str) -> Ingredient:
@@ -48,21 +71,15 @@ def parse(line: str) -> Ingredient:
     try:
         spans, items = tagger.tokenize(line)
     except InputError:  # more tokens than a sequence may have
-        return Ingredient(line, [], [], comment=line)
-    return from_labels(line, spans, tagger.decode(items))
+        record = Ingredient(line, [], tagger.decode([]))
+        record.comment, record._confidence = line, 0.0
+        return record
+    return Ingredient(line, spans, tagger.decode(items))
 
 
 @cache
 def ingredient_tagger() -> Tagger:
     return Tagger(formats.load(read_ingredient_model()))
-
-
-def from_labels(text: str, spans: Sequence[tuple[int, int]], result: Result) -> Ingredient:
-    line = Line(text, spans, result.labels)
-    amounts = read_amounts(line)  # first, since it takes words such as "a" from the comment
-    size, preparation, comment, purpose = (_field(line, label) for label in _FIELDS)
-    names = read_names(line)
-    return Ingredient(text, names, amounts, size, preparation, comment, purpose, result.probability)
 
 
 def _field(line: Line, label: str) -> str | None:
