@@ -5,8 +5,10 @@ pypy3 benchmarks/run.py ../shared/data hard
 """
 
 import argparse
+import gc
 import itertools
 import json
+import os
 import platform
 import statistics
 import subprocess
@@ -17,7 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import workloads
-from timing import ENVIRONMENT, PURECRF, cold_and_warm, in_turn, processes
+from timing import ENVIRONMENT, PURECRF, ROOT, cold_and_warm, in_turn, processes
 
 import purecrf
 from purecrf import Tagger
@@ -126,6 +128,40 @@ def crfpp(data, scratch):
     commands = [crf_test, "-m", model, text], [*PURECRF, "tag", "-m", model, text]
     theirs, ours = processes(*commands, same_output=True)
     print(f"  {'CoNLL-2000 test file, whole process':58} {theirs / ours:.2f}   ({ours:.2f} s)")
+
+
+def ingredients(data, scratch):
+    """parse_ingredient's time ÷ purecrf.ingredients.parse's"""
+    sys.path.insert(0, str(ROOT / "tests"))
+    import peers
+
+    ENVIRONMENT["NLTK_DATA"] = os.environ["NLTK_DATA"] = str(peers.nltk_data())
+    from ingredient_parser import parse_ingredient
+
+    # Each line is met once: parse_ingredient's caches last, so it gets new lines for each row.
+    lines = workloads.unseen_ingredients(data)
+    parse = purecrf.ingredients.parse
+    in_turn(parse_ingredient, parse, lines[:500], agree=lambda *_: True)
+    gc.freeze()  # the models are not either side's garbage
+    uses = {"records": parse, "reading each confidence too": lambda line: parse(line).confidence}
+    seconds = {name: [0, 0, 0] for name in uses}
+    for start, name in zip(range(500, len(lines), 100), itertools.cycle(uses)):
+        batch = lines[start : start + 100]
+        spent = in_turn(parse_ingredient, uses[name], batch, agree=lambda *_: True)
+        seconds[name] = list(map(sum, zip(seconds[name], [*spent, len(batch)])))
+    for name, (theirs, ours, count) in seconds.items():
+        print(f"  {name:58} {theirs / ours:.1f}   ({ours / count * 1e6:.0f} us a line)")
+    imports = (
+        "ingredient_parser import parse_ingredient as parse",
+        "purecrf.ingredients import parse",
+    )
+    commands = ([sys.executable, "-c", f"from {names}; parse('2 cups flour')"] for names in imports)
+    theirs, ours = processes(*commands, rounds=5)
+    print(f"  {'one line, whole process':58} {theirs / ours:.1f}   ({theirs:.2f} s, {ours:.2f} s)")
+    theirs = workloads.installed_bytes("ingredient-parser-nlp")
+    theirs += workloads.folder_bytes(peers.nltk_data())
+    ours = workloads.folder_bytes(ROOT / "purecrf")
+    print(f"  {'installed, without bytecode':58} {theirs / 1e6:.0f} MB, {ours / 1e6:.2f} MB")
 
 
 def rules(data, scratch):
@@ -266,7 +302,8 @@ def jobs(data, scratch):
 
 
 SECTIONS = {
-    f.__name__: f for f in (numpy, crfsuite, crfpp, rules, startup, growth, memory, hard, jobs)
+    f.__name__: f
+    for f in (numpy, crfsuite, crfpp, ingredients, rules, startup, growth, memory, hard, jobs)
 }
 
 if __name__ == "__main__":

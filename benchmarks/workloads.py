@@ -5,6 +5,7 @@ import json
 import random
 import struct
 from array import array
+from importlib import metadata
 
 import purecrf
 
@@ -18,6 +19,33 @@ def gunzip(path, folder):
     target = folder / f"{path.parent.name}.model"
     target.write_bytes(gzip.decompress(path.read_bytes()))
     return target
+
+
+def unseen_ingredients(data):
+    """Distinct lines from the two test files, shuffled."""
+    files = (data / f"ingredients/{name}.jsonl.gz" for name in ("test", "allrecipes-test"))
+    lines = sorted({row["text"] for file in files for row in json_lines(file)})
+    random.Random(0).shuffle(lines)
+    return lines
+
+
+def folder_bytes(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return sum(path.stat().st_size for path in files)
+
+
+def installed_bytes(name):
+    """The size of a distribution and of all that it requires."""
+    from packaging.requirements import Requirement
+
+    sizes, pending = {}, [name]
+    while pending:
+        found = metadata.distribution(pending.pop())
+        if found.name not in sizes:
+            sizes[found.name] = sum(file.size or 0 for file in found.files)
+            needs = map(Requirement, found.requires or ())
+            pending += [r.name for r in needs if not r.marker or r.marker.evaluate({"extra": ""})]
+    return sum(sizes.values())
 
 
 def attribute_lists(sentence):

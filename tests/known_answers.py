@@ -78,6 +78,14 @@ def bundled_answers():
         ] == expected
 
 
+def ingredient_answers():
+    record = purecrf.ingredients.parse("1,5 T olive or sunflower oil")
+    yield (record.names, record.amounts[0][:3]) == (
+        ["olive oil", "sunflower oil"],
+        (1.5, 1.5, "tablespoon"),
+    )
+
+
 def public_functions(module):
     for value in (getattr(module, name) for name in module.__all__):
         members = vars(value).items() if inspect.isclass(value) else [("", value)]
@@ -95,7 +103,7 @@ def readable_annotations():
 def main():
     total = 0
     answers = crfsuite_answers, crfpp_answers, brute_force_answers, bundled_answers
-    for check in (*answers, readable_annotations):
+    for check in (*answers, ingredient_answers, readable_annotations):
         outcomes = list(check())
         if not all(outcomes):
             raise AssertionError(f"{check.__name__}: answer {outcomes.index(False)} is wrong")

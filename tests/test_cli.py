@@ -178,7 +178,9 @@ def test_a_bad_call_exits_2(args):
     assert "usage:" in failure(*args.split(), code=2)
 
 
-@pytest.mark.parametrize("name", ["", *"tag eval explain info convert sweep rules bundle".split()])
+@pytest.mark.parametrize(
+    "name", ["", *"tag ingredients eval explain info convert sweep rules bundle".split()]
+)
 def test_help_has_examples(name):
     assert f"purecrf {name}".encode() in output(*name.split(), "--help").partition(b"examples:")[2]
 

@@ -101,6 +101,7 @@ def test_the_stand_ins_need_no_other_part(without):
         ("fast/*.py", "purecrf.Tagger(purecrf.load(), decoder='packed')", "fast/"),
         ("tools/", "from purecrf import quantize", "tools/"),
         ("compat/", "purecrf.compat", "compat/"),
+        ("ingredients/", "purecrf.ingredients", "ingredients/"),
         ("data/", "purecrf.load()", "data/"),
         ("formats/crfsuite*", f"purecrf.load({str(CRFSUITE)!r})", "formats/crfsuite.py"),
         ("formats/crfpp*", f"purecrf.load({str(CRFPP)!r})", "formats/crfpp.py"),

@@ -1,0 +1,197 @@
+"""Ingredient lines to records. The expected records are what the lines plainly say."""
+
+import csv
+import hashlib
+import io
+import json
+import pickle
+import random
+from fractions import Fraction
+
+import pytest
+from support import FIXTURES, ROOT, failure, json_lines, output
+
+import purecrf
+from purecrf.features import ingredients_2
+from purecrf.ingredients import parse
+
+FOODS = ["flour", "olive oil", "brown sugar", "ricotta"]
+
+
+def amounts(line):
+    def shown(low, high, unit, text):
+        return " ".join([str(low), *[f"to {high}"] * (low != high), *filter(None, [unit])])
+
+    return "; ".join(shown(*amount) for amount in parse(line).amounts)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected", "names"),
+    [
+        ("1 (14 oz) can tomatoes", "1 can; 14 ounce", "tomatoes"),
+        ("2 x 400g tins beans", "2 tin; 400 gram", "beans"),
+        ("1 1/2 cups (190g) flour", "3/2 cup; 190 gram", "flour"),
+        ("2-3 cloves garlic", "2 to 3 clove", "garlic"),
+        ("2 to 3 cloves garlic", "2 to 3 clove", "garlic"),
+        ("one 8-ounce package cream cheese", "1 package; 8 ounce", "cream cheese"),
+        ("a pinch of salt", "1 pinch", "salt"),
+        ("half an onion", "1/2", "onion"),
+        ("1 cup chicken or vegetable stock", "1 cup", "chicken stock; vegetable stock"),
+        ("4 boneless, skinless chicken thighs", "4", "boneless, skinless chicken thighs"),
+        ("1,5 kg potatoes", "3/2 kilogram", "potatoes"),
+        ("1,200 g plums", "1200 gram", "plums"),
+        ("250 gr ricotta", "250 gram", "ricotta"),
+        ("1 T olive oil", "1 tablespoon", "olive oil"),
+        ("1 t vanilla", "1 teaspoon", "vanilla"),
+        ("1 pkg yeast", "1 package", "yeast"),
+        ("1/4th cup syrup", "1/4 cup", "syrup"),
+        ("Red onion x2", "2", "Red onion"),
+        ("1. 2 tbsp oil", "2 tablespoon", "oil"),
+        ("2) 4 eggs", "4", "eggs"),
+        ("1 cup 2% milk", "1 cup", "2% milk"),
+        ("1 tablespoon honey ($0.12)", "1 tablespoon", "honey"),
+        ("1/4 tsp each salt and pepper", "1/4 teaspoon", "salt; pepper"),
+        # Others of the same kinds.
+        ("Carrots x 3, grated", "3", "Carrots"),
+        ("lemons (×2)", "2", "lemons"),
+        ("3. Salt", "", "Salt"),
+        ("- [ ] 2 eggs", "2", "eggs"),
+        ("2. cups flour", "2 cup", "flour"),
+        ("100g 70% dark chocolate", "100 gram", "70% dark chocolate"),
+        ("2 carrots £0.30", "2", "carrots"),
+        ("200 g rice (0,45 €)", "200 gram", "rice"),
+        ("1 tsp. each cumin, coriander and paprika", "1 teaspoon", "cumin; coriander; paprika"),
+        ("2 tbsp chopped fresh mint or basil", "2 tablespoon", "fresh mint; fresh basil"),
+        ("400g tin chickpeas", "400 gram; 1 tin", "chickpeas"),
+        ("200g-250g butter", "200 to 250 gram", "butter"),
+        ("1 lb 2 oz beef", "1 pound; 2 ounce", "beef"),
+        ("4 fl. oz. cream", "4 fluid ounce", "cream"),
+        ("half a dozen eggs", "6", "eggs"),
+        ("2 dozen oysters", "24", "oysters"),
+        ("a few sprigs of thyme", "None sprig", "thyme"),
+        ("pinch of salt", "1 pinch", "salt"),
+        ("1/0 cup flour", "None cup", "flour"),
+        ("1 cup half and half", "1 cup", "half and half"),
+    ],
+)
+def test_a_line(line, expected, names):
+    assert (amounts(line), "; ".join(parse(line).names)) == (expected, names)
+
+
+NUMBERS = {
+    "2": 2,
+    "0.25": "1/4",
+    ".5": "1/2",
+    "0,75": "3/4",
+    "0,125": "1/8",
+    "2,500": 2500,
+    "3/4": "3/4",
+    "3⁄4": "3/4",
+    "¾": "3/4",
+    "⅓": "1/3",
+    "2/3rds": "2/3",
+    "1/8th": "1/8",
+    "2½": "5/2",
+    "2 ½": "5/2",
+    "2 1/2": "5/2",
+    "2-1/2": "5/2",
+    "2 and 1/2": "5/2",
+    "two": 2,
+    "Twelve": 12,
+    "twenty-five": 25,
+    "one and a half": "3/2",
+    "half a": "1/2",
+    "a quarter": "1/4",
+    "three quarters": "3/4",
+    "two-thirds": "2/3",
+}
+UNITS = {
+    "gram": "g gr gm grams grammes",
+    "tablespoon": "T T. Tbsp. tbs Tbl TBSP tablespoons",
+    "teaspoon": "t t. tsp. teaspoons",
+    "cup": "c c. Cups",
+    "milliliter": "mL millilitres",
+    "package": "pkg. pkgs packages",
+}
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_every_way_to_write_a_number_with_every_unit(number):
+    rng = random.Random(number)
+    for unit, spellings in UNITS.items():
+        for spelling in spellings.split():
+            food = rng.choice(FOODS)
+            line = f"{number} {spelling} {food}"
+            assert (amounts(line), parse(line).names) == (f"{NUMBERS[number]} {unit}", [food]), line
+
+
+def test_a_whole_record():
+    record = purecrf.ingredients.parse(
+        "2 large (8 oz) onions, finely chopped, for the sauce (optional)"
+    )
+    assert record.amounts == [(2, 2, None, "2"), (8, 8, "ounce", "8 oz")]
+    assert type(record.amounts[0].quantity) is Fraction
+    assert (record.names, record.size, record.preparation) == (
+        ["onions"],
+        "large",
+        "finely chopped",
+    )
+    assert (record.purpose, record.comment) == ("for the sauce", "optional")
+    assert pickle.loads(pickle.dumps(record)) == record != parse("2 onions")
+    assert 0 < record.confidence < 1
+    assert parse("a pinch of salt").comment is None
+    assert parse("1 (14 oz) can chopped tomatoes, drained").amounts[0].text == "1 can"
+
+
+def test_any_line_gives_a_record(monkeypatch):
+    rng = random.Random(0)
+    pieces = """1 2 0 1/0 ½ ⅐ ² ٣ ① . , - / ( ) [ ] x × % $ € " a an half dozen and or to each fl
+        oz T cup cans in salt th \u0301 \ud800 \0 few twenty""".split()
+    lines = ["", " ", "For the sauce:", "9" * 1000, "9" * 5000 + "/" + "9" * 5000 + " cups"]
+    for _ in range(4000):
+        chosen = rng.choices(pieces, k=rng.randint(1, 8))
+        lines.append("".join(piece + rng.choice(["", " ", " "]) for piece in chosen))
+    for line in lines:
+        record = parse(line)
+        json.dumps(record.as_dict(), allow_nan=False)
+        for low, high, _, text in record.amounts:
+            assert text and (low is high is None or 0 <= low <= high), line
+    monkeypatch.setattr(purecrf.limits, "SEQUENCE_ITEMS", 3)
+    assert parse("1 2 3 4 5").comment == "1 2 3 4 5"
+
+
+def test_the_command_gives_json_lines():
+    lines = (ROOT / "examples/input.txt").read_text("utf-8").splitlines()
+    expected = [{"line": i, **parse(line).as_dict()} for i, line in enumerate(lines, 1)]
+    for flags in ([], ["--jobs=2"]):
+        assert json_lines(output("ingredients", ROOT / "examples/input.txt", *flags)) == expected
+    given = '{"id": 7, "text": "2 eggs"}'
+    (row,) = json_lines(output("ingredients", "--input-format=jsonl", stdin=given))
+    assert (row["id"], row["names"]) == (7, ["eggs"])
+    assert '"text"' in failure("ingredients", "--input-format=jsonl", stdin="[]")
+
+
+def test_the_command_reads_and_writes_tables():
+    table = "name;Line\n007;1½-2 cups (190g) flour, sifted\n=A1;\n"
+    printed = output("ingredients", "--column=line", stdin=table).decode()
+    full, empty = csv.DictReader(io.StringIO(printed))
+    assert float(full.pop("confidence")) > 0.5
+    assert {key: value for key, value in full.items() if value} == {
+        "name": "007",
+        "Line": "1½-2 cups (190g) flour, sifted",
+        "name_2": "flour",
+        "quantity": "1.5",
+        "quantity_max": "2",
+        "unit": "cup",
+        "other_amounts": "190g",
+        "preparation": "sifted",
+    }
+    assert list(filter(None, empty.values())) == ["'=A1"]
+
+
+def test_the_tokenizer_has_not_changed():
+    """Saved models name their tokenizer. If this fails, the change needs a new name."""
+    lines = [row["text"] for row in json_lines(FIXTURES / "sample-2.10.0.jsonl.gz")]
+    lines += ["1. 1,5 T 2% milk x2 ($1.50)", "2) 1/4th pkg", " ".join(ingredients_2.UNITS)]
+    read = [ingredients_2.rows(line, ingredients_2.tokenize(line)) for line in lines]
+    assert hashlib.sha256(json.dumps(read).encode()).hexdigest()[:16] == "3873fd0358233eac"
