@@ -20,10 +20,13 @@ from .tagger import Tagger
 
 __version__ = "0.1.0"
 __all__ = [
+    "Answer",
     "Automaton",
+    "Comparison",
     "ConstraintError",
     "Contribution",
     "Decision",
+    "Difference",
     "Entity",
     "Error",
     "Evaluation",
@@ -41,6 +44,7 @@ __all__ = [
     "Tally",
     "Token",
     "adjust",
+    "compare",
     "derive_rules",
     "evaluate",
     "explain",
@@ -55,6 +59,7 @@ _ON_FIRST_USE = {
     "compat": "compat",
     "ingredients": "ingredients",
     "adjust": "tools.adjust",
+    **dict.fromkeys(["compare", "Comparison", "Difference", "Answer"], "tools.compare"),
     "derive_rules": "tools.derive",
     **dict.fromkeys(["evaluate", "Evaluation", "Tally"], "tools.evaluate"),
     **dict.fromkeys(["explain", "Explanation", "Decision", "Contribution"], "tools.explain"),
@@ -65,6 +70,7 @@ if _typing.TYPE_CHECKING:
     from . import compat as compat
     from . import ingredients as ingredients
     from .tools.adjust import adjust
+    from .tools.compare import Answer, Comparison, Difference, compare
     from .tools.derive import derive_rules
     from .tools.evaluate import Evaluation, Tally, evaluate
     from .tools.explain import Contribution, Decision, Explanation, explain

@@ -179,7 +179,7 @@ def test_a_bad_call_exits_2(args):
 
 
 @pytest.mark.parametrize(
-    "name", ["", *"tag ingredients eval explain info convert sweep rules bundle".split()]
+    "name", ["", *"tag ingredients eval compare explain info convert sweep rules bundle".split()]
 )
 def test_help_has_examples(name):
     assert f"purecrf {name}".encode() in output(*name.split(), "--help").partition(b"examples:")[2]

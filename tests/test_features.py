@@ -113,8 +113,13 @@ def test_random_items_against_python_crfsuite(tmp_path):
     train_crfsuite(tmp_path / "model", data[:200], labels, c2=0.1, **{"feature.minfreq": -99})
     theirs = pycrfsuite.Tagger()
     theirs.open(str(tmp_path / "model"))
+
+    def answer(items):
+        return [(y, theirs.marginal(y, t)) for t, y in enumerate(theirs.tag(items))]
+
     for decoder in ("packed", "plain"):
         ours = Tagger(purecrf.load(tmp_path / "model"), decoder=decoder)
+        purecrf.compare(ours, answer, data, max_gap=1e-9).check()
         for items in data:
             result = ours.decode(items)
             assert result.labels == theirs.tag(items)

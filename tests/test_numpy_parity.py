@@ -31,9 +31,7 @@ def predict(reference, items, constrained):
 
 def assert_parity(reference, tagger, items, constrained):
     labels, confidences = predict(reference, items, constrained)
-    result = tagger.decode(items)
-    assert result.labels == labels
-    assert result.confidences == pytest.approx(confidences, abs=1e-5)
+    purecrf.compare(tagger, lambda _: zip(labels, confidences), [items]).check()
     return labels
 
 

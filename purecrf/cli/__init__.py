@@ -18,6 +18,7 @@ _COMMANDS = {
     "tag": "label files or standard input",
     "ingredients": "turn recipe ingredient lines into names, amounts and units",
     "eval": "measure accuracy against reference labels",
+    "compare": "check that another model or tool gives the same answers",
     "explain": "show why each token got its label",
     "info": "describe a model",
     "convert": "write any model as JSON, pruned or quantized if asked",
@@ -38,7 +39,7 @@ _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_p
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command. Returns 0, or 1 for bad data; a bad call exits with 2."""
+    """Returns 0, 1 for bad data, or 3 for a failed check. A bad call exits with 2."""
     if sys.stdout is None:
         print("purecrf: standard output is closed", file=sys.stderr)
         return 1
@@ -48,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
     try:
-        _run(list(sys.argv[1:] if argv is None else argv))
+        status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
@@ -62,10 +63,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if named else str(error))
     except Error as error:
         return _fail(str(error), getattr(error, "has_traceback", False))
-    return 0
+    return status
 
 
-def _run(argv: list[str]) -> None:
+def _run(argv: list[str]) -> int:
     # Flags with no command mean `tag`, so `purecrf` can stand where `crf_test` stood.
     if argv and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version"):
         argv.insert(0, "tag")
@@ -80,9 +81,8 @@ def _run(argv: list[str]) -> None:
     command.configure(parser)
     parser.set_defaults(bad_call=parser.error)
     # The intermixed parser takes files on both sides of a flag, but it mishandles "--".
-    command.run(
-        parser.parse_args(argv[1:]) if "--" in argv else parser.parse_intermixed_args(argv[1:])
-    )
+    parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
+    return command.run(parse(argv[1:])) or 0
 
 
 def _parser(prog: str, description: str, epilog: str) -> argparse.ArgumentParser:

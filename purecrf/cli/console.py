@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import BinaryIO
 
+CHECK_FAILED = 3  # the exit status when all went well, but the answer is no
+
 
 @contextmanager
 def output(path: str | None) -> Iterator[BinaryIO]:

@@ -11,7 +11,7 @@ from ..model import Model
 from ..result import Result
 from ..tagger import Tagger
 from . import mistakes
-from .inputs import default_format, parse, read_records
+from .inputs import InputFormat, default_format, parse, read_records
 from .inputs.records import Example, Record
 from .options import Args
 
@@ -53,6 +53,12 @@ def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -
     if args.input_format not in (None, "csv"):
         args.bad_call(f"--column is for tables, not for --input-format {args.input_format}")
     return "csv"
+
+
+def answer_encoding(args: Args, reading: InputFormat) -> str:
+    """The C tools answer in the encoding that they were given. All other output is UTF-8."""
+    in_kind = reading.keeps_encoding and keeps_ascii(args.encoding)
+    return str(args.encoding).removesuffix("-sig") if in_kind else "utf-8"
 
 
 def records(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from .. import limits
-from ..formats import keeps_ascii
 from ..layouts import Detail
 from ..parts import import_part
 from . import loading, options, pipeline
@@ -66,9 +65,7 @@ def run(args: options.Args) -> None:
     )
     if args.test:
         writer = import_part("cli.crfsuite_report").WithReport(writer)
-    # The C tools answer in the encoding that they were given. All other output is UTF-8.
-    in_kind = writing.is_c_layout and reading.keeps_encoding and keeps_ascii(args.encoding)
-    encoding = args.encoding.removesuffix("-sig") if in_kind else "utf-8"
+    encoding = loading.answer_encoding(args, reading) if writing.is_c_layout else "utf-8"
     records = loading.records(args, paths, tagger, labelled, writing.answers_blank_lines)
     pipeline.run("tag", args, records, pipeline.Job(writer, labelled), encoding)
 

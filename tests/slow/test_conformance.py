@@ -65,6 +65,8 @@ def test_crf_test(name, tmp_path):
     for model in (tmp_path / "model", tmp_path / "model.json"):
         tag = ("tag", "-m", model, *encoding)
         assert output(*tag, folder / "input.txt") == read_bytes(folder / "expected.txt.gz")
+        printed = ("--against-output", folder / "short.v2.txt.gz", folder / "short.txt")
+        assert output("compare", *tag[1:], *printed).endswith(b"Passed\n")
         for flags in ("v2", "n5-v1-c0.5"):
             ours = output(*tag, *(f"-{flag}" for flag in flags.split("-")), folder / "short.txt")
             assert_same_but_for_rounding(ours, read_bytes(folder / f"short.{flags}.txt.gz"), 1e-5)
@@ -83,6 +85,10 @@ def test_crfsuite_tag(tmp_path):
         assert output(*tag) == read_bytes(folder / "expected.txt")
         expected = read_bytes(folder / "expected.rpil.txt.gz")
         assert_same_but_for_rounding(output(*tag, "-rpil"), expected, 1e-6)
+        for name in ("expected.txt", "expected.rpil.txt.gz"):
+            assert output("compare", *tag[1:], "--against-output", folder / name).endswith(
+                b"Passed\n"
+            )
         report = read_bytes(folder / "expected.qt.txt")
         assert output(*tag, "-qt").partition(b"Elapsed")[:2] == report.partition(b"Elapsed")[:2]
 

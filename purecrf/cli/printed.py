@@ -1,0 +1,80 @@
+"""Reading back what crf_test, `crfsuite tag` or `purecrf tag` printed."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, dropwhile
+from typing import NamedTuple
+
+from ..tools.compare import Answer
+from .inputs.lines import read_lines
+from .inputs.records import Reading, Record, each_block, each_line
+
+_NUMBER = r"-?(?:\d+\.\d+|nan|inf)"
+_WITH_PROBABILITY = re.compile(rf"(.+)[/:]({_NUMBER})")
+_HEADING = re.compile(rf"# (?:\d+ )?{_NUMBER}|@(?:score|probability)(?:\t{_NUMBER})+")
+_RUNNER_UP = re.compile(rf"# [1-9]\d* {_NUMBER}")
+
+
+class Printed(NamedTuple):
+    record: Record
+    answer: Answer
+    tokens: Sequence[str]  # if the output repeats its input
+
+
+def read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed]:
+    """The best labelling of each sequence that is not empty."""
+    reading = Reading("", "standard input" if path == "-" else path)
+    lines = read_lines(path, reading.source, encoding)
+    head = []
+    for line in lines:
+        head.append(line)
+        if line.strip():
+            break
+    if head and head[-1].startswith('{"') and "\t" not in head[-1]:
+        found = map(_from_json, each_line(chain(head, lines), reading))
+        yield from (printed for printed in found if printed.answer.labels)
+        return
+    for record in each_block(chain(head, lines), reading):
+        if record.lines[0].startswith("Performance by label ("):  # from `crfsuite tag -t`
+            continue
+        rows = list(dropwhile(_HEADING.fullmatch, (line.rstrip(" \t") for line in record.lines)))
+        if rows and not _RUNNER_UP.fullmatch(record.lines[0].rstrip()):
+            yield _from_rows(record, [row.split("\t") for row in rows], labels)
+
+
+def _from_rows(record: Record, rows: list[list[str]], labels: Sequence[str]) -> Printed:
+    found, confidences, tokens = [], [], []
+    for cells in rows:
+        marginals = dict(_label_and_probability(cell, labels) for cell in cells[-len(labels) :])
+        if len(cells) > len(labels) and None not in map(marginals.get, labels):  # -v2, or -l
+            cells = cells[: -len(labels)]
+        else:
+            marginals = {}
+        label, confidence = _label_and_probability(cells[-1], labels)
+        found.append(label)
+        confidences.append(marginals.get(label) if confidence is None else confidence)
+        tokens += cells[:-1][:1]
+    known = [confidence for confidence in confidences if confidence is not None]
+    answer = Answer(found, known if len(known) == len(found) else None)
+    return Printed(record, answer, tokens)
+
+
+def _label_and_probability(cell: str, labels: Sequence[str]) -> tuple[str, float | None]:
+    match = cell not in labels and _WITH_PROBABILITY.fullmatch(cell)
+    return (match[1], float(match[2])) if match else (cell, None)
+
+
+def _from_json(record: Record) -> Printed:
+    try:
+        data = json.loads(record.lines[0])
+        labels, confidences = data["labels"], data.get("confidences")
+        if isinstance(labels, list) and all(isinstance(label, str) for label in labels):
+            if confidences is not None:
+                confidences = [float(confidences[t]) for t in range(len(labels))]
+            return Printed(record, Answer(labels, confidences), list(data.get("tokens", ())))
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        pass
+    raise record.error('expected a JSON object with "labels", as `purecrf tag` writes')

@@ -1,0 +1,195 @@
+"""Parity: whether two taggers give the same labels and confidences."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import zip_longest
+from math import inf, isfinite
+from numbers import Real
+from typing import Any, NamedTuple, Optional, Union
+
+from ..errors import InputError, brief
+from ..features.items import as_sequence
+from ..result import Result
+from ..tagger import Tagger, check_is_tagger
+
+MAX_GAP = 1e-5
+
+
+class Answer(NamedTuple):
+    """One side's labels for a sequence, and its confidence in each if it gave any."""
+
+    labels: Sequence[str]
+    confidences: Optional[Sequence[float]] = None
+
+
+class Difference(NamedTuple):
+    """A sequence on which the two sides disagree, and the positions at which they do."""
+
+    where: str
+    positions: list[int]
+    ours: Answer
+    theirs: Answer
+    tokens: Sequence[str] = ()
+
+
+class Comparison:
+    """Running counts of how two sides differ. `compare` describes the arguments."""
+
+    def __init__(self, max_differing: int = 0, max_gap: float = MAX_GAP, show: int = 5) -> None:
+        for name, value in ("max_differing", max_differing), ("max_gap", max_gap), ("show", show):
+            if not isinstance(value, Real) or not value >= 0:
+                raise InputError(f"{name} must be a number, 0 or more, not {brief(value)}")
+        self.max_differing, self.max_gap, self._show = max_differing, max_gap, show
+        self.sequences = self.differing = 0
+        self.tokens = self.differing_tokens = 0
+        self.uneven = 0  # sequences for which the two sides gave different numbers of labels
+        self.has_confidences = False
+        self.largest_gap = 0.0
+        self.differences: list[Difference] = []
+
+    def add(self, ours: Answer, theirs: Answer, where: str, tokens: Sequence[str] = ()) -> None:
+        pairs = list(zip_longest(ours.labels, theirs.labels))
+        positions = [t for t, (own, other) in enumerate(pairs) if own != other]
+        self.sequences += 1
+        self.tokens += len(pairs)
+        self.differing += bool(positions)
+        self.differing_tokens += len(positions)
+        self.uneven += len(ours.labels) != len(theirs.labels)
+        if ours.confidences and theirs.confidences:
+            self.has_confidences = True
+            both = zip(ours.confidences, theirs.confidences)
+            gaps = [abs(a - b) if isfinite(a - b) else inf for a, b in both]  # NaN never passes
+            self.largest_gap = max(self.largest_gap, *gaps)
+            positions = sorted({*positions, *(t for t, g in enumerate(gaps) if g > self.max_gap)})
+        if positions and len(self.differences) < self._show:
+            self.differences.append(Difference(where, positions, ours, theirs, tokens))
+
+    @property
+    def failures(self) -> list[str]:
+        """Why the comparison fails. Empty if it passes."""
+        failures = []
+        if not self.tokens:
+            failures.append("nothing was compared")
+        if self.uneven:
+            failures.append(f"the number of labels differs in {self.uneven:,} sequences")
+        if self.differing > self.max_differing:
+            failures.append(f"labels differ in more than {self.max_differing:,} sequences")
+        if self.largest_gap > self.max_gap:
+            failures.append(f"confidences differ by more than {self.max_gap:g}")
+        return failures
+
+    def check(self) -> None:
+        """Raise AssertionError, with the whole report, if the comparison fails."""
+        if self.failures:
+            raise AssertionError(str(self))
+
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON, which has no NaN or infinity: they become None."""
+
+        def finite(number: float) -> float | None:
+            return number if isfinite(number) else None
+
+        def side(answer: Answer) -> dict[str, Any]:
+            confidences = list(map(finite, answer.confidences)) if answer.confidences else None
+            return {"labels": answer.labels, "confidences": confidences}
+
+        counts = "sequences", "differing", "tokens", "differing_tokens"
+        return {
+            "passed": not self.failures,
+            "failures": self.failures,
+            **{key: getattr(self, key) for key in counts},
+            "largest_gap": finite(self.largest_gap) if self.has_confidences else None,
+            "differences": [
+                {**found._asdict(), "ours": side(found.ours), "theirs": side(found.theirs)}
+                for found in self.differences
+            ],
+        }
+
+    def __str__(self) -> str:
+        gap = f"{self.largest_gap:.2g}" if self.has_confidences else "not compared"
+        lines = [
+            f"Sequences that differ: {self.differing:,} of {self.sequences:,}",
+            f"Tokens that differ: {self.differing_tokens:,} of {self.tokens:,}",
+            f"Largest gap in confidence: {gap}",
+        ]
+        for difference in self.differences:
+            lines += ["", *_described(difference)]
+        verdict = f"FAILED: {'; '.join(self.failures)}" if self.failures else "Passed"
+        return "\n".join([*lines, "", verdict])
+
+
+def compare(
+    tagger: Tagger,
+    other: Union[Tagger, Callable[[Any], Iterable[Any]]],
+    sequences: Iterable[Any],
+    *,
+    max_differing: int = 0,
+    max_gap: float = MAX_GAP,
+    show: int = 5,
+) -> Comparison:
+    """Tag each sequence, a list of items or a line of text, with both sides.
+
+    other          a Tagger, or a function of the items that returns labels or (label, confidence)
+    max_differing  how many sequences may have a different label, and the comparison still pass
+    max_gap        how far apart the two confidences for a token may be
+    show           how many differences to keep
+    """
+    check_is_tagger(tagger, "compare")
+    if not (isinstance(other, Tagger) or callable(other)):
+        raise InputError(f"the other side must be a Tagger or a function, not {brief(other)}")
+    if isinstance(sequences, str):
+        raise InputError("sequences must be a list of sequences or of lines, not one string")
+    comparison = Comparison(max_differing, max_gap, show)
+    for number, given in enumerate(sequences, 1):
+        where, tokens = f"sequence {number}", []
+        if isinstance(given, str):
+            spans, items = tagger.tokenize(given)
+            tokens = [given[start:end] for start, end in spans]
+        else:
+            items = as_sequence(given)
+        ours = answer_of(tagger.decode(items))
+        if not isinstance(other, Tagger):
+            theirs = _returned(other(items), where) if items else Answer([])
+        elif isinstance(given, str) and other.tokenizer:
+            theirs = answer_of(other.decode(other.tokenize(given)[1]))
+        else:
+            theirs = answer_of(other.decode(items))
+        comparison.add(ours, theirs, where, tokens)
+    return comparison
+
+
+def answer_of(result: Result) -> Answer:
+    return Answer(result.labels, result.confidences)
+
+
+def _returned(value: Any, where: str) -> Answer:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        entries = list(value)
+        if all(isinstance(entry, str) for entry in entries):
+            return Answer(entries)
+        if all(map(_is_label_and_confidence, entries)):
+            return Answer([label for label, _ in entries], [float(p) for _, p in entries])
+    raise InputError(
+        f"{where}: the function must return labels or (label, confidence) pairs, not {brief(value)}"
+    )
+
+
+def _is_label_and_confidence(entry: Any) -> bool:
+    is_pair = isinstance(entry, (tuple, list)) and len(entry) == 2
+    return is_pair and isinstance(entry[0], str) and isinstance(entry[1], Real)
+
+
+def _described(difference: Difference) -> Iterator[str]:
+    def at(answer: Answer, t: int) -> str:
+        if t >= len(answer.labels):
+            return "nothing"
+        return answer.labels[t] + (f" ({answer.confidences[t]:.6f})" if answer.confidences else "")
+
+    where, positions, ours, theirs, tokens = difference
+    yield where
+    for t in positions[:5]:
+        token = f" {brief(tokens[t])}" if t < len(tokens) else ""
+        yield f"  position {t}{token}: ours {at(ours, t)}, theirs {at(theirs, t)}"
+    if positions[5:]:
+        yield f"  and {len(positions) - 5:,} more"

@@ -1,0 +1,148 @@
+import json
+import math
+import runpy
+
+import pytest
+from support import FIXTURES, ROOT, failure, output, peer, run
+
+import purecrf
+from purecrf import InputError, Model, Tagger
+
+TAGGER = Tagger(Model(["X", "Y"], {"x": [math.log(3), 0], "y": [0, math.log(4)]}, [[0, 0]] * 2))
+WORK = [[["x"], ["y"]], [["y"]], [["x"], ["x"]]]  # every X has 0.75, and every Y 0.8
+CRFPP = ("-m", FIXTURES / "constant.crfpp", FIXTURES / "columns.txt")
+CRFSUITE = ("-m", FIXTURES / "chunks.crfsuite", FIXTURES / "items.txt")
+
+
+def test_differences_are_counted_and_shown():
+    def always_x(items):
+        return [("X", 0.75)] * len(items)
+
+    report = purecrf.compare(TAGGER, always_x, iter(WORK), show=1)
+    assert (report.sequences, report.differing, report.tokens, report.differing_tokens) == (
+        3,
+        2,
+        5,
+        2,
+    )
+    assert report.largest_gap == pytest.approx(0.05)
+    assert len(report.differences) == 1
+    shown = r"sequence 1\n  position 1: ours Y \(0.800000\), theirs X \(0.750000\)"
+    with pytest.raises(AssertionError, match=shown):
+        report.check()
+    for differing, gap, failures in [(2, 0.06, 0), (1, 0.06, 1), (2, 0.04, 1)]:
+        report = purecrf.compare(TAGGER, always_x, WORK, max_differing=differing, max_gap=gap)
+        assert len(report.failures) == failures
+
+
+@pytest.mark.parametrize(
+    ("answer", "work", "message"),
+    [
+        ([("X", 0.75002)], [[["x"]]], "confidences differ by more than 1e-05"),
+        ([("X", math.nan)], [[["x"]]], "confidences differ"),
+        ([], [[["x"]]], "number of labels differs"),
+        (["X", "X"], [[["x"]]], "number of labels differs"),
+        (["X"], [], "nothing was compared"),
+        ([], [[]], "nothing was compared"),
+    ],
+)
+def test_what_never_passes(answer, work, message):
+    report = purecrf.compare(TAGGER, lambda _: answer, work, max_differing=9)
+    assert json.dumps(report.as_dict(), allow_nan=False).startswith('{"passed": false')
+    with pytest.raises(AssertionError, match=message):
+        report.check()
+
+
+@pytest.mark.parametrize("answer", [None, "XY", (["X", "Y"], [0.5, 0.5]), [0, 1]])
+def test_a_function_that_returns_something_else(answer):
+    with pytest.raises(InputError, match="sequence 1: the function must return"):
+        purecrf.compare(TAGGER, lambda _: answer, WORK)
+
+
+@pytest.mark.parametrize(
+    ("name", "tool"),
+    [
+        ("test_python_crfsuite", "pycrfsuite"),
+        ("test_crfpp", "CRFPP"),
+        ("test_ingredient_parsers_numpy_decoder", "ingredient_parser"),
+    ],
+)
+def test_the_example_passes_and_notices_a_changed_model(name, tool, monkeypatch):
+    peer(tool)
+    test, load = runpy.run_path(str(ROOT / "examples/test_parity.py"))[name], purecrf.load
+    test()
+    monkeypatch.setattr(purecrf, "load", lambda path: purecrf.quantize(load(path), 6))
+    with pytest.raises(AssertionError, match="FAILED"):
+        test()
+
+
+def compared(*args, **options):
+    done = run("compare", "--json", *args, **options)
+    return done.returncode, json.loads(done.stdout)
+
+
+def test_against_what_crf_test_printed():
+    for run_name, has_confidences in [("plain", False), ("v2", True)]:
+        status, report = compared(*CRFPP, "--against-output", FIXTURES / f"constant.{run_name}.out")
+        assert (status, report["tokens"], report["largest_gap"] is not None) == (
+            0,
+            67,
+            has_confidences,
+        )
+    three_best = ("--against-output", FIXTURES / "constant.n3.out")  # which had another cost factor
+    status, report = compared(*CRFPP, *three_best)
+    assert (status, report["differing"], report["sequences"]) == (3, 0, 12)
+
+
+@pytest.mark.parametrize("model", [CRFPP, CRFSUITE, (ROOT / "examples/input.txt",)])
+@pytest.mark.parametrize("layout", ["columns", "crfsuite", "jsonl"])
+@pytest.mark.parametrize("flags", ["-v0", "-v2", "-l", "-pi"])
+def test_against_what_purecrf_printed(model, layout, flags):
+    printed = output("tag", *model, flags, "--output-format", layout).replace(b"\n", b"\r\n")
+    status, report = compared(
+        *model, "--against-output=-", stdin=b"\xef\xbb\xbf" + printed.rstrip()
+    )
+    assert (status, report["differing"]) == (0, 0)
+    assert (report["largest_gap"] is None) == (flags == "-v0" or (flags, layout) == ("-l", "jsonl"))
+
+
+def test_references_and_a_report_are_passed_over():
+    assert (
+        compared(*CRFSUITE, "--against-output=-", stdin=output("tag", *CRFSUITE, "-rpilt"))[0] == 0
+    )
+
+
+def test_a_difference_is_shown_with_its_line():
+    printed = (FIXTURES / "constant.plain.out").read_text("utf-8").split("\n")
+    at = printed.index("") + 1
+    token, label = printed[at].split("\t")[::3]
+    printed[at] = printed[at].removesuffix(label) + "OTHER"
+    done = run("compare", *CRFPP, "--against-output=-", stdin="\n".join(printed))
+    assert done.returncode == 3
+    assert f"line {at + 1}\n  position 0 {token!r}: ours {label} (" in done.stdout.decode()
+    assert "theirs OTHER" in done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda blocks: blocks[:-1], "ends before this sequence"),
+        (lambda blocks: [], "ends before this sequence"),
+        (lambda blocks: [*blocks, blocks[0]], "goes on after the input has ended"),
+        (lambda blocks: [blocks[0].partition("\n")[2], *blocks[1:]], "labels for the"),
+        (lambda blocks: ["x" + blocks[0], *blocks[1:]], "is not"),
+        (lambda blocks: ['{"labels": 7}'], 'with "labels"'),
+    ],
+)
+def test_output_that_does_not_line_up(change, message):
+    blocks = (FIXTURES / "constant.plain.out").read_text("utf-8").strip().split("\n\n")
+    args = ("compare", *CRFPP, "--against-output=-", "--max-differing=99")
+    assert message in failure(*args, stdin="\n\n".join(change(blocks)))
+
+
+def test_against_a_model(tmp_path):
+    for bits, status in [(32, 0), (2, 3)]:
+        output("convert", CRFSUITE[1], tmp_path / "m.json", f"--quantize={bits}")
+        assert compared(*CRFSUITE, "--against", tmp_path / "m.json")[0] == status
+    assert "no sequences" in failure("compare", "-", *CRFSUITE[:2], "--against", CRFSUITE[1])
+    assert "either" in failure("compare", *CRFSUITE, code=2)
