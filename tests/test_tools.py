@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from pytest import approx
-from support import FIXTURES, column_sentences, failure, json_lines, output, peer
+from support import FIXTURES, column_sentences, failure, json_lines, output, peer, run
 
 import purecrf
 from purecrf import InputError, Model, ModelError, Tagger
@@ -229,11 +229,41 @@ def test_sweep_reports_what_convert_and_eval_give(name, tmp_path):
     assert settings[-1]["token_accuracy"] == scores["token_accuracy"]
 
 
+def test_sweep_shows_damage_to_chunks_and_can_be_judged_by_it(tmp_path):
+    weights = {"o": [9, 0], "name": [0, 0.01]}
+    purecrf.save(Model(["O", "B-PER"], weights, [[0, 0], [0, 0]]), tmp_path / "m.json")
+    data = "B-PER\tname\n" + "O\to\n" * 99
+    args = ("sweep", "-m", tmp_path / "m.json", "-", "--bits=2", "--thresholds=0", "--max-loss=1")
+    by_tokens = run(*args, "--json", stdin=data)
+    recommended = json.loads(by_tokens.stdout)["recommended"]
+    assert [recommended[key] for key in ("bits", "token_accuracy", "chunk_f1")] == [2, 0.99, 0]
+    assert "loses 100.00 points of chunk F1" in by_tokens.stderr
+    table = output(*args, "--judge-by=chunks", "--plot", tmp_path / "p.svg", stdin=data).decode()
+    assert table.endswith("points of chunk F1:\n  purecrf convert MODEL OUT.json.gz\n")
+    assert "Recommended: full precision, not pruned" in (tmp_path / "p.svg").read_text()
+    purecrf.save(SMALL, tmp_path / "m.json")
+    assert "no chunk F1" in failure(*args, "--judge-by=chunks", stdin="X\ta")
+
+
+@pytest.mark.parametrize(
+    ("flag", "status"),
+    [
+        *[("token-accuracy=95.5", 0), ("token-accuracy=95.6%", 3), ("token-accuracy=0.96", 3)],
+        *[("sentence-accuracy=91", 0), ("sentence-accuracy=92", 3)],
+        *[("chunk-f1=92", 0), ("chunk-f1=92.1", 3), ("chunk-f1=nan", 2)],
+    ],
+)
+def test_eval_fails_below_a_minimum(flag, status):
+    done = run("eval", "-m", FIXTURES / "constant.crfpp", FIXTURES / "columns.txt", f"--min-{flag}")
+    assert (done.returncode, "below the minimum" in done.stderr) == (status, status == 3)
+    assert (b"64 of 67" in done.stdout) == (status != 2)
+
+
 def test_sweep_plots_every_setting(tmp_path):
     model = tmp_path / "a&b.model"
     model.write_bytes((FIXTURES / "constant.crfpp").read_bytes())
     table = output("sweep", "-m", model, FIXTURES / "columns.txt", "--plot", tmp_path / "p.svg")
-    assert table.count(b"%") == 16 * 3
+    assert table.count(b"%") == 16 * 4
     assert table.count(b"<- recommended") == 1
     titles = [e.text for e in ElementTree.parse(tmp_path / "p.svg").findall(".//{*}title")]
     assert (titles[0], len(titles)) == ("Size and accuracy of a&b.model", 17)

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Iterator, Mapping
 
+from ..errors import InputError
 from ..tools.evaluate import Evaluation, Tally
 from . import console, loading, options
 
 EXAMPLES = """examples:
   purecrf eval labelled.jsonl               lines of {"text": ..., "spans": [[start, end, label]]}
   purecrf eval -m crfpp.model test.txt      columns, the last being the reference label
-  purecrf eval -m model.crfsuite --constraints bio --json items.txt"""
+  purecrf eval -m model.crfsuite --constraints bio --json items.txt
+  purecrf eval -m small.json.gz test.txt --min-chunk-f1 93.5      exits with 3 below that"""
 
 _CONFUSIONS_SHOWN = 10
+_MINIMUMS = ("token accuracy", "sentence accuracy", "chunk F1")
+
+
+def _share(text: str) -> float:
+    """95, 95% and 0.95 are the same. Reading 0.95 as per cent would let any model pass."""
+    number = options.bounded(float, 0, 100, "a percentage")(text.removesuffix("%"))
+    return float(number / 100 if number > 1 or text.endswith("%") else number)
 
 
 def configure(parser: options.Parser) -> None:
@@ -21,9 +31,12 @@ def configure(parser: options.Parser) -> None:
     options.add_tagger(parser)
     options.add_output(parser)
     parser.add_argument("--json", action="store_true", help="write JSON instead of tables")
+    for name in _MINIMUMS:
+        flag, about = f"--min-{name.lower().replace(' ', '-')}", f"fail below this {name}"
+        parser.add_argument(flag, dest=name, type=_share, metavar="PERCENT", help=about)
 
 
-def run(args: options.Args) -> None:
+def run(args: options.Args) -> int:
     tagger = loading.make_tagger(args, loading.load_model(args))
     evaluation = Evaluation(tagger.labels)
     with console.output(args.output) as file:
@@ -31,10 +44,26 @@ def run(args: options.Args) -> None:
             for example in loading.labelled_examples(args, tagger):
                 evaluation.add(example.references or [], loading.decode(tagger, example).labels)
                 progress.count(evaluation.sentences)
+        shortfalls = list(_shortfalls(evaluation, args))
         if args.json:
             console.show([json.dumps(evaluation.as_dict(), ensure_ascii=False)], file)
         else:
             console.show(_report(evaluation, tagger.labels), file)
+    for shortfall in shortfalls:
+        print(f"purecrf: {shortfall}", file=sys.stderr)
+    return console.CHECK_FAILED if shortfalls else 0
+
+
+def _shortfalls(total: Evaluation, args: options.Args) -> Iterator[str]:
+    scores = total.token_accuracy, total.sentence_accuracy, total.chunk_f1
+    for name, score in zip(_MINIMUMS, scores):
+        least = getattr(args, name)
+        if least is None:
+            continue
+        if score is None:
+            raise InputError(f"there is no {name}, since no label marks a chunk")
+        if score < least - 1e-12:  # an equal score can compute to a hair below
+            yield f"{name} is {score:.2%}, below the minimum of {100 * least:g}%"
 
 
 def _report(total: Evaluation, model_labels: tuple[str, ...]) -> Iterator[str]:

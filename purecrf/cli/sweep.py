@@ -9,8 +9,9 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
+from ..errors import InputError
 from ..tools.plot import plot
-from ..tools.sweep import Setting, grid, recommend, sweep
+from ..tools.sweep import MEASURES, Setting, grid, recommend, sweep
 from . import console, loading, options
 from .convert import BITS
 
@@ -30,7 +31,9 @@ def configure(parser: options.Parser) -> None:
     add("--bits", type=_list_of(BITS), default="16,12,8", help="default: %(default)s")
     thresholds = _list_of(options.AMOUNT)
     add("--thresholds", type=thresholds, default="0,0.01,0.1,0.5", help="default: %(default)s")
-    loss = "points of token accuracy that the recommendation may lose (default: %(default)s)"
+    judge = "token accuracy, or chunk F1, which suits entity models (default: tokens)"
+    add("--judge-by", choices=MEASURES, default="tokens", help=judge)
+    loss = "percentage points of that which the recommendation may lose (default: %(default)s)"
     add("--max-loss", type=options.AMOUNT, default=0.1, metavar="POINTS", help=loss)
     add("--plot", metavar="OUT.svg", help="draw size against accuracy")
     add("--json", action="store_true", help="write JSON instead of a table")
@@ -50,12 +53,17 @@ def run(args: options.Args) -> None:
             progress.count(len(data))
         progress.stage(f"0 of {len(settings)} settings")
         for result in sweep(model, data, settings, partial(loading.make_tagger, args)):
+            if args.judge_by == "chunks" and result.chunk_f1 is None:
+                raise InputError("there is no chunk F1 to judge by, since no label marks a chunk")
             results.append(result)
             progress.stage(f"{len(results)} of {len(settings)} settings")
-        chosen = recommend(results, args.max_loss)
+        chosen = recommend(results, args.max_loss, args.judge_by)
         if file:
             name = os.path.basename(args.model or "the bundled model")
-            file.write(console.encoded(plot(results, chosen, f"Size and accuracy of {name}")))
+            title = f"Size and accuracy of {name}"
+            file.write(console.encoded(plot(results, chosen, title, args.judge_by)))
+    if results[0].chunk_f1 is not None:
+        _warn_if_measures_disagree(results, chosen, args)
     if args.json:
         rows = [result._asdict() for result in results]
         console.show([json.dumps({"settings": rows, "recommended": chosen._asdict()})])
@@ -63,8 +71,19 @@ def run(args: options.Args) -> None:
         console.show(_report(results, chosen, args))
 
 
+def _warn_if_measures_disagree(results: list[Setting], chosen: Setting, args: options.Args) -> None:
+    (other,) = MEASURES.keys() - {args.judge_by}
+    loss = chosen.loss(results[0], other)
+    if round(loss, 9) > args.max_loss:
+        console.warn(
+            f"the recommended model loses {loss:.2f} points of {MEASURES[other]}; "
+            f"to keep that within {args.max_loss:g}, pass --judge-by {other}"
+        )
+
+
 def _report(results: list[Setting], chosen: Setting, args: options.Args) -> Iterator[str]:
     baseline = results[0]
+    has_chunks = baseline.chunk_f1 is not None
     rows = [
         (
             result.precision,
@@ -73,15 +92,17 @@ def _report(results: list[Setting], chosen: Setting, args: options.Args) -> Iter
             f"{1 - result.size / baseline.size:.1%}",
             f"{result.token_accuracy:.2%}",
             f"{result.sentence_accuracy:.2%}",
-            f"{round(result.loss(baseline), 2) + 0.0:.2f}",  # adding 0.0 turns -0.0 into 0.0
+            *[f"{result.score('chunks'):.2%}"] * has_chunks,
+            f"{round(result.loss(baseline, args.judge_by), 2) + 0.0:.2f}",  # + 0.0: never -0.00
             "<- recommended" if result is chosen else "",
         )
         for result in results
     ]
-    heading = ("weights", "threshold", "gzipped KB", "smaller", "tokens", "sentences", "loss", "")
-    yield from console.table([heading, *rows], "<>>>>>><")
+    heading = ("weights", "threshold", "gzipped KB", "smaller", "tokens", "sentences")
+    table = [(*heading, *["chunk F1"] * has_chunks, "loss", ""), *rows]
+    yield from console.table(table, "<" + ">" * (6 + has_chunks) + "<")
     flags = f" --prune {chosen.threshold:g}" if chosen.threshold else ""
     flags += f" --quantize {chosen.bits}" if chosen.bits else ""
     flags += "".join(f" --constraints {rules}" for rules in args.constraints or ())
-    yield f"\nThe smallest within {args.max_loss:g} points of token accuracy:"
+    yield f"\nThe smallest within {args.max_loss:g} points of {MEASURES[args.judge_by]}:"
     yield f"  purecrf convert MODEL OUT.json.gz{flags}"

@@ -120,6 +120,10 @@ class Evaluation:
         tallies = self.chunk_types.values()
         return Tally(*map(sum, zip(*tallies))) if tallies else None
 
+    @property
+    def chunk_f1(self) -> Optional[float]:
+        return self.chunks.f1 if self.chunks else None
+
     def as_dict(self) -> dict[str, Any]:
         total = self.chunks
         by_type = {kind: tally.as_dict() for kind, tally in self.chunk_types.items()}

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from html import escape
 from math import ceil, floor, log10
 
-from .sweep import Setting
+from .sweep import MEASURES, Setting
 
-_WIDTH, _HEIGHT = 760, 460
-_LEFT, _RIGHT, _TOP, _BOTTOM = 70, 580, 50, 400
+_WIDTH, _HEIGHT = 760, 480
+_LEFT, _RIGHT, _TOP, _BOTTOM = 70, 580, 70, 420
 # Okabe and Ito's colours stay apart for most colour-blind readers; shapes do without colour.
 _COLOURS = ("#000000", "#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00")
 _DASHES = ("none", "7 3", "2 3", "9 3 2 3")
@@ -23,12 +23,12 @@ _SHAPES = (
 )
 
 
-def plot(results: Sequence[Setting], chosen: Setting, title: str) -> str:
+def plot(results: Sequence[Setting], chosen: Setting, title: str, measure: str) -> str:
     """One line per precision, and one marker shape per pruning threshold."""
     sizes = [result.size / 1000 for result in results]
     is_log = max(sizes) > 30 * min(sizes)
     x, x_ticks = _log_axis(sizes) if is_log else _axis([0, *sizes], _LEFT, _RIGHT)
-    y, y_ticks = _axis([100 * result.token_accuracy for result in results], _BOTTOM, _TOP)
+    y, y_ticks = _axis([100 * result.score(measure) for result in results], _BOTTOM, _TOP)
     title = escape("".join(c if c.isprintable() else "?" for c in title))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" '
@@ -36,13 +36,14 @@ def plot(results: Sequence[Setting], chosen: Setting, title: str) -> str:
         f"<title>{title}</title>",
         '<rect width="100%" height="100%" fill="#fff"/>',
         f'<text x="{_LEFT}" y="28" font-size="16">{title}</text>',
+        _text(_LEFT, 50, _recommendation(chosen, results[0], measure), "start"),
         _text(
             (_LEFT + _RIGHT) / 2,
             _BOTTOM + 44,
             f"gzipped size (KB{', log scale' * is_log})",
             "middle",
         ),
-        f'<g transform="rotate(-90)">{_text(-225, 18, "token accuracy (%)", "middle")}</g>',
+        f'<g transform="rotate(-90)">{_text(-225, 18, f"{MEASURES[measure]} (%)", "middle")}</g>',
     ]
     for tick in x_ticks:
         parts.append(f'<path d="M{x(tick):.1f} {_TOP}V{_BOTTOM}" stroke="#ddd"/>')
@@ -52,7 +53,7 @@ def plot(results: Sequence[Setting], chosen: Setting, title: str) -> str:
         parts.append(_text(_LEFT - 8, y(tick) + 4, f"{tick:g}", "end"))
 
     def place(result: Setting) -> str:
-        return f"{x(result.size / 1000):.1f} {y(100 * result.token_accuracy):.1f}"
+        return f"{x(result.size / 1000):.1f} {y(100 * result.score(measure)):.1f}"
 
     thresholds = sorted({result.threshold for result in results})
     shapes = {cut: _SHAPES[i % len(_SHAPES)] for i, cut in enumerate(thresholds)}
@@ -64,7 +65,7 @@ def plot(results: Sequence[Setting], chosen: Setting, title: str) -> str:
         parts.append(f'<path d="M{"L".join(map(place, series))}" {pen}/>')
         parts += [
             f'<path d="M{place(r)}{shapes[r.threshold]}" fill="{colour}"><title>{precision}, '
-            f"threshold {r.threshold:g}: {r.size:,} bytes, {r.token_accuracy:.2%}</title></path>"
+            f"threshold {r.threshold:g}: {r.size:,} bytes, {r.score(measure):.2%}</title></path>"
             for r in series
         ]
         legend.append((f'm-13 0h26" {pen}', precision))
@@ -77,6 +78,15 @@ def plot(results: Sequence[Setting], chosen: Setting, title: str) -> str:
         parts.append(f'<path d="M{_RIGHT + 35} {row}{drawing}/>')
         parts.append(_text(_RIGHT + 56, row + 4, label, "start"))
     return "\n".join([*parts, "</svg>\n"])
+
+
+def _recommendation(chosen: Setting, baseline: Setting, measure: str) -> str:
+    pruning = f"pruned at {chosen.threshold:g}" if chosen.threshold else "not pruned"
+    return (
+        f"Recommended: {chosen.precision}, {pruning}. {chosen.size / 1000:,.1f} KB, with "
+        f"{chosen.score(measure):.2%} {MEASURES[measure]} "
+        f"(the original has {baseline.score(measure):.2%})."
+    )
 
 
 def _text(x: float, y: float, content: str, anchor: str) -> str:

@@ -11,6 +11,8 @@ from ..tagger import Tagger
 from .evaluate import Labelled, evaluate
 from .shrink import shrink
 
+MEASURES = {"tokens": "token accuracy", "chunks": "chunk F1"}  # what a setting can be judged by
+
 
 class Setting(NamedTuple):
     bits: int | None  # None: as the model is
@@ -18,14 +20,18 @@ class Setting(NamedTuple):
     size: int  # bytes, as `convert` writes a .json.gz
     token_accuracy: float
     sentence_accuracy: float
+    chunk_f1: float | None  # None unless the labels mark chunks
 
     @property
     def precision(self) -> str:
         return "full precision" if self.bits is None else f"{self.bits} bits"
 
-    def loss(self, baseline: Setting) -> float:
-        """Points of token accuracy given up."""
-        return 100 * (baseline.token_accuracy - self.token_accuracy)
+    def score(self, measure: str) -> float:
+        return (self.chunk_f1 or 0.0) if measure == "chunks" else self.token_accuracy
+
+    def loss(self, baseline: Setting, measure: str) -> float:
+        """Percentage points given up."""
+        return 100 * (baseline.score(measure) - self.score(measure))
 
 
 def grid(bits: Sequence[int], thresholds: Sequence[float]) -> list[tuple[int | None, float]]:
@@ -45,11 +51,14 @@ def sweep(
         smaller = shrink(model, threshold or None, bits)
         scores = evaluate(tagger_for(smaller), data)
         size = len(dump(smaller, compress=True))
-        yield Setting(bits, threshold, size, scores.token_accuracy, scores.sentence_accuracy)
+        accuracies = scores.token_accuracy, scores.sentence_accuracy, scores.chunk_f1
+        yield Setting(bits, threshold, size, *accuracies)
 
 
-def recommend(results: Sequence[Setting], max_loss: float) -> Setting:
+def recommend(results: Sequence[Setting], max_loss: float, measure: str) -> Setting:
     """The smallest setting that loses at most `max_loss` points against the first."""
     # A loss of exactly the limit may compute to a hair above it.
-    within = [result for result in results if round(result.loss(results[0]), 9) <= max_loss]
+    within = [
+        result for result in results if round(result.loss(results[0], measure), 9) <= max_loss
+    ]
     return min(within, key=lambda result: result.size)
