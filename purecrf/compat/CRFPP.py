@@ -18,7 +18,7 @@ from ..layouts.crfpp_ties import nbest_as_crfpp
 from ..model import checked_number
 from ..result import Labelling, Result
 from ..rules import Constraints
-from .installed import constraints_or_installed
+from . import installed
 
 VERSION = "0.59"  # the release whose behaviour this follows
 _Value = TypeVar("_Value")
@@ -37,7 +37,6 @@ class Model:
     """A model and crf_test's flags, from a string such as "-m model -v1 -n3"."""
 
     def __init__(self, args: str, constraints: Constraints = None) -> None:
-        self._constraints = constraints_or_installed(constraints)
         try:
             pairs = getopt.gnu_getopt(args.split(), "m:n:v:c:o:", _FLAGS)[0]
             flags = {flag.lstrip("-")[0]: value for flag, value in pairs}
@@ -50,6 +49,7 @@ class Model:
             self._model = load(flags["m"], encoding=flags.get("e"))
             if not self._model.templates:
                 raise ModelError(f"{flags['m']} has no templates, so it is not a CRF++ model")
+            self._constraints = installed.chosen(constraints, flags["m"], installed.constraints)
             self._shared = self._tagger(self._cost_factor)
         except (getopt.GetoptError, OSError, ValueError) as error:
             raise _OpenError(str(error)) from None

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
+from typing import Any, Optional
 
 from ..parts import import_part
 from ..rules import Constraints
 from . import installed
 
 
-def install(constraints: Constraints = None) -> None:
+def install(
+    constraints: Constraints = None, *, rules_for: Optional[Mapping[Any, Constraints]] = None
+) -> None:
     """Make `import pycrfsuite` and `import CRFPP` give the stand-ins, in this process.
 
-    Call it before importing whatever uses them. Stand-in taggers made afterwards obey
-    `constraints`, unless they are given their own.
+    Call it before importing whatever uses them. A tagger obeys the first of these that it has:
+    its own constraints; those in `rules_for` under the name or path of the file that it opens;
+    `constraints`, which reach every model of every library. Later calls add to `rules_for`.
     """
     pycrfsuite = import_part("compat.pycrfsuite")
+    if rules_for is not None:
+        installed.tie(rules_for)
     installed.constraints = constraints
     sys.modules["CRFPP"] = import_part("compat.CRFPP")
     sys.modules["pycrfsuite"] = sys.modules["pycrfsuite._pycrfsuite"] = pycrfsuite

@@ -16,7 +16,7 @@ from ...formats import load
 from ...model import Model
 from ...result import Result
 from ...rules import Constraints
-from ..installed import constraints_or_installed
+from .. import installed
 from . import _dumpparser, _logparser
 
 __all__ = [
@@ -72,26 +72,29 @@ class Tagger:
     """python-crfsuite's Tagger. Each thread has its own current sequence."""
 
     _tagger: tagger.Tagger | None
+    _constraints: Constraints  # its own
+    _default: Constraints  # those that were installed when it was made
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Tagger:
         self = super().__new__(cls)  # as in the original, a subclass need not call __init__
-        self._constraints = constraints_or_installed(None)
+        self._constraints, self._default = None, installed.constraints
         self.close()
         return self
 
     def __init__(self, constraints: Constraints = None) -> None:
-        self._constraints = constraints_or_installed(constraints)
+        self._constraints, self._default = constraints, installed.constraints
 
     def open(self, name: FileName) -> closing[Tagger]:
-        return self._use(load(os.fsdecode(name)))
+        path = os.fsdecode(name)
+        return self._use(load(path), path)
 
     def open_inmemory(self, value: bytes) -> closing[Tagger]:
         return self._use(load(memoryview(value).tobytes()))
 
-    def _use(self, model: Model) -> closing[Tagger]:
+    def _use(self, model: Model, path: str | None = None) -> closing[Tagger]:
         if model.templates:
             raise ModelError("this model has CRF++ templates; open it with purecrf.Tagger")
-        opened = tagger.Tagger(model, self._constraints)
+        opened = tagger.Tagger(model, installed.chosen(self._constraints, path, self._default))
         self.close()
         self._tagger = opened
         return closing(self)
@@ -166,6 +169,7 @@ class Tagger:
         return {**vars(self), "_thread": None, "_latest": current}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        self._default = None  # older pickles lack it, and must not gain this process's rules
         vars(self).update(state, _thread=_local())
 
 
@@ -174,8 +178,8 @@ class BaseTrainer:
 
     def __new__(cls, *args: Any, **kwargs: Any) -> BaseTrainer:
         raise NotImplementedError(
-            "purecrf does not train. Train with python-crfsuite, in a process that has not "
-            "called purecrf.compat.install(), and open the model file here."
+            "purecrf does not train. Train with the real python-crfsuite, without purecrf's "
+            "stand-in wheel or purecrf.compat.install(), and open the model file here."
         )
 
 
