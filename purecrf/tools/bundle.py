@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import ast
-import zipfile
 import zlib
 from collections.abc import Iterator
-from importlib import resources
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..errors import InputError
 from ..features.functions import NamedFunction
 from ..formats import bundled
+from .archives import package_files, write_zip
 
 
 def write_bundle(
@@ -28,8 +27,7 @@ def write_bundle(
     `is_own` says that `model` was made from this copy's own, whose other files then stay.
     The same sources and model give the same bytes: entries are sorted and carry no dates.
     """
-    package = resources.files(__name__.rsplit(".", 2)[0])
-    entries = dict(_files(package, "purecrf"))
+    entries = {f"purecrf/{name}": data for name, data in package_files().items()}
     entries["__main__.py"] = entries["purecrf/__main__.py"].replace(b"from .", b"from purecrf.")
     if model is None:
         bundled.read_bundled()  # refuses if there is none to carry over
@@ -40,12 +38,7 @@ def write_bundle(
         entries[f"purecrf/data/{bundled.CHOSEN_ENCODING}"] = (encoding or "utf-8").encode()
     entries.update(_function_entries(functions))
     file.write(b"#!/usr/bin/env python3\n")
-    with zipfile.ZipFile(file, "w") as archive:
-        for name in sorted(entries):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3
-            entry.external_attr = 0o644 << 16
-            archive.writestr(entry, entries[name], zipfile.ZIP_DEFLATED)
+    write_zip(file, entries, compress=True)
 
 
 def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
@@ -77,14 +70,3 @@ def _check_alone(path: str, source: bytes) -> None:
 
 def _is_model(name: str) -> bool:
     return name.startswith("purecrf/data/")
-
-
-def _files(folder: Any, path: str) -> Iterator[tuple[str, bytes]]:
-    for child in folder.iterdir():
-        name = f"{path}/{child.name}"
-        if child.name.startswith((".", "__pycache__")):
-            continue
-        if child.is_dir():
-            yield from _files(child, name)
-        elif _is_model(name) or name.endswith((".py", "py.typed", "LICENSE")):
-            yield name, child.read_bytes()
