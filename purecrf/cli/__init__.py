@@ -25,6 +25,7 @@ _COMMANDS = {
     "sweep": "compare accuracy and size across bit widths and thresholds",
     "rules": "derive forbidden transitions from labelled data",
     "bundle": "write one runnable, importable file: decoder and model",
+    "standin": "write a wheel that pip accepts in place of python-crfsuite",
 }
 _EXAMPLES = """
 examples:

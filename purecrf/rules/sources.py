@@ -38,12 +38,12 @@ def _rules(part: Any, model: Model) -> Rules:
             return normalized(model.rules or {}, model.labels)
         if part in presets.NAMES:
             return normalized(presets.preset(source, model.labels), model.labels)
-        return normalized(_read_rules(source), model.labels)
+        return normalized(read_rules(source), model.labels)
     except ConstraintError as error:
         raise ConstraintError(f"{source}: {error}") from None
 
 
-def _read_rules(path: str) -> Any:
+def read_rules(path: str) -> Any:
     import json
 
     if not os.path.exists(path):

@@ -1,0 +1,44 @@
+"""`purecrf standin`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .. import __version__
+from ..tools.standin import standin_wheel
+from . import console, options
+
+EXAMPLES = """examples:
+  purecrf standin -o wheels >> requirements.txt
+  purecrf standin -o wheels --rules-for usaddr.crfsuite contiguous
+
+It prints the wheel's path. The wheel is for your own installs: never upload it to an index."""
+
+
+def configure(parser: options.Parser) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="made if missing")
+    parser.add_argument(
+        "--rules-for",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("MODEL", "RULES"),
+        help="a model file's name or path, and a preset or rules file for it alone; may repeat",
+    )
+
+
+def run(args: options.Args) -> None:
+    if args.output in ("", "-"):
+        args.bad_call("-o must name a folder, because installers read the wheel's file name")
+    rules_for: dict[str, list[str]] = {}
+    for model, rules in args.rules_for:
+        if not model:
+            args.bad_call("--rules-for needs the name of a model file")
+        rules_for.setdefault(model, []).append(rules)
+    name, data = standin_wheel(__version__, rules_for)
+    os.makedirs(args.output, exist_ok=True)
+    path = os.path.join(args.output, name)
+    with console.output(path) as file:
+        file.write(data)
+    sys.stdout.buffer.write(os.fsencode(path) + b"\n")

@@ -1,0 +1,147 @@
+"""The wheel that `purecrf standin` writes. tests/slow installs it."""
+
+import base64
+import csv
+import email
+import hashlib
+import json
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from fixtures import make
+from support import FIXTURES, ROOT, environment, failure, output, peer, python
+
+import purecrf
+
+MODEL = FIXTURES / "chunks.crfsuite"
+
+
+def build(folder, *flags):
+    return Path(output("standin", "-o", folder, *flags).decode().rstrip("\n"))
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("standin") / "new/folder")
+
+
+def alone(wheel, code, *args):
+    """Python with the wheel and nothing else."""
+    command = [sys.executable, "-S", "-c", code, *map(str, args)]
+    env = environment(PYTHONPATH=str(wheel))
+    return subprocess.check_output(command, env=env, cwd=wheel.parent, text=True)
+
+
+def test_a_bundle_writes_the_same_bytes(wheel, tmp_path):
+    output("bundle", "-m", MODEL, "-o", tmp_path / "a.pyz")
+    subprocess.run([sys.executable, "a.pyz", "standin", "-o", "."], cwd=tmp_path, check=True)
+    assert (tmp_path / wheel.name).read_bytes() == wheel.read_bytes()
+
+
+def test_the_record_and_the_metadata(wheel):
+    version = f"0.9.12+purecrf.{purecrf.__version__}"
+    assert wheel.name == f"python_crfsuite-{version}-py3-none-any.whl"
+    info = f"python_crfsuite-{version}.dist-info"
+    with zipfile.ZipFile(wheel) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    record = csv.reader(files.pop(f"{info}/RECORD").decode().splitlines())
+    expected = [[f"{info}/RECORD", "", ""]]
+    for name, data in files.items():
+        digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+        expected.append([name, f"sha256={digest}", str(len(data))])
+    assert sorted(record) == sorted(expected)
+    metadata = email.message_from_bytes(files[f"{info}/METADATA"])
+    assert (metadata["Name"], metadata["Version"]) == ("python-crfsuite", version)
+    assert metadata["Summary"].startswith("Not the real python-crfsuite")
+    assert metadata["Requires-Dist"] is None
+    assert {name.split("/")[0] for name in files} == {info, "pycrfsuite", "_purecrf_standin"}
+    assert "_purecrf_standin/LICENSE" in files
+    unwanted = ("/cli/", "/tools/", "/data/", "ingredients", "crfpp")
+    assert not [name for name in files if any(part in name.lower() for part in unwanted)]
+
+
+def test_it_needs_nothing_else(wheel, tmp_path):
+    purecrf.save(purecrf.load(MODEL), tmp_path / "model.json.gz")
+    code = """if True:
+        import pickle, sys, pycrfsuite
+        for path in sys.argv[1:]:
+            tagger = pycrfsuite.Tagger("bio")
+            tagger.open(path)
+            tagger = pickle.loads(pickle.dumps(tagger))
+            print(*tagger.tag(pycrfsuite.ItemSequence([["word:the"]])))
+            assert 0 < tagger.marginal("O", 0) < tagger.probability(["B-NP"])
+            assert isinstance(tagger.info(), pycrfsuite._dumpparser.ParsedDump)
+        print(*dir(pycrfsuite))
+    """
+    printed = alone(wheel, code, MODEL, tmp_path / "model.json.gz").split()
+    assert printed[:2] == ["B-NP", "B-NP"]
+    assert set(purecrf.compat.pycrfsuite.__all__) <= set(printed)
+
+
+def test_beside_purecrf(wheel):
+    code = """if True:
+        import pickle, sys, pycrfsuite as wheels, purecrf
+        purecrf.compat.install({"not_first": ["B-NP", "I-NP", "B-VP", "I-VP"]})
+        import pycrfsuite
+        for tagger in (wheels.Tagger(), pycrfsuite.Tagger()):
+            tagger.open(sys.argv[1])
+            print(*pickle.loads(pickle.dumps(tagger)).tag([["word:the"]]))
+    """
+    env = environment(PYTHONPATH=f"{wheel}{os.pathsep}{ROOT}")
+    assert python(code, MODEL, env=env).split() == ["B-NP", "O"]
+
+
+def test_sklearn_pickles_go_both_ways(wheel, tmp_path):
+    data = make.sentences(1, 20)
+    x, y = list(map(make.as_features, data)), [[row[2] for row in rows] for rows in data]
+    crf = peer("sklearn_crfsuite").CRF(max_iterations=5).fit(x, y, x, y)
+    (tmp_path / "crf").write_bytes(pickle.dumps((crf, x)))
+    code = """if True:
+        import pickle, pycrfsuite
+        assert ".whl" in pycrfsuite.__file__
+        crf, x = pickle.load(open("crf", "rb"))
+        with open("again", "wb") as file:
+            pickle.dump((crf, list(map(list, crf.predict(x)))), file)
+    """
+    python(code, cwd=tmp_path, env=environment(PYTHONPATH=str(wheel)))
+    again, labels = pickle.loads((tmp_path / "again").read_bytes())
+    assert labels == list(map(list, crf.predict(x))) == list(map(list, again.predict(x)))
+
+
+def test_rules_go_inside_it(wheel, tmp_path):
+    rules = tmp_path / "rules.json"
+    rules.write_text(json.dumps({"comment": "é'\"\\{}", "not_first": ["B-NP", "B-VP"]}))
+    ruled = build(tmp_path, "--rules-for", MODEL.name, rules, "--rules-for", MODEL.name, "bio")
+    rules.unlink()
+    assert len({wheel.name, ruled.name, build(tmp_path, "--rules-for", "m", "bio").name}) == 3
+    code = """if True:
+        import sys, pycrfsuite
+        tagger = pycrfsuite.Tagger()
+        for path in sys.argv[1:]:
+            tagger.open(path)
+            print(*tagger.tag([["word:the"]]))
+    """
+    other = shutil.copy(MODEL, tmp_path / "other")
+    assert alone(ruled, code, MODEL, other, MODEL).split() == ["O", "B-NP", "O"]
+
+
+def test_mistakes(tmp_path):
+    (tmp_path / "list").write_text("[]")
+    flags = ["standin", "-o", tmp_path / "out", "--rules-for"]
+    assert "did you mean 'contiguous'" in failure(*flags, "m", "contigous")
+    assert "a JSON object" in failure(*flags, "m", tmp_path / "list")
+    assert "name of a model" in failure(*flags, "", "bio", code=2)
+    assert not (tmp_path / "out").exists()
+    assert "list" in failure("standin", "-o", tmp_path / "list")
+    assert "a folder" in failure("standin", "-o", "-", code=2)
+
+
+def test_a_missing_part_is_named(tmp_path):
+    shutil.copytree(ROOT / "purecrf", tmp_path / "purecrf", ignore=shutil.ignore_patterns("compat"))
+    assert "needs compat/" in failure("standin", "-o", "out", cwd=tmp_path)
