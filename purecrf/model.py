@@ -30,10 +30,11 @@ class Model:
     weights      attribute -> a list with one weight for each label
     transitions  the weight of each pair of labels: [previous label][label]
     scale        stored weight = real weight * scale; 1 unless the model is quantized
-    templates    CRF++ templates; if there are any, an item is a row of `columns` strings
+    templates    CRF++'s or Wapiti's; if there are any, an item is a row of `columns` strings
     bigrams      attribute -> a matrix that is added to `transitions` where the attribute occurs
     tokenizer    the name of the tokenizer that turns text into such rows
     rules        the rules dict that taggers apply unless told otherwise
+    encoding     that in which Wapiti's regular expressions see cells; None for UTF-8
     origin       facts about the file that the model came from; not saved, not compared
     """
 
@@ -49,6 +50,7 @@ class Model:
         bigrams: Optional[Mapping[str, Matrix]] = None,
         tokenizer: Optional[str] = None,
         rules: Optional[dict[str, Any]] = None,
+        encoding: Optional[str] = None,
         origin: Optional[dict[str, Any]] = None,
     ) -> None:
         self.labels = checked_labels(labels)
@@ -74,6 +76,7 @@ class Model:
             raise ModelError(f"rules is {brief(rules)}, not a rules dict")
         self.tokenizer = tokenizer
         self.rules = rules
+        self.encoding = None if encoding is None else checked_encoding(encoding)
         self.origin = origin or {}
 
     @classmethod
@@ -90,7 +93,7 @@ class Model:
         """An independent model whose weights are dicts of lists, free to edit."""
         from copy import deepcopy
 
-        self.check_size()
+        check_cells(len(self.weights) + len(self.bigrams) * len(self.labels), len(self.labels))
         return self.replace(
             weights={name: list(row) for name, row in self.weights.items()},
             bigrams=dict(self.bigrams.items()),
@@ -99,7 +102,8 @@ class Model:
 
     def check_size(self) -> None:
         """Refuse a model that is too large to hold as lists."""
-        check_cells(len(self.weights) + len(self.bigrams) * len(self.labels), len(self.labels))
+        matrices = 0 if hasattr(self.bigrams, "entries") else len(self.bigrams)  # unless sparse
+        check_cells(len(self.weights) + matrices * len(self.labels), len(self.labels))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
@@ -117,7 +121,7 @@ class Model:
     def __setstate__(self, state: dict[str, Any]) -> None:
         from .pickling import decompressed
 
-        vars(self).update(state, weights=decompressed(state["weights"]))
+        vars(self).update({"encoding": None, **state}, weights=decompressed(state["weights"]))
 
 
 def parsed_templates(model: Model) -> list[Template]:
@@ -155,6 +159,22 @@ def checked_labels(labels: Iterable[str]) -> list[str]:
         twice = next(name for name in names if names.count(name) > 1)
         raise ModelError(f"label {brief(twice)} is listed twice")
     return names
+
+
+def keeps_ascii(encoding: str) -> bool:
+    """Whether C tools can read text in this encoding; UTF-16, for one, they cannot."""
+    return b"U0: \n".decode(encoding, "replace") == "U0: \n"
+
+
+def checked_encoding(encoding: str) -> str:
+    import codecs
+
+    try:
+        if keeps_ascii(encoding):
+            return codecs.lookup(encoding).name.removesuffix("-sig")
+    except (LookupError, TypeError, ValueError):
+        raise ModelError(f"unknown model encoding {brief(encoding)}") from None
+    raise ModelError(f"a model cannot be in {encoding}, which is not a superset of ASCII")
 
 
 def checked_number(value: Any, where: str) -> float:

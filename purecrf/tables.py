@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from . import limits
 
 ENTRY_BYTES = 160  # a dict slot and the header of its key, with room for the dict to grow
 CHARACTER_BYTES = 4
-_WEIGHT_BYTES = 40  # a float, and its place in a list
+_WEIGHT_BYTES = 100  # a float or a sparse entry, and its place in a list
 
 
 class Budget:
@@ -29,32 +29,31 @@ class Budget:
                 table.clear()
 
 
-def remembered(weights: Mapping[str, Any], cells: int, budget: Budget) -> Mapping[str, Any]:
-    """A model's weights, keeping each entry of `cells` numbers once it is read from a file."""
-    return weights if isinstance(weights, dict) else _Remembered(weights, cells, budget)
+class Remembered(Mapping[str, Any]):
+    """A mapping whose `get` keeps the lists that `read` gives, since reading them is slow."""
 
-
-class _Remembered(Mapping[str, Any]):
-    def __init__(self, weights: Mapping[str, Any], cells: int, budget: Budget) -> None:
-        self._weights = weights
-        self._entry_bytes = _WEIGHT_BYTES * cells
+    def __init__(
+        self, names: Mapping[str, Any], read: Callable[[str], Any], budget: Budget
+    ) -> None:
+        self._names = names
+        self._read = read
         self._budget = budget
-        self._seen: dict[str, Any] = {}  # None for a name that the model lacks
+        self._seen: dict[str, Any] = {}  # with None for a name that the model lacks
         budget.tables.append(self._seen)
 
     def get(self, name: str, default: Any = None) -> Any:
         found = self._seen.get(name, self)
         if found is self:
-            found = self._seen[name] = self._weights.get(name)
+            found = self._seen[name] = self._read(name)
             size = ENTRY_BYTES + CHARACTER_BYTES * len(name)
-            self._budget.spend(size + self._entry_bytes if found else size)
+            self._budget.spend(size + _WEIGHT_BYTES * len(found) if found else size)
         return found or default
 
     def __getitem__(self, name: str) -> Any:
-        return self._weights[name]
+        return self._read(name) or self._names[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._weights)
+        return iter(self._names)
 
     def __len__(self) -> int:
-        return len(self._weights)
+        return len(self._names)

@@ -18,7 +18,7 @@ TREES = {
     for path in sorted(PACKAGE.rglob("*.py"))
 }
 LAYERS = [
-    "errors limits parts files tables chunks template model",
+    "errors limits parts files tables chunks template model sparse",
     "features",
     "decoding",
     "rules constraints",

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..errors import Error, InputError
-from ..formats import keeps_ascii, load
-from ..model import Model
+from ..formats import load
+from ..model import Model, keeps_ascii
 from ..result import Result
 from ..tagger import Tagger
 from . import mistakes

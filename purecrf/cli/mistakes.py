@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..features import Features
 from ..layouts.crf_test import split_columns
+from ..model import parsed_templates
 from ..tagger import Tagger
 from . import console
 from .inputs.records import Record
@@ -43,7 +43,7 @@ def _sentences_as_characters(record: Record, tagger: Tagger) -> str | None:
     words = [cell for cell in cells if len(cell) > 1]
     if 2 * len(words) <= len(cells):
         return None
-    templates = [t for t in Features(model).unigrams if len(t.cells) == 1]
+    templates = [t for t in parsed_templates(model) if t.is_unigram and len(t.cells) == 1]
 
     def is_known(token: str) -> bool:
         return any(template.pattern % token in model.weights for template in templates)

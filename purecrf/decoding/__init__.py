@@ -8,3 +8,4 @@ from collections.abc import Sequence
 Scores = Sequence[float]  # one for each label
 Pairs = Sequence[Scores]  # [previous label][label]
 Path = list[int]  # a label for each position
+Entries = Sequence[tuple[int, int, float]]  # a sparse Pairs: (previous label, label, score)

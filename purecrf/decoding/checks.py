@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import inf
+from collections.abc import Iterable, Sequence
+from math import inf, isnan
+from operator import add
 from typing import Any
 
-from ..errors import InputError, brief
+from ..errors import ConstraintError, InputError, brief
+from ..features.items import as_sequence
+from . import Scores
 from .lattice import Lattice
 
 
@@ -26,9 +29,45 @@ def check_lattice(lattice: Any, labels: Sequence[str]) -> None:
             _check_row(row, labels, f"transitions[{t}][{p}]")
 
 
-def _check_row(row: Any, labels: Sequence[str], where: str) -> None:
+def score_rows(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[Scores]:
+    """A network's scores as lists of floats, with `start` and `end` added. -inf is allowed."""
+    rows = rows.tolist() if hasattr(rows, "tolist") else rows  # an array, without importing NumPy
+    if isinstance(rows, (str, bytes, dict)) or not isinstance(rows, Iterable):
+        raise InputError(f"expected a row of scores for each token, not {brief(rows)}")
+    states = [_floats(row, labels, f"row {t}") for t, row in enumerate(as_sequence(rows))]
+    for t, extra, name in (0, start, "start"), (len(states) - 1, end, "end"):
+        scores = [0.0] * len(labels) if extra is None else _floats(extra, labels, name)
+        if states:
+            states[t] = _floats(list(map(add, states[t], scores)), labels, f"row {t} plus {name}")
+    for t, row in enumerate(states):
+        if max(row) == -inf:
+            raise ConstraintError(f"row {t}: every label's score is -inf, so none is possible")
+    return states
+
+
+def _floats(row: Any, labels: Sequence[str], where: str) -> Scores:
+    row = row.tolist() if hasattr(row, "tolist") else row
+    _check_width(row, labels, where)
+    floats = []
+    for label, score in zip(labels, row):
+        try:
+            if not isnan(score) and score != inf:
+                floats.append(float(score))
+                continue
+        except (TypeError, ValueError, OverflowError):
+            pass
+        raise InputError(f"{where} has {brief(score)} for {label!r}; a score is a number or -inf")
+    return floats
+
+
+def _check_width(row: Any, labels: Sequence[str], where: str) -> None:
     if not isinstance(row, Sequence) or len(row) != len(labels):
-        raise InputError(f"{where} must have {len(labels)} scores, one per label: {brief(row)}")
+        found = f"it has {len(row)}" if isinstance(row, Sequence) else f"it is {brief(row)}"
+        raise InputError(f"{where} must have {len(labels)} scores, one per label, but {found}")
+
+
+def _check_row(row: Any, labels: Sequence[str], where: str) -> None:
+    _check_width(row, labels, where)
     for label, score in zip(labels, row):
         if not isinstance(score, (int, float)) or not -inf < score < inf:
             raise InputError(f"{where} has {brief(score)} for {label!r}, not a finite number")

@@ -11,13 +11,14 @@ from collections.abc import Mapping, Sequence
 from math import exp
 from operator import add
 
-from . import Pairs, Path, Scores
+from . import Entries, Pairs, Path, Scores
 from .forward_backward import log_sum_exp
 from .lattice import Lattice
 from .posterior import Posterior
 from .scoring import transition_scores
 
 _BITS = 2 * 1074  # the product of any two floats is a whole multiple of 2 ** -_BITS
+FORBIDDEN = -(2 ** (3 * _BITS))  # stands for -inf: no sum of other scores comes near it
 
 
 def exact(weight: float, value: float = 1) -> int:
@@ -42,11 +43,11 @@ def exact_states(
 
 
 def exact_transitions(
-    base: Pairs, bigrams: Mapping[str, Pairs], steps: Sequence[Sequence[str]]
+    base: Pairs, bigrams: Mapping[str, Entries], steps: Sequence[Sequence[str]]
 ) -> list[Pairs]:
     """`scoring.transition_scores`, in ints."""
     names = {name for step in steps for name in step}
-    known = {name: exact_matrix(matrix) for name in names if (matrix := bigrams.get(name))}
+    known = {name: [(p, y, exact(w)) for p, y, w in bigrams.get(name, ())] for name in names}
     return transition_scores(exact_matrix(base), known, steps)
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from math import inf
 from typing import Any
 
-from ..features import Features
+from ..features import features_of
 from ..features.items import Attributes
 from ..model import Model
-from ..tables import Budget, remembered
-from . import Pairs, Scores
+from ..tables import Budget, Remembered
+from . import Entries, Pairs, Scores
 from .lattice import Lattice
 from .scoring import state_scores, transition_scores
 
@@ -21,10 +23,15 @@ LARGEST_SCORE = 1e6
 class PlainScorer:
     def __init__(self, model: Model, budget: Budget) -> None:
         self._model = model
-        self.features = Features(model)
-        count = len(model.labels)
-        self.weights: Mapping[str, Scores] = remembered(model.weights, count, budget)
-        self.bigrams: Mapping[str, Pairs] = remembered(model.bigrams, count * count, budget)
+        self.features = features_of(model)
+        self.weights: Mapping[str, Scores] = model.weights
+        if not isinstance(model.weights, dict):  # they are read from a file's bytes
+            self.weights = Remembered(model.weights, model.weights.get, budget)
+        self.bigrams: Mapping[str, Entries] = {}
+        if model.templates:
+            from ..sparse import entries_of
+
+            self.bigrams = Remembered(model.bigrams, partial(entries_of, model.bigrams), budget)
         self._largest = LARGEST_SCORE * min(model.scale, 1e100)
         self._moderate_transitions = self._is_moderate(model.transitions)
 
@@ -41,6 +48,22 @@ class PlainScorer:
         return ExactLattice(
             exact_states(self.weights, attributes, count),
             exact_transitions(model.transitions, self.bigrams, steps),
+            exact(model.scale),
+        )
+
+    def from_states(self, states: list[Scores]) -> Lattice:
+        """A lattice of real state scores, which may be -inf, and the constant transitions."""
+        model, steps = self._model, max(len(states) - 1, 0)
+        stored: list[Scores] = [[score * model.scale for score in row] for row in states]
+        finite = [[s * model.scale for s in row if s != -inf] for row in states]
+        if self._moderate_transitions and self._is_moderate(finite):
+            return Lattice(stored, [model.transitions] * steps, model.scale)
+
+        from .exact import FORBIDDEN, ExactLattice, exact, exact_matrix
+
+        return ExactLattice(
+            [[FORBIDDEN if s == -inf else exact(s, model.scale) for s in row] for row in states],
+            [exact_matrix(model.transitions)] * steps,
             exact(model.scale),
         )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from . import Pairs, Scores
+from . import Entries, Pairs, Scores
 
 
 def state_scores(
@@ -26,25 +26,22 @@ def state_scores(
 
 
 def transition_scores(
-    base: Pairs, bigrams: Mapping[str, Pairs], steps: Sequence[Sequence[str]]
+    base: Pairs, bigrams: Mapping[str, Entries], steps: Sequence[Sequence[str]]
 ) -> list[Pairs]:
     """The score of each pair of labels, for each step from one position to the next.
 
     In most models no step has attributes of its own, so they all share the matrix `base`.
     """
-    labels = range(len(base))
-    transitions: list[Pairs] = []
     # transitions[t][p][y] = base[p][y] + sum over the attributes a of step t of bigrams[a][p][y]
-    for attributes in steps:
-        extras = [extra for extra in map(bigrams.get, attributes) if extra is not None]
-        if not extras:
-            transitions.append(base)
-            continue
-        matrix = [list(row) for row in base]
-        for extra in extras:
-            for p in labels:
-                row, more = matrix[p], extra[p]
-                for y in labels:
-                    row[y] += more[y]
-        transitions.append(matrix)
-    return transitions
+    return [added(base, list(filter(None, map(bigrams.get, step)))) for step in steps]
+
+
+def added(base: Pairs, matrices: Sequence[Entries]) -> Pairs:
+    """`base` plus some sparse matrices."""
+    if not matrices:
+        return base
+    total = [list(row) for row in base]
+    for entries in matrices:
+        for p, y, weight in entries:
+            total[p][y] += weight
+    return total

@@ -22,8 +22,6 @@ from .lattice import PackedChain, PackedLattice
 
 def prepare(model: Model, plain: PlainScorer, rules: RuleSet, budget: Budget) -> FastDecoder | None:
     """The one way into this folder. None if the model does not fit the fast decoder."""
-    if plain.features.bigrams:
-        return None
     try:
         return FastDecoder(model, plain, rules, budget)
     except UnpackableError:
@@ -31,33 +29,50 @@ def prepare(model: Model, plain: PlainScorer, rules: RuleSet, budget: Budget) ->
 
 
 class FastDecoder:
+    """Each method gives a lattice and its best legal path, or None to leave it to the plain one."""
+
     def __init__(self, model: Model, plain: PlainScorer, rules: RuleSet, budget: Budget) -> None:
         self._plain = plain
         self._rules = rules
         self._chain = PackedChain(model.transitions, model.scale)
-        lanes = self._chain.lanes
-        self._states: Callable[[list[Any]], list[int]]
+        self._lattice: Callable[[list[Any]], PackedLattice]
         if model.templates:
             from .columns import ColumnScorer
 
-            self._states = ColumnScorer(model, lanes, plain.features.unigrams, budget).states
+            features: Any = plain.features
+            self._lattice = ColumnScorer(model, self._chain, features, budget).lattice
         else:
             from .items import ItemScorer
 
-            self._states = ItemScorer(model, lanes, plain, budget).states
+            self._lattice = ItemScorer(model, self._chain, plain, budget).lattice
 
     def decode(self, items: list[Any], choices: Choices) -> tuple[Lattice, Path] | None:
-        """The lattice and its best legal path, or None to leave them to the plain decoder."""
         if not items:
             return None
         try:
-            lattice = PackedLattice(self._chain, self._states(items))
+            lattice = self._lattice(items)
             return lattice, self._rules.best_path(lattice, choices)
         except UnpackableError:
             return None
         except CloseCallError:
-            unrounded = self._plain.lattice(items)
-        if unrounded.scale != lattice.scale:  # it needs exact arithmetic
+            return self._settled(lattice, self._plain.lattice(items), choices)
+
+    def decode_states(self, plain: Lattice, choices: Choices) -> tuple[Lattice, Path] | None:
+        """For a lattice that has the model's constant transitions."""
+        if not plain.states or plain.scale != self._chain.scale:
             return None
-        lattice.settle(unrounded.states)
+        try:
+            lattice = PackedLattice(self._chain, list(map(self._chain.lanes.pack, plain.states)))
+            return lattice, self._rules.best_path(lattice, choices)
+        except UnpackableError:
+            return None
+        except CloseCallError:
+            return self._settled(lattice, plain, choices)
+
+    def _settled(
+        self, lattice: PackedLattice, plain: Lattice, choices: Choices
+    ) -> tuple[Lattice, Path] | None:
+        if plain.scale != lattice.scale:  # it needs exact arithmetic
+            return None
+        lattice.settle(plain.states)
         return lattice, self._rules.best_path(lattice, choices)

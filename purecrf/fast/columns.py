@@ -10,17 +10,20 @@ A shape that occurs at one distance only gains nothing by that. cells.py scores 
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from itertools import repeat
 from operator import add
 from typing import Any, NamedTuple
 
-from ..features.columns import Columns, padded_columns
+from ..features.columns import Columns, expand
+from ..features.templated import TemplateFeatures
 from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..template import REACH, Template
 from .cells import CellLookup, sample_names
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
+from .lattice import PackedChain, PackedLattice
 from .prefixes import Places, Prefixes
 
 _lookup = dict.__getitem__
@@ -28,11 +31,17 @@ _lookup = dict.__getitem__
 
 class ColumnScorer:
     def __init__(
-        self, model: Model, lanes: Lanes, templates: Sequence[Template], budget: Budget
+        self, model: Model, chain: PackedChain, features: TemplateFeatures, budget: Budget
     ) -> None:
-        if len(templates) >= MAX_TERMS:
+        if len(model.templates) >= MAX_TERMS - 1 or features.cell_prefixes:
             raise UnpackableError
-        self._width = model.columns
+        self._chain = chain
+        self._features = features
+        templates, lanes = features.unigrams, chain.lanes
+        if features.bigrams:
+            from .steps import Matrices
+
+            self._matrix = Matrices(model, lanes, budget).__getitem__
         weights = model.weights
         constants = (weights.get(template.pattern) for template in templates if not template.cells)
         self._constant = sum(map(lanes.pack, filter(None, constants)))
@@ -58,8 +67,19 @@ class ColumnScorer:
         if self._trees:
             self._trees[-1].root.strip = self._strips.base
 
-    def states(self, items: list[Any]) -> list[int]:
-        columns, length = padded_columns(items, self._width), len(items)
+    def lattice(self, items: list[Any]) -> PackedLattice:
+        columns, length = self._features.columns(items), len(items)
+        states = self._states(columns, length)
+        if not self._features.bigrams:
+            return PackedLattice(self._chain, states)
+
+        from .steps import VaryingLattice
+
+        names = expand(self._features.bigrams, columns, length)[1:]
+        steps = [list(filter(None, map(self._matrix, step))) for step in names]
+        return VaryingLattice(self._chain, states, steps)
+
+    def _states(self, columns: Columns, length: int) -> list[int]:
         cells = [columns[column][start : start + length] for start, column in self._cells]
         terms: list[Iterable[int]] = []
         for lookup, first, later in self._lookups:
@@ -71,7 +91,7 @@ class ColumnScorer:
         if self._trees:
             lead = self._strips.span
             strips = [
-                chain(repeat(0, lead - tree.span), tree.strips(columns, length))
+                itertools.chain(repeat(0, lead - tree.span), tree.strips(columns, length))
                 for tree in self._trees
             ]
             terms.append(self._strips.overlay(_added(strips)))
@@ -87,7 +107,7 @@ def _added(terms: Sequence[Iterable[int]]) -> Iterable[int]:
     return map(add, first, others[0]) if others else first
 
 
-def _relative(template: Template) -> list[tuple[int, int]]:
+def _relative(template: Template) -> list[tuple[int, Any]]:
     return [(row - template.cells[0][0], column) for row, column in template.cells]
 
 

@@ -18,22 +18,26 @@ from ..errors import InputError
 from ..features.items import NESTED, as_text, attribute_name, feature
 from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
-from .lanes import MAX_TERMS, Lanes, UnpackableError
+from .lanes import MAX_TERMS, UnpackableError
+from .lattice import PackedChain, PackedLattice
 
 
 class ItemScorer:
-    def __init__(self, model: Model, lanes: Lanes, plain: PlainScorer, budget: Budget) -> None:
+    def __init__(
+        self, model: Model, chain: PackedChain, plain: PlainScorer, budget: Budget
+    ) -> None:
         self.weights = model.weights
-        self.lanes = lanes
+        self._chain = chain
+        self.lanes = chain.lanes
         self.remembered_row = plain.weights.get
         self.budget = budget
         self._terms: dict[str, int] = {}  # only of names that the model has
         self._top = _Level(self, "", 1)
         budget.tables += [self._terms, self._top.entries, self._top.below]
 
-    def states(self, items: list[Any]) -> list[int]:
+    def lattice(self, items: list[Any]) -> PackedLattice:
         try:
-            return list(map(self._top.total, items))
+            return PackedLattice(self._chain, list(map(self._top.total, items)))
         except (InputError, TypeError):
             raise UnpackableError from None  # plain scoring says what is wrong, and where
 

@@ -49,7 +49,6 @@ class PackedLattice(Lattice):
     def __init__(self, chain: PackedChain, packed: Sequence[int]) -> None:
         self._chain = chain
         self._packed = packed
-        self.transitions = [chain.transitions] * (len(packed) - 1)
         self.scale = chain.scale
         if chain.lanes.rounded:
             self.margin = MARGIN * chain.lanes.unit
@@ -58,11 +57,18 @@ class PackedLattice(Lattice):
     def states(self) -> Sequence[Scores]:  # type: ignore[override]
         return list(map(self._chain.lanes.unpack, self._packed))
 
+    @cached_property
+    def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
+        return [self._chain.transitions] * (len(self._packed) - 1)
+
     def best_path(self) -> Path:
         if self._best is None:
-            history, last_scores = self._chain.forward.sweep(self._packed)
-            self._best = walk_back(history, last_scores, self._chain.columns, self.margin)
+            self._best = self._viterbi()
         return self._best
+
+    def _viterbi(self) -> Path:
+        history, last_scores = self._chain.forward.sweep(self._packed)
+        return walk_back(history, last_scores, self._chain.columns, self.margin)
 
     def _states_along(self, path: Path) -> Iterable[float]:
         return map(self._chain.lanes.lane, self._packed, path)

@@ -7,10 +7,10 @@ found on the walk back, among the contenders, and only for the one path that nee
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import floor, inf
 from operator import sub
-from typing import Union
+from typing import Any, Union
 
 from ..decoding import Pairs, Path
 from ..decoding.lattice import CloseCallError
@@ -27,20 +27,20 @@ class MaxPlus:
 
     def __init__(self, lanes: Lanes, matrix: Sequence[Sequence[float]], margin: int) -> None:
         """Labels that come within `margin` units of mattering are kept as contenders too."""
-        self._lanes = lanes
+        self.lanes = lanes
         self._matrix = matrix
         self._highest = list(map(max, matrix))
         if max(*self._highest, -min(map(min, matrix))) >= TERM // 4 * lanes.unit:
             raise UnpackableError  # the difference of two transitions must be a term
-        self._rows = [lanes.pack(row) + lanes.bias for row in matrix]
-        self._guarded_rows = [row + lanes.guards for row in self._rows]
-        self._guard_of = [GUARD << 64 * label for label in range(len(matrix))]
+        self.rows = [lanes.pack(row) + lanes.bias for row in matrix]
+        self.guarded_rows = [row + lanes.guards for row in self.rows]
+        self.guard_of = [GUARD << 64 * label for label in range(len(matrix))]
         self._reach_offset = lanes.guards + margin * lanes.ones - lanes.bias
-        self._reach = [0] * len(matrix)
+        self.reach = [0] * len(matrix)
         self._times_best = [0] * len(matrix)
-        self._exact_range = lanes.zero - _EXACT * lanes.unit, lanes.zero + _EXACT * lanes.unit
+        self.exact_range = lanes.zero - _EXACT * lanes.unit, lanes.zero + _EXACT * lanes.unit
 
-    def _new_reach(self, best: int) -> int:
+    def new_reach(self, best: int) -> int:
         """How far each label p can trail `best` and still be the best way into some next label.
 
         That is max over y of T[p][y] - T[best][y], and costs as much as a plain Viterbi step.
@@ -55,9 +55,9 @@ class MaxPlus:
             lowest = min(leader)
             reach = [highest - lowest for highest in self._highest]
         # Taking TERM from its own lane keeps `best` from being its own rival.
-        packed = self._lanes.pack(reach) + self._reach_offset - (TERM << 64 * best)
+        packed = self.lanes.pack(reach) + self._reach_offset - (TERM << 64 * best)
         if exact:
-            self._reach[best] = packed
+            self.reach[best] = packed
         return packed
 
     def sweep(
@@ -68,12 +68,12 @@ class MaxPlus:
         `trace`, if given, gets the packed scores arriving at each later position, and the best
         score just before. They are relative to that best, so they do not grow with length.
         """
-        lanes = self._lanes
+        lanes = self.lanes
         read, size, ones, guards = lanes.read, lanes.size, lanes.ones, lanes.guards
         zero, per_unit = lanes.zero, 1 / lanes.unit
-        rows, guarded_rows = self._rows, self._guarded_rows
-        reach, guard_of = self._reach, self._guard_of
-        low, high = self._exact_range
+        rows, guarded_rows = self.rows, self.guarded_rows
+        reach, guard_of = self.reach, self.guard_of
+        low, high = self.exact_range
         history: list[Contenders] = []
         arriving = lanes.bias
         left = len(states)
@@ -92,7 +92,7 @@ class MaxPlus:
             best = scores.index(top)
             arriving = rows[best]
             lowered = packed + floor((zero - top) * per_unit) * ones
-            rivals = (lowered + (reach[best] or self._new_reach(best))) & guards
+            rivals = (lowered + (reach[best] or self.new_reach(best))) & guards
             if rivals:
                 contenders = [(best, 0.0)]
                 while rivals:
@@ -112,10 +112,15 @@ class MaxPlus:
 
 
 def walk_back(
-    history: list[Contenders], scores: Sequence[float], columns: Pairs, margin: float
+    history: list[Contenders],
+    scores: Sequence[float],
+    columns: Pairs,
+    margin: float,
+    column_at: Callable[..., Any] | None = None,
 ) -> Path:
     """The best path, from what `sweep` returns. `columns` is the transition matrix, transposed.
 
+    Where transitions vary, `column_at(t, label, contenders)` gives the column instead.
     Raises CloseCallError if any label on it wins by less than `margin`.
     """
     ordered = sorted(scores)
@@ -127,7 +132,11 @@ def walk_back(
         if isinstance(contenders, int):
             label = contenders
         else:
-            column = columns[label]
+            column = (
+                column_at(len(history) - len(path), label, contenders)
+                if column_at
+                else columns[label]
+            )
             top = second = -inf
             for previous, gap in contenders:
                 score = gap + column[previous]

@@ -13,19 +13,23 @@ _BEFORE = tuple(f"_B-{k}" for k in range(REACH, 0, -1))
 _AFTER = tuple(f"_B+{k}" for k in range(1, REACH + 1))
 _PLAIN_ROWS = frozenset((list, tuple))
 
-Columns = list[tuple[str, ...]]
+Columns = Any  # columns[key] is a tuple of strings; a key is a number, or one of Wapiti's views
 
 
-def padded_columns(rows: Sequence[Any], width: int) -> Columns:
+def padded_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
     """The first `width` columns of the rows, with REACH boundary markers at each end."""
+    return [_BEFORE + column + _AFTER for column in checked_columns(rows, width)]
+
+
+def checked_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
     columns = _string_columns(rows, width) if _PLAIN_ROWS.issuperset(map(type, rows)) else []
     if len(columns) < width:
-        rows = [_checked_row(position, row, width) for position, row in enumerate(rows)]
+        rows = [checked_row(position, row, width) for position, row in enumerate(rows)]
         columns = _string_columns(rows, width) or [()] * width
-    return [_BEFORE + column + _AFTER for column in columns]
+    return columns
 
 
-def _string_columns(rows: Sequence[Any], width: int) -> Columns:
+def _string_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
     columns = list(islice(zip(*rows), width))
     try:
         "".join(map("".join, columns))  # the quickest test that every cell is a string
@@ -34,13 +38,13 @@ def _string_columns(rows: Sequence[Any], width: int) -> Columns:
     return columns
 
 
-def _checked_row(position: int, row: Any, width: int) -> list[str]:
+def checked_row(position: int, row: Any, width: int, whole: bool = False) -> list[str]:
     if isinstance(row, (str, bytes, dict, set)) or not isinstance(row, Iterable):
         raise InputError(
             f"item {position}: this model has templates, so an item is a list of "
             f"{width} column strings, not {brief(row)}"
         )
-    cells = list(islice(row, width))
+    cells = list(row if whole else islice(row, width))
     if len(cells) < width:
         raise InputError(f"item {position}: {len(cells)} columns, but the model needs {width}")
     for column, cell in enumerate(cells):

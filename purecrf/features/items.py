@@ -92,3 +92,11 @@ def as_text(name: Any) -> str:
     if isinstance(name, bytes):
         return name.decode("utf-8", "surrogateescape")
     raise InputError(f"an attribute name must be a string, not {brief(name)}")
+
+
+class Features:
+    """Names the attributes of items. This one is for models without templates."""
+
+    def attributes(self, items: list[Any]) -> tuple[list[Attributes], list[tuple[str, ...]]]:
+        """The (attribute, value) pairs of each item, and the attributes of each step."""
+        return sequence_attributes(items), [()] * (len(items) - 1)

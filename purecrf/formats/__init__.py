@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, NamedTuple, Optional, Union
 
 from .. import limits
 from ..errors import ModelError, brief
-from ..model import Model
+from ..model import Model, checked_encoding
 from ..parts import import_part
 from ..rules import RuleSet
 from .reading import gunzip, mapped, read_all, too_large
@@ -41,6 +41,7 @@ FORMATS = (
     Format("crfpp", _is_crfpp, any_size=True),
     Format("crfsuite", lambda data: data[:4] == b"lCRF", any_size=True),
     Format("crfpp_text", _text_starting(b"version:")),
+    Format("wapiti", _text_starting(b"#mdl#")),
     Format("json_model", _text_starting(b"{", b"[", b"\xff\xfe", b"\xfe\xff")),
     Format("sklearn_pickle", _is_pickle),
 )
@@ -76,7 +77,7 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
 
 def parse(data: Any, encoding: str | None) -> Model:
     """The model in `data`, which is bytes or a memory map."""
-    encoding = _checked_encoding(encoding or "utf-8")
+    encoding = checked_encoding(encoding or "utf-8")
     model = _read_any(gunzip(data) if data[:2] == b"\x1f\x8b" else data, encoding)
     model.origin["encoding"] = encoding
     return model
@@ -86,7 +87,8 @@ def _read_any(data: Any, encoding: str) -> Model:
     found = next((row for row in FORMATS if row.matches(data)), None)
     if found is None:
         raise ModelError(
-            f"not a JSON, CRFsuite, CRF++ or sklearn-crfsuite model; it starts {brief(data[:24])}"
+            f"not a JSON, CRFsuite, CRF++, Wapiti or sklearn-crfsuite model; "
+            f"it starts {brief(data[:24])}"
             if data
             else "the model file is empty"
         )
@@ -111,19 +113,3 @@ def save(model: Model, path: Union[str, os.PathLike[str]], *, separator: str = "
     data = dump(model, separator, compress=os.fsdecode(path).lower().endswith(".gz"))
     with replacing(path) as file:
         file.write(data)
-
-
-def keeps_ascii(encoding: str) -> bool:
-    """Whether C tools can read text in this encoding; UTF-16, for one, they cannot."""
-    return b"U0: \n".decode(encoding, "replace") == "U0: \n"
-
-
-def _checked_encoding(encoding: str) -> str:
-    import codecs
-
-    try:
-        if keeps_ascii(encoding):
-            return codecs.lookup(encoding).name.removesuffix("-sig")
-    except (LookupError, TypeError, ValueError):
-        raise ModelError(f"unknown model encoding {brief(encoding)}") from None
-    raise ModelError(f"a model cannot be in {encoding}, which is not a superset of ASCII")

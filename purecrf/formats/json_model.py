@@ -11,10 +11,10 @@ from .. import limits
 from ..errors import ModelError, brief
 from ..model import Matrix, Model, Row, all_finite, check_cells, checked_labels, checked_number
 
-VERSION = 1
+VERSIONS = (1, 2)  # 2 adds Wapiti's templates and `encoding`, and is written only if they are used
 _SEPARATORS = ("\x1f", "|")
 _TABLES = ("attributes", "labels", "state_features", "transitions")
-_EXTRAS = ("tokenizer", "templates", "columns", "rules")
+_EXTRAS = ("tokenizer", "templates", "columns", "rules", "encoding")
 
 
 def read(data: bytes, encoding: str) -> Model:
@@ -34,18 +34,24 @@ def read(data: bytes, encoding: str) -> Model:
     bigrams = _object(extras.get("bigrams", {}), '"bigrams"')
 
     labels = checked_labels(_in_id_order(label_ids, "labels"))
-    check_cells(len(attributes) + len(bigrams) * len(labels), len(labels))
+    is_sparse = extras.get("version") == 2
+    check_cells(len(attributes) + (0 if is_sparse else len(bigrams) * len(labels)), len(labels))
     ids = {label: i for i, label in enumerate(labels)}
 
     def matrix(table: Any, where: str) -> Matrix:
         return list(_read_rows(_object(table, where), labels, ids, where).values())
 
+    matrices: Mapping[str, Matrix]
+    if is_sparse and bigrams:
+        matrices = _read_sparse(bigrams, ids)
+    else:
+        matrices = {key: matrix(table, f"bigram {brief(key)}") for key, table in bigrams.items()}
     return Model(
         labels,
         _read_rows(states, _in_id_order(attributes, "attributes"), ids, '"state_features"'),
         matrix(pairs, '"transitions"'),
         scale=checked_number(document["quantization_scale"], '"quantization_scale"'),
-        bigrams={key: matrix(table, f"bigram {brief(key)}") for key, table in bigrams.items()},
+        bigrams=matrices,
         origin={"format": "JSON"},
         **{key: extras[key] for key in _EXTRAS if key in extras},
     )
@@ -59,10 +65,10 @@ def _object(value: Any, where: str) -> dict[str, Any]:
 
 def _read_extras(document: dict[str, Any]) -> dict[str, Any]:
     extras = _object(document.get("purecrf", {}), '"purecrf"')
-    if extras.get("version", VERSION) != VERSION:
+    if extras.get("version", 1) not in VERSIONS:
         raise ModelError(
             f"the model has format version {brief(extras['version'])}, "
-            f"but this purecrf reads version {VERSION}"
+            f"but this purecrf reads up to version {VERSIONS[-1]}"
         )
     for key in extras.keys() - {"version", "bigrams", *_EXTRAS}:
         raise ModelError(f'"purecrf" has the unknown key {brief(key)}')
@@ -94,8 +100,7 @@ def _read_rows(
             checked_number(weight, f"the weight of {brief(key)} in {where}")
     zeros: Row = [0] * len(ids)
     rows = {name: zeros.copy() for name in names}
-    _, found, last = next(iter(table), "").rpartition("\x1f")
-    separator = "\x1f" if found and (last in ids or "|" not in last) else "|"
+    separator = _separator(table, ids)
     for key, weight in table.items():
         name, found, label = key.rpartition(separator)
         try:
@@ -107,8 +112,33 @@ def _read_rows(
     return rows
 
 
+def _read_sparse(bigrams: dict[str, Any], ids: dict[str, int]) -> Mapping[str, Matrix]:
+    from ..sparse import SparseMatrices
+
+    entries = {}
+    for name, table in bigrams.items():
+        where = f"bigram {brief(name)}"
+        separator = _separator(_object(table, where), ids)
+        found: list[tuple[int, int, float]] = []
+        entries[name] = found
+        for key, weight in table.items():
+            previous, _, label = key.rpartition(separator)
+            if previous not in ids or label not in ids:
+                raise ModelError(f"the key {brief(key)} in {where} is not a pair of labels")
+            found.append((ids[previous], ids[label], checked_number(weight, where)))
+    return SparseMatrices(entries, len(ids))
+
+
+def _separator(table: dict[str, Any], ids: dict[str, int]) -> str:
+    _, found, last = next(iter(table), "").rpartition("\x1f")
+    return "\x1f" if found and (last in ids or "|" not in last) else "|"
+
+
 def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
     """The model as JSON. Equal models give equal bytes."""
+    from ..sparse import entries_of
+    from ..template import is_wapiti
+
     if separator not in _SEPARATORS:
         raise ModelError(f"the separator must be '\\x1f' or '|', not {brief(separator)}")
     model = model.replace()  # checks whatever was edited since it was made
@@ -125,7 +155,11 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
     attributes = sorted(model.weights)
     states = table((name, model.weights[name]) for name in attributes)
     pairs = table(zip(labels, model.transitions))
-    bigrams = {key: table(zip(labels, model.bigrams[key])) for key in sorted(model.bigrams)}
+    bigrams = {
+        key: {labels[p] + suffixes[y]: w for p, y, w in sorted(entries_of(model.bigrams, key)) if w}
+        for key in sorted(model.bigrams)
+    }
+    version = 2 if model.encoding or any(map(is_wapiti, model.templates)) else 1
 
     # The NumPy decoder takes int32 or float32 from the first weight, so all must be alike.
     weights = chain(states.values(), pairs.values(), *(t.values() for t in bigrams.values()))
@@ -144,7 +178,7 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
         "transitions": uniform(pairs),
         "quantization_scale": float(model.scale),
         "quantization_zero_offset": 0,
-        "purecrf": {"version": VERSION, **{key: value for key, value in extras.items() if value}},
+        "purecrf": {"version": version, **{key: value for key, value in extras.items() if value}},
     }
     data = json.dumps(document, separators=(",", ":")).encode()
     if len(data) > limits.MODEL_BYTES:

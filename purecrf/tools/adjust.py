@@ -45,7 +45,11 @@ def adjust(
     }
     overlay = _Overlay(model.weights, rows)
     adjusted = model.replace(weights=overlay, transitions=matrix)
-    return adjusted if isinstance(model.weights, LazyWeights) else adjusted.copy()
+    if isinstance(model.weights, LazyWeights):
+        return adjusted
+    if isinstance(model.bigrams, LazyWeights):  # sparse, and to stay so
+        return adjusted.replace(weights=dict(overlay))
+    return adjusted.copy()
 
 
 def _items(table: Any, where: str) -> Iterator[tuple[str, Any]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Optional, Union
 
-from ..features import Features
+from ..features import features_of
 from ..features.items import as_sequence
 from ..rules import Allowed
 from ..tagger import Tagger, check_is_tagger
@@ -70,7 +70,7 @@ def explain(
     result = tagger.decode(items, allowed)
     path = result.label_ids
     free = result.lattice.best_path()  # under no rules
-    attributes, steps = Features(model).attributes(items)
+    attributes, steps = features_of(model).attributes(items)
 
     def step_weights(step: int, neighbour: int) -> list[tuple[str, Any]]:
         found = [(f"{names[neighbour]} [{key}]", model.bigrams.get(key)) for key in steps[step]]

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import InputError, brief
 from ..model import Model, Row, check_is_model
+from ..sparse import SparseMatrices, entries_of
 
 FEWEST_BITS, MOST_BITS = 2, 32
 
@@ -61,17 +62,24 @@ def shrink(model: Model, threshold: float | None, bits: int | None) -> Model:
 
 
 def _rows(model: Model) -> Iterator[Row]:
-    return chain(model.weights.values(), model.transitions, *model.bigrams.values())
+    bigrams = ([w for _, _, w in entries_of(model.bigrams, name)] for name in model.bigrams)
+    return chain(model.weights.values(), model.transitions, bigrams)
 
 
 def _mapped(model: Model, change: Callable[[Row], Row], scale: float) -> Model:
     """The model with every row changed, less the attributes that are left with no weight."""
     weights = ((name, change(row)) for name, row in model.weights.items())
-    bigrams = ((name, list(map(change, matrix))) for name, matrix in model.bigrams.items())
+    entries = {}
+    for name in model.bigrams:
+        before = entries_of(model.bigrams, name)
+        after = change([weight for _, _, weight in before])
+        if any(after):
+            entries[name] = [(p, y, weight) for (p, y, _), weight in zip(before, after) if weight]
+    bigrams = SparseMatrices(entries, len(model.labels))
     return model.replace(
         weights={name: row for name, row in weights if any(row)},
         transitions=list(map(change, model.transitions)),
-        bigrams={name: matrix for name, matrix in bigrams if any(map(any, matrix))},
+        bigrams=bigrams if isinstance(model.bigrams, SparseMatrices) else dict(bigrams),
         scale=scale,
         origin=None,
     )

@@ -46,7 +46,8 @@ def sweep(
     settings: Sequence[tuple[int | None, float]],
     tagger_for: Callable[[Model], Tagger] = Tagger,
 ) -> Iterator[Setting]:
-    model = model.copy()  # read a binary model's weights once, not once per setting
+    model.check_size()
+    model = model.replace(weights=dict(model.weights.items()))  # read a file once, not per setting
     for bits, threshold in settings:
         smaller = shrink(model, threshold or None, bits)
         scores = evaluate(tagger_for(smaller), data)
