@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
+from math import inf
 from typing import TYPE_CHECKING, Any, Optional, Union
 
 from .decoding import Path
@@ -103,6 +104,31 @@ class Tagger:
                 "features as a list or a dict, or use Tagger(model, tokenizer=..., features=...)"
             )
             warnings.warn(advice, InputWarning, stacklevel=4)
+
+    def decode_scores(
+        self,
+        rows: Iterable[Any],
+        start: Optional[Any] = None,
+        end: Optional[Any] = None,
+        allowed: Optional[Allowed] = None,
+    ) -> Result:
+        """What `decode` gives, from a network's real score for each label of each token.
+
+        Lists and NumPy arrays both work, and -inf forbids a label. `start` and `end` have a
+        score for each label too, which is added at the first and at the last position.
+        """
+        from .decoding.checks import score_rows
+
+        states = score_rows(rows, start, end, self.labels)
+        choices = dict({} if allowed is None else self.rules.choices(allowed, len(states)))
+        for t, row in enumerate(states):
+            if -inf in row:
+                possible = frozenset(y for y, score in enumerate(row) if score != -inf)
+                choices[t] = possible & choices.get(t, possible)
+        lattice = self._plain.from_states(states)
+        found = self._fast.decode_states(lattice, choices) if self._fast else None
+        lattice, path = found or (lattice, self.rules.best_path(lattice, choices))
+        return Result(lattice, path, self.rules, choices)
 
     def lattice(self, items: Iterable[Any]) -> Lattice:
         """The items' scores, as the plain decoder adds them up."""
