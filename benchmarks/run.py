@@ -6,12 +6,12 @@ pypy3 benchmarks/run.py ../shared/data hard
 
 import argparse
 import gc
+import gzip
 import itertools
 import json
 import os
 import platform
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -19,7 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import workloads
-from timing import ENVIRONMENT, PURECRF, ROOT, cold_and_warm, in_turn, processes
+from timing import ENVIRONMENT, PURECRF, ROOT, cold_and_warm, in_turn, peak_mebibytes, processes
 
 import purecrf
 from purecrf import Tagger
@@ -128,6 +128,38 @@ def crfpp(data, scratch):
     commands = [crf_test, "-m", model, text], [*PURECRF, "tag", "-m", model, text]
     theirs, ours = processes(*commands, same_output=True)
     print(f"  {'CoNLL-2000 test file, whole process':58} {theirs / ours:.2f}   ({ours:.2f} s)")
+
+
+def wapiti(data, scratch):
+    """Wapiti's time ÷ purecrf's"""
+    from wapiti import Model
+
+    for name in ("grobid-table", "anystyle"):
+        model = workloads.gunzip(data / f"wapiti/{name}/model.gz", scratch)
+        blocks = gzip.decompress((data / f"wapiti/{name}/input.txt.gz").read_bytes()).decode()
+        work = blocks.strip().split("\n\n")
+
+        def sides(model=model):
+            binding, tagger = Model(model=str(model)), Tagger(purecrf.load(model))
+            return (
+                lambda forms: binding.label_sequence(forms[0]).decode().split(),
+                lambda forms: tagger.tag(forms[1]),
+            )
+
+        def as_text_and_rows(text):
+            return text, list(map(str.split, text.split("\n")))
+
+        how = {"warm_up": len(work) // 2, "fresh": as_text_and_rows, "batch": 5}
+        report(name, cold_and_warm(sides, work, **how))
+    large = str(workloads.large_wapiti(scratch / "large.wapiti"))
+    commands = [
+        [sys.executable, "-c", f"import wapiti; wapiti.Model(model={large!r})"],
+        [sys.executable, "-c", f"import purecrf; purecrf.Tagger(purecrf.load({large!r}))"],
+    ]
+    theirs, ours = processes(*commands, rounds=3)
+    peaks = ", ".join(f"{peak_mebibytes(command):.0f} MiB" for command in commands)
+    name = f"opening {os.path.getsize(large) / 1e6:.0f} MB, whole process"
+    print(f"  {name:58} {theirs / ours:.2f}   ({theirs:.2f} s, {ours:.2f} s; {peaks})")
 
 
 def ingredients(data, scratch):
@@ -244,16 +276,12 @@ def growth(data, scratch):
 
 def memory(data, scratch):
     """Peak memory of `tag` when every word is new"""
-    # A fresh parent, since a child's peak counts what its parent held when it forked.
-    peak = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); "
-    peak += "print(os.wait4(child, 0)[2].ru_maxrss)"
     for lines in (1, 30_000, 100_000, 300_000):
         words = ("".join(letters) for letters in itertools.product("bcdfghjklmnp", repeat=7))
         text = "".join(f"2 cups {next(words)} {next(words)}, {next(words)}\n" for _ in range(lines))
         (scratch / "new.txt").write_text(text)
-        command = [sys.executable, "-c", peak, *PURECRF, "tag", "-q", scratch / "new.txt"]
-        kilobytes = int(subprocess.check_output(command, env=ENVIRONMENT))
-        print(f"  {f'{lines:,} lines':58} {kilobytes / 1024:.0f} MiB")
+        peak = peak_mebibytes([*PURECRF, "tag", "-q", scratch / "new.txt"])
+        print(f"  {f'{lines:,} lines':58} {peak:.0f} MiB")
 
 
 def hard(data, scratch):
@@ -303,7 +331,19 @@ def jobs(data, scratch):
 
 SECTIONS = {
     f.__name__: f
-    for f in (numpy, crfsuite, crfpp, ingredients, rules, startup, growth, memory, hard, jobs)
+    for f in (
+        numpy,
+        crfsuite,
+        crfpp,
+        wapiti,
+        ingredients,
+        rules,
+        startup,
+        growth,
+        memory,
+        hard,
+        jobs,
+    )
 }
 
 if __name__ == "__main__":

@@ -62,3 +62,11 @@ def processes(*commands, rounds=9, same_output=False):
             raise SystemExit(f"outputs differ: {commands}")
         rows.append(row)
     return [statistics.median(column) for column in zip(*rows[1:])]
+
+
+def peak_mebibytes(command):
+    """It runs under a fresh parent, since a child's peak counts what its parent held."""
+    parent = "import os, subprocess as s, sys; child = s.Popen(sys.argv[1:], stdout=s.DEVNULL); "
+    parent += "_, status, usage = os.wait4(child.pid, 0); print(usage.ru_maxrss); exit(status > 0)"
+    command = [sys.executable, "-c", parent, *map(str, command)]
+    return int(subprocess.check_output(command, env=ENVIRONMENT)) / 1024

@@ -137,3 +137,23 @@ def enlarged_crfpp(small, target, size):
     header = struct.pack("<IIdIII", *head, weights + 2 * extra, columns, trie + 8 * extra)
     spare = array("f", [0.5]).tobytes() * 2 * extra
     target.write_bytes(header + data[28:trie_end] + bytes(8 * extra) + data[trie_end:] + spare)
+
+
+def large_wapiti(path, labels=44, observations=160_000, weights=520_000):
+    """Random weights, in the size of a large published model. One observation in fifty is a `*`."""
+    rng = random.Random(0)
+    patterns = ["u:word=%x[0,0]", "*:word=%x[0,0]", "b"]
+    names = ["b", *(f"{'u*'[i % 50 == 0]}:word=w{i:07}" for i in range(1, observations))]
+    size = sum(labels * ((name[0] != "b") + labels * (name[0] != "u")) for name in names)
+    numbers = sorted(rng.sample(range(size), weights))
+
+    def strings(texts):
+        return "".join(f"{len(text)}:{text},\n" for text in texts)
+
+    path.write_text(
+        f"#mdl#2#{weights}\n#rdr#3/0/0\n{strings(patterns)}"
+        f"#qrk#{labels}\n{strings(f'L{y}' for y in range(labels))}"
+        f"#qrk#{observations}\n{strings(names)}"
+        + "".join(f"{number}={rng.gauss(0, 1).hex()}\n" for number in numbers)
+    )
+    return path
