@@ -33,7 +33,9 @@ class PackedMatrix:
         self._lanes = lanes
         self._zeros = zeros = [0.0] * count
         self._rows: dict[int, list[float]] = {}
+        self.into: dict[int, list[tuple[int, float]]] = {}  # label -> (previous label, weight)
         for previous, label, weight in entries:
+            self.into.setdefault(label, []).append((previous, weight))
             if abs(weight) >= TERM // 4 * lanes.unit:
                 raise UnpackableError  # the difference of two weights must be a term
             if previous not in self._rows:
@@ -72,7 +74,7 @@ class Matrices(dict[str, Optional[PackedMatrix]]):
         entries = entries_of(self._bigrams, name)
         found = self[name] = PackedMatrix(entries, self._count, self._lanes) if entries else None
         size = ENTRY_BYTES + CHARACTER_BYTES * len(name)
-        self._spend(size + found.size + 100 * len(entries) if found else size)
+        self._spend(size + found.size + 200 * len(entries) if found else size)
         return found
 
 
@@ -96,12 +98,12 @@ class VaryingLattice(PackedLattice):
         history, last_scores = _sweep(chain.forward, self._packed, self._steps)
         return walk_back(history, last_scores, chain.columns, self.margin, self._column)
 
-    def _column(self, t: int, label: int, contenders: list[tuple[int, float]]) -> dict[int, float]:
-        lane, constant = self._chain.lanes.lane, self._chain.columns[label]
-        step = self._steps[t]
-        return {
-            p: constant[p] + lane(sum([m.packed[p] for m in step]), label) for p, _ in contenders
-        }
+    def _column(self, t: int, label: int) -> Scores:
+        column = list(self._chain.columns[label])
+        for matrix in self._steps[t]:
+            for previous, weight in matrix.into.get(label, ()):
+                column[previous] += weight
+        return column
 
     def remaining(self) -> list[Scores]:
         return Lattice.remaining(self)
@@ -147,7 +149,8 @@ def _sweep(
             contenders.append((label, gap))
             gain = constant.guarded_rows[label] + floor(gap * per_unit) * ones - arriving
             for matrix in step:
-                gain += matrix.packed[label]
+                if row := matrix.packed[label]:  # adding 0 would still copy a long int
+                    gain += row
             if wins := gain & guards:
                 arriving += gain & (wins - (wins >> 63))
         history.append(contenders if len(contenders) > 1 else best)

@@ -10,9 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from math import floor, inf
 from operator import sub
-from typing import Any, Union
+from typing import Union
 
-from ..decoding import Pairs, Path
+from ..decoding import Pairs, Path, Scores
 from ..decoding.lattice import CloseCallError
 from .lanes import GUARD, TERM, Lanes, UnpackableError
 
@@ -116,11 +116,11 @@ def walk_back(
     scores: Sequence[float],
     columns: Pairs,
     margin: float,
-    column_at: Callable[..., Any] | None = None,
+    column_at: Callable[[int, int], Scores] | None = None,
 ) -> Path:
     """The best path, from what `sweep` returns. `columns` is the transition matrix, transposed.
 
-    Where transitions vary, `column_at(t, label, contenders)` gives the column instead.
+    Where transitions vary, `column_at(t, label)` gives the column instead.
     Raises CloseCallError if any label on it wins by less than `margin`.
     """
     ordered = sorted(scores)
@@ -132,11 +132,7 @@ def walk_back(
         if isinstance(contenders, int):
             label = contenders
         else:
-            column = (
-                column_at(len(history) - len(path), label, contenders)
-                if column_at
-                else columns[label]
-            )
+            column = column_at(len(history) - len(path), label) if column_at else columns[label]
             top = second = -inf
             for previous, gap in contenders:
                 score = gap + column[previous]
