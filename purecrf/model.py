@@ -17,10 +17,13 @@ if TYPE_CHECKING:
 Row = list[float]
 Matrix = list[Row]
 _Value = TypeVar("_Value")
+_FIELDS = "labels weights transitions scale templates columns bigrams tokenizer rules encoding origin".split()
 
 
 class LazyWeights(Mapping[str, _Value]):
     """A read-only mapping over a file's bytes, which checks each row as it reads it."""
+
+    label_count: int  # that the rows were written for
 
 
 class Model:
@@ -54,6 +57,12 @@ class Model:
         origin: Optional[dict[str, Any]] = None,
     ) -> None:
         self.labels = checked_labels(labels)
+        for table in (weights, bigrams):
+            if isinstance(table, LazyWeights) and table.label_count != len(self.labels):
+                raise ModelError(
+                    f"the weights are for {table.label_count} labels, not {len(self.labels)}; "
+                    "to add or drop a label, edit the rows of model.copy()"
+                )
         self.weights = _checked_weights(weights, self.labels)
         self.transitions = _checked_matrix(transitions, self.labels, "transitions")
         self.scale = checked_number(scale, "scale")
@@ -87,7 +96,11 @@ class Model:
 
     def replace(self, **fields: Any) -> Model:
         """A model with some fields changed. It shares `weights` unless that is one of them."""
-        return Model(**{**vars(self), **fields})
+        return Model(**{**self._fields(), **fields})
+
+    def _fields(self) -> dict[str, Any]:
+        """Not `vars(self)`, which also has any attribute that the user has added."""
+        return {name: getattr(self, name) for name in _FIELDS}
 
     def copy(self) -> Model:
         """An independent model whose weights are dicts of lists, free to edit."""
@@ -108,7 +121,7 @@ class Model:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
             return NotImplemented
-        return {**vars(self), "origin": None} == {**vars(other), "origin": None}
+        return {**self._fields(), "origin": None} == {**other._fields(), "origin": None}
 
     def __repr__(self) -> str:
         return f"<purecrf.Model: {len(self.labels)} labels, {len(self.templates)} templates>"

@@ -187,3 +187,22 @@ def test_format_version_1_opens_whole():
     for constraints in (None, FIXTURES / "rules-1.json"):
         tokens = Tagger(model, constraints).tag_text("egg egg cup")
         assert [token.label for token in tokens] == ["P", "Q", "Q"]
+
+
+@pytest.mark.parametrize("name", ["chunks.crfsuite", "varying.crfpp", "varying.crfpp.txt"])
+@pytest.mark.parametrize("count", [4, 6])
+def test_a_files_weights_are_refused_for_another_number_of_labels(name, count):
+    model = purecrf.load(FIXTURES / name)
+    labels, transitions = list("ABCDEF"[:count]), [[0] * count] * count
+    for variant in (model, purecrf.adjust(model, {"new": {"O": 1}})):
+        with pytest.raises(ModelError, match=f"for 5 labels, not {count}"):
+            variant.replace(labels=labels, transitions=transitions)
+    assert model.replace(labels=list("ABCDE")).labels[0] == "A"
+
+
+def test_a_model_may_carry_attributes_of_the_users(tmp_path):
+    model = load(document())
+    model.name = "mine"
+    purecrf.save(purecrf.prune(model, 0), tmp_path / "m.json")
+    assert Tagger(model).model == model == purecrf.load(tmp_path / "m.json")
+    assert pickle.loads(pickle.dumps(model)).name == "mine"

@@ -64,7 +64,7 @@ class _Weights(LazyWeights[Any]):
     def __init__(self, store: Store, kind: str) -> None:
         self._store = store
         self._kind = kind
-        self._count = len(store.labels)
+        self._count = self.label_count = len(store.labels)
         self._size = self._count if kind == "U" else self._count**2
 
     def prefixes(self) -> _TriePrefixes | None:

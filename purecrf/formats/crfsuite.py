@@ -50,6 +50,7 @@ class CrfsuiteFile(LazyWeights[Row]):
         check_label_count(header["num_labels"])
         self._features_start, self._feature_count = self._chunk("off_features", b"FEAT", 20)
         self.labels = checked_labels(self._strings("off_labels", header["num_labels"]))
+        self.label_count = len(self.labels)
         names = self._strings("off_attrs", header["num_attrs"])
         self._ids = dict(zip(names, range(len(names))))
         if len(self._ids) < len(names):

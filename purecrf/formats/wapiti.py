@@ -143,7 +143,7 @@ def _tables(
 
 class _Table(LazyWeights[Any]):
     def __init__(self, numbers: array[int], values: array[float], count: int) -> None:
-        self._numbers, self._values, self._count = numbers, values, count
+        self._numbers, self._values, self.label_count = numbers, values, count
         self.starts: dict[str, int] = {}  # the number of each observation's first weight
 
     def _owned(self, name: str, size: int) -> Iterator[tuple[int, float]]:
@@ -164,15 +164,15 @@ class _Table(LazyWeights[Any]):
 
 class _Rows(_Table):
     def __getitem__(self, name: str) -> Row:
-        row = [0.0] * self._count
-        for label, weight in self._owned(name, self._count):
+        row = [0.0] * self.label_count
+        for label, weight in self._owned(name, self.label_count):
             row[label] = weight
         return row
 
 
 class _Pairs(_Table):
     def __getitem__(self, name: str) -> Entries:
-        count = self._count
+        count = self.label_count
         return [(i // count, i % count, weight) for i, weight in self._owned(name, count * count)]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from typing import Any, Optional
+from typing import Any, Optional, cast
 
 from ..errors import ModelError, brief, unknown
 from ..model import LazyWeights, Model, Row, check_is_model, checked_number
@@ -44,12 +44,10 @@ def adjust(
         for name, changes in _items(weights or {}, "weights")
     }
     overlay = _Overlay(model.weights, rows)
-    adjusted = model.replace(weights=overlay, transitions=matrix)
     if isinstance(model.weights, LazyWeights):
-        return adjusted
-    if isinstance(model.bigrams, LazyWeights):  # sparse, and to stay so
-        return adjusted.replace(weights=dict(overlay))
-    return adjusted.copy()
+        return model.replace(weights=overlay, transitions=matrix)
+    adjusted = model.replace(weights=dict(overlay.items()), transitions=matrix)
+    return adjusted if isinstance(model.bigrams, LazyWeights) else adjusted.copy()
 
 
 def _items(table: Any, where: str) -> Iterator[tuple[str, Any]]:
@@ -64,6 +62,10 @@ class _Overlay(LazyWeights[Row]):
     def __init__(self, base: Mapping[str, Row], rows: dict[str, Row]) -> None:
         self._base: Mapping[str, Row] = base._base if isinstance(base, _Overlay) else base
         self._rows: dict[str, Row] = {**base._rows, **rows} if isinstance(base, _Overlay) else rows
+
+    @property
+    def label_count(self) -> int:  # type: ignore[override]
+        return cast(LazyWeights[Row], self._base).label_count
 
     def __getitem__(self, name: str) -> Row:
         if name not in self._rows:
