@@ -87,6 +87,24 @@ def test_a_bad_item_is_located(decoder, item, message):
         tagger.tag([["a"], item])
 
 
+@DECODERS
+@pytest.mark.parametrize("kind", [list, set, dict, "nested"])
+def test_a_generator_that_refills_one_item(decoder, kind):
+    def refilling(names):
+        item = {} if kind in (dict, "nested") else kind()
+        outer = {"a": item} if kind == "nested" else item
+        for name in names:
+            item.clear()
+            (item.extend if kind is list else item.update)({name: 1})
+            yield outer
+
+    model = one_label_model()
+    tagger = Tagger(model, decoder=decoder, tokenizer="characters", features=refilling)
+    expected = sum(model.weights[f"a:{name}" if kind == "nested" else name][0] for name in "ab")
+    assert tagger.decode(refilling("ab")).score == expected
+    assert tagger.decode(tagger.tokenize("ab")[1]).score == expected
+
+
 def test_text_is_not_a_sequence_of_items():
     with pytest.raises(InputError, match="call tag_text"):
         Tagger(purecrf.load()).tag("2 eggs")

@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from ..errors import InputError, brief, unknown
+from .items import as_sequence
 
 
 class UserCodeError(InputError):
@@ -49,7 +50,7 @@ class NamedFunction:
     def __call__(self, argument: Any) -> Any:
         try:
             result = self._function(argument)
-            return list(result) if isinstance(result, Iterator) else result
+            return as_sequence(result) if isinstance(result, Iterator) else result
         except Exception as error:
             raise _failure(self.name, error) from error
 

@@ -13,6 +13,7 @@ from ..errors import InputError, brief
 Attributes = list[tuple[str, float]]
 NESTED = (dict, list, set)
 _REREADABLE = frozenset((dict, list, tuple))
+_FLAT = frozenset((str, bool, int, float))
 
 
 def as_sequence(items: Iterable[Any]) -> list[Any]:
@@ -21,7 +22,9 @@ def as_sequence(items: Iterable[Any]) -> list[Any]:
         if isinstance(items, (str, bytes)) or not isinstance(items, Iterable):
             hint = "; for text, call tag_text" if isinstance(items, str) else ""
             raise InputError(f"a sequence is a list of items, not {brief(items)}{hint}")
-        items = list(islice(items, limits.SEQUENCE_ITEMS + 1))
+        listed = islice(items, limits.SEQUENCE_ITEMS + 1)
+        # A generator may refill one dict and yield it again, so each is copied as it comes.
+        items = list(listed if type(items) is tuple else map(_snapshot, listed))
     if len(items) > limits.SEQUENCE_ITEMS:
         raise too_long()
     if _REREADABLE.issuperset(map(type, items)):
@@ -29,8 +32,26 @@ def as_sequence(items: Iterable[Any]) -> list[Any]:
     return [list(item) if hasattr(item, "__next__") else item for item in items]
 
 
+def _snapshot(item: Any, depth: int = 1) -> Any:
+    if depth > limits.FEATURE_NESTING:
+        raise _too_deep()
+    if not isinstance(item, dict):
+        is_fixed = isinstance(item, (str, bytes, tuple)) or not isinstance(item, Iterable)
+        return item if is_fixed else list(item)
+    copy = dict(item)
+    if not _FLAT.issuperset(map(type, copy.values())):
+        for key, value in item.items():
+            if isinstance(value, NESTED):
+                copy[key] = _snapshot(value, depth + 1)
+    return copy
+
+
 def too_long() -> InputError:
     return InputError(f"the sequence is past the limit of {limits.SEQUENCE_ITEMS:,} items")
+
+
+def _too_deep() -> InputError:
+    return InputError(f"features nest deeper than the limit of {limits.FEATURE_NESTING}")
 
 
 def sequence_attributes(items: list[Any]) -> list[Attributes]:
@@ -47,7 +68,7 @@ def sequence_attributes(items: list[Any]) -> list[Attributes]:
 def attributes(item: Any, prefix: str = "", depth: int = 1) -> Attributes:
     """The (name, value) pairs of one item, in order, without merging repeats."""
     if depth > limits.FEATURE_NESTING:
-        raise InputError(f"features nest deeper than the limit of {limits.FEATURE_NESTING}")
+        raise _too_deep()
     if len(prefix) > limits.FEATURE_PREFIX:
         raise InputError(
             f"a nested feature's keys are past the limit of {limits.FEATURE_PREFIX:,} characters"

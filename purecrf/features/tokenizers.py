@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from .. import limits
 from ..errors import InputError, ModelError, brief, unknown
 from ..parts import import_part
-from .items import too_long
+from .items import as_sequence, too_long
 
 Spans = list[tuple[int, int]]
 
@@ -73,7 +73,7 @@ def featured(features: Callable[[list[str]], Any], tokens: list[str]) -> list[An
     items = features(tokens)
     if isinstance(items, (str, dict)) or not isinstance(items, Iterable):
         raise InputError(f"the feature function must return a list of items, not {brief(items)}")
-    items = _limited(items)
+    items = as_sequence(items)
     if len(items) != count:
         raise InputError(f"the feature function gave {len(items)} items for {count} tokens")
     return items
