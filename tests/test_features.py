@@ -2,6 +2,7 @@ import collections
 import enum
 import random
 import re
+from collections import UserString
 from decimal import Decimal
 from fractions import Fraction
 
@@ -43,6 +44,10 @@ class Word(str, enum.Enum):
         ({"a": {"b": {"c": "d"}}, "a:b": {"c": 1.5}}, {"a:b:c:d": 1, "a:b:c": 1.5}),
         ({"a": ["b", "b", "a"], "b": {"é"}}, {"a:b": 2, "a:a": 1, "b:é": 1}),
         ({"a": {}, "b": []}, {}),
+        ({1: False, "a": 1 + 0j}, {"a": 1}),
+        ({"a": UserString("b"), UserString("b"): 2}, {"a:b": 1, "b": 2}),
+        ({UserString("a"): [UserString("b")], "b": memoryview("é".encode())}, {"a:b": 1, "b:é": 1}),
+        ([UserString("a"), bytearray(b"b")], {"a": 1, "b": 1}),
         ({"a\0junk": "b", "b": "é\0junk"}, {"a": 1, "b:é": 1}),
     ],
 )
@@ -52,6 +57,8 @@ def test_how_items_are_read(decoder, item, counts):
     tagger = Tagger(model, decoder=decoder)
     expected = sum(model.weights[name][0] * value for name, value in counts.items())
     assert [tagger.decode([item]).score for _ in range(2)] == [expected] * 2  # cold, then warm
+    tagger.tag([{"a": 1, "b": 2}, {"a": "b", "b": "é".encode()}, {"a": ["b"]}, ["a", "b"]])
+    assert tagger.decode([item]).score == expected  # with equal, ordinary values in the tables
 
 
 @DECODERS
@@ -73,6 +80,7 @@ def test_generators_are_read_once(decoder):
         ({"a": ("b",)}, "feature 'a' has the value ('b',)"),
         ({"a": ()}, "feature 'a' has the value ()"),
         ({"a": bytearray(b"b")}, "feature 'a' has the value bytearray"),
+        ({"a": 1j}, "feature 'a' has the value 1j"),
         ({1: "a"}, "an attribute name must be a string, not 1"),
         ([("a", 1)], "an attribute name must be a string, not ('a', 1)"),
         ([["a"]], "an attribute name must be a string, not ['a']"),

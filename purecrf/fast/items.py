@@ -162,10 +162,13 @@ class _Level:
             if number % 1:
                 return None
         size = ENTRY_BYTES
-        if isinstance(value, (str, bytes)):
+        if type(value) in (str, bytes):
             size += CHARACTER_BYTES * len(value)
-        else:
+        elif isinstance(value, (int, float)) or (hasattr(value, "__float__") and value == number):
             value = number  # equal to what was given, and sure to be hashable
+        else:  # a stand-in for a string or a number, which the tables must not keep
+            row = scorer.weights.get(name)
+            return scorer.lanes.pack([weight * number for weight in row]) if row else 0
         term = 0
         if number and (row := scorer.weights.get(name)):
             term = scorer.lanes.pack(row if number == 1 else [weight * number for weight in row])

@@ -81,19 +81,26 @@ def attributes(item: Any, prefix: str = "", depth: int = 1) -> Attributes:
     for key, value in item.items():
         if isinstance(value, NESTED):
             pairs += attributes(value, f"{prefix}{as_text(key)}:", depth + 1)
-        else:
+        elif value is not False or isinstance(key, (str, bytes)):  # False adds nothing anyway
             pairs.append(feature(key, value, prefix))
     return pairs
 
 
 def feature(key: Any, value: Any, prefix: str) -> tuple[str, float]:
-    """The attribute for a dict entry whose value is not nested."""
+    """The attribute for a dict entry whose value is not nested.
+
+    Whatever equals a string or a number is read as that, such as a UserString or 1+0j. The fast
+    decoder's tables could not tell them apart, and both decoders must accept the same values.
+    """
     if isinstance(value, (str, bytes)):
         return attribute_name(value, f"{prefix}{as_text(key)}:"), 1.0
+    if type(value) not in _FLAT and (text := _equal_text(value)) is not None:
+        return attribute_name(text, f"{prefix}{as_text(key)}:"), 1.0
     name = attribute_name(key, prefix)
     try:
-        if isfinite(value):
-            return name, float(value)
+        number = value.real if isinstance(value, complex) and not value.imag else value
+        if isfinite(number):
+            return name, float(number)
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(
@@ -110,9 +117,20 @@ def attribute_name(name: Any, prefix: str) -> str:
 def as_text(name: Any) -> str:
     if isinstance(name, str):
         return str.__str__(name)
-    if isinstance(name, bytes):
+    if isinstance(name, (bytes, bytearray)):
         return name.decode("utf-8", "surrogateescape")
+    if (text := _equal_text(name)) is not None:
+        return text
     raise InputError(f"an attribute name must be a string, not {brief(name)}")
+
+
+def _equal_text(value: Any) -> str | None:
+    if isinstance(value, memoryview):
+        return as_text(bytes(value))
+    if isinstance(value, (int, float)) or type(value).__hash__ is None:
+        return None
+    text = str(value)
+    return text if (value == text) is True else None
 
 
 class Features:
