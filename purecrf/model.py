@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 Row = list[float]
 Matrix = list[Row]
 _Value = TypeVar("_Value")
-_FIELDS = "labels weights transitions scale templates columns bigrams tokenizer rules encoding origin".split()
+_FIELDS = """labels weights transitions scale templates columns bigrams
+    tokenizer rules encoding origin""".split()
 
 
 class LazyWeights(Mapping[str, _Value]):

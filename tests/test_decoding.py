@@ -72,6 +72,43 @@ def test_rounding_to_lanes_never_decides_a_label(gap):
     assert Tagger(model, decoder="packed").tag([["a"], ["b"], ["a"]]) == ["Z", "X", "Z"]
 
 
+UNIT = 2.0**-36
+
+
+@DECODERS
+@pytest.mark.parametrize("constraints", [None, {"not_first": ["C"]}, {"contiguous": ["C"]}])
+@pytest.mark.parametrize(
+    "items",
+    [
+        [["a"]] * 3000 + [["b"]],
+        [["a"] * 3000, ["b"]],
+        [{"k": {"in": ["a"] * 3000}}, ["b"]],
+        [["a"] * 100] * 30 + [["b"]],
+    ],
+    ids=["long", "many attributes", "nested", "both"],
+)
+def test_rounding_that_adds_up_decides_no_label(items, constraints, decoder):
+    """All A is ahead by 3000 * 0.45 - 1100 units. Rounded, it would be 1100 behind."""
+    a = [0.45 * UNIT, 0, 0.01 if constraints else -1]
+    weights = {"a": a, "k:in:a": a, "b": [0, 1100 * UNIT, 0]}
+    model = Model("A B C".split(), weights, [[0, -99, -99], [-99, 0, -99], [-99, -99, 0]])
+    allowed = {-1: ["A", "B"]} if constraints else None
+    assert set(Tagger(model, constraints, decoder=decoder).tag(items, allowed)) == {"A"}
+
+
+@DECODERS
+def test_rounding_that_adds_up_in_columns(decoder):
+    weights = {"U:a": [1 + 0.45 * UNIT, 1], "U:b": [0, 1100 * UNIT]}
+    model = Model(["A", "B"], weights, [[0, -50], [-50, 0]], templates=["U:%x[0,0]"])
+    assert set(Tagger(model, decoder=decoder).tag([["a"]] * 3000 + [["b"]])) == {"A"}
+
+
+def test_a_narrow_lead_in_a_long_sequence_stays_with_the_packed_decoder():
+    model = Model(["A", "B"], {"a": [0.1, 0], "b": [0.1, 0.1 + 1e-8]}, [[0, 0], [0, 0]])
+    result = Tagger(model, decoder="packed").decode([["a"]] * 5000 + [["b"]])
+    assert (result.labels[-2:], result.lattice.margin > 1e-8) == (["A", "B"], True)
+
+
 @DECODERS
 def test_ties_go_to_the_lowest_label(decoder):
     flat = Model(["B", "A", "C"], {}, [[0.0] * 3] * 3)

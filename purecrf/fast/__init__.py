@@ -62,7 +62,7 @@ class FastDecoder:
         if not plain.states or plain.scale != self._chain.scale:
             return None
         try:
-            lattice = PackedLattice(self._chain, list(map(self._chain.lanes.pack, plain.states)))
+            lattice = PackedLattice(self._chain, list(map(self._chain.lanes.pack, plain.states)), 1)
             return lattice, self._rules.best_path(lattice, choices)
         except UnpackableError:
             return None

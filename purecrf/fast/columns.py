@@ -37,6 +37,7 @@ class ColumnScorer:
             raise UnpackableError
         self._chain = chain
         self._features = features
+        self._terms = len(features.unigrams) + 2 * len(features.bigrams)
         templates, lanes = features.unigrams, chain.lanes
         if features.bigrams:
             from .steps import Matrices
@@ -71,13 +72,13 @@ class ColumnScorer:
         columns, length = self._features.columns(items), len(items)
         states = self._states(columns, length)
         if not self._features.bigrams:
-            return PackedLattice(self._chain, states)
+            return PackedLattice(self._chain, states, self._terms)
 
         from .steps import VaryingLattice
 
         names = expand(self._features.bigrams, columns, length)[1:]
         steps = [list(filter(None, map(self._matrix, step))) for step in names]
-        return VaryingLattice(self._chain, states, steps)
+        return VaryingLattice(self._chain, states, self._terms, steps)
 
     def _states(self, columns: Columns, length: int) -> list[int]:
         cells = [columns[column][start : start + length] for start, column in self._cells]

@@ -21,6 +21,8 @@ from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from .lanes import MAX_TERMS, UnpackableError
 from .lattice import PackedChain, PackedLattice
 
+_SHORT = 100
+
 
 class ItemScorer:
     def __init__(
@@ -32,14 +34,18 @@ class ItemScorer:
         self.remembered_row = plain.weights.get
         self.budget = budget
         self._terms: dict[str, int] = {}  # only of names that the model has
+        self.has_nested = False
         self._top = _Level(self, "", 1)
         budget.tables += [self._terms, self._top.entries, self._top.below]
 
     def lattice(self, items: list[Any]) -> PackedLattice:
         try:
-            return PackedLattice(self._chain, list(map(self._top.total, items)))
+            states = list(map(self._top.total, items))
         except (InputError, TypeError):
             raise UnpackableError from None  # plain scoring says what is wrong, and where
+        # A closer bound on an item's terms is worth counting only in a long sequence.
+        is_counted = len(items) > _SHORT and not self.has_nested
+        return PackedLattice(self._chain, states, max(map(len, items)) if is_counted else MAX_TERMS)
 
     @cached_property
     def _known(self) -> Any:
@@ -122,16 +128,15 @@ class _Level:
                 if not isinstance(value, NESTED):
                     fractions.append((key, value))
                     continue
-            total += (self.below.get(key) or self._new_level(key)).total(value)
-            nested += len(value) + 1
+            level = self.below.get(key) or self._new_level(key)
+            total += level.total(value)
+            nested += 1 + (_entry_count(value) if level.below else len(value))
         self._flat = not (nested or fractions)
         if fractions:
             total += self._fractions_total(fractions)
         if len(item) + nested >= MAX_TERMS:
             raise UnpackableError
-        # To rule out overflow, the caller counts one term for each entry of this dict. With nested
-        # values there are more, so the whole sum must be no larger than one term.
-        return self._scorer.lanes.as_term(total) if nested and self._depth > 1 else total
+        return total
 
     def _fractions_total(self, fractions: list[tuple[Any, Any]]) -> int:
         """Real-valued features are summed as floats, and packed once."""
@@ -182,7 +187,14 @@ class _Level:
         return term
 
     def _new_level(self, key: Any) -> _Level:
+        self._scorer.has_nested = True
         prefix = f"{self._prefix}{as_text(key)}:"
         level = self.below[key] = _Level(self._scorer, prefix, self._depth + 1)
         self._scorer.budget.spend(5 * ENTRY_BYTES + 2 * CHARACTER_BYTES * (len(prefix) + len(key)))
         return level
+
+
+def _entry_count(value: Any) -> int:
+    """At every depth."""
+    inner = value.values() if isinstance(value, dict) else ()
+    return len(value) + sum([_entry_count(v) for v in inner if isinstance(v, NESTED)])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import exp
 from typing import TYPE_CHECKING, Any
 
 from ..decoding import Pairs, Path, Scores
-from ..decoding.lattice import Lattice
+from ..decoding.lattice import CloseCallError, Lattice
 from ..decoding.posterior import Posterior
 from .lanes import Lanes, UnpackableError
 from .viterbi import MaxPlus, walk_back
@@ -16,8 +16,8 @@ from .viterbi import MaxPlus, walk_back
 if TYPE_CHECKING:
     from .forward_backward import ScaledChain
 
-# A decision closer than this many units (about 1.5e-8) may be an effect of rounding.
-MARGIN = 2**10
+# Viterbi notices every decision that is closer than this many units (about 0.002).
+NOTICED = 2**27
 
 
 class PackedChain:
@@ -28,11 +28,11 @@ class PackedChain:
         self.columns = [tuple(map(float, column)) for column in zip(*transitions)]
         self.scale = scale
         self.lanes = Lanes(len(transitions), scale)
-        self.forward = MaxPlus(self.lanes, transitions, MARGIN)
+        self.forward = MaxPlus(self.lanes, transitions, NOTICED)
 
     @cached_property
     def backward(self) -> MaxPlus:
-        return MaxPlus(self.lanes, self.columns, MARGIN)
+        return MaxPlus(self.lanes, self.columns, NOTICED)
 
     @cached_property
     def scaled(self) -> ScaledChain | None:
@@ -46,12 +46,16 @@ class PackedLattice(Lattice):
 
     _best: Path | None = None
 
-    def __init__(self, chain: PackedChain, packed: Sequence[int]) -> None:
+    def __init__(self, chain: PackedChain, packed: Sequence[int], terms: int) -> None:
+        """No position's scores are the sum of more than `terms` packed rows."""
         self._chain = chain
         self._packed = packed
         self.scale = chain.scale
+        # Packing moves a weight by up to half a unit. So at each position where two paths differ,
+        # their difference moves by up to a unit for each term, and for a transition on each side.
+        self._error = terms + 2
         if chain.lanes.rounded:
-            self.margin = MARGIN * chain.lanes.unit
+            self.margin = self._error * len(packed) * chain.lanes.unit
 
     @cached_property
     def states(self) -> Sequence[Scores]:  # type: ignore[override]
@@ -63,12 +67,26 @@ class PackedLattice(Lattice):
 
     def best_path(self) -> Path:
         if self._best is None:
-            self._best = self._viterbi()
+            self._best = self._certain(self._viterbi, self._packed)
         return self._best
 
-    def _viterbi(self) -> Path:
-        history, last_scores = self._chain.forward.sweep(self._packed)
-        return walk_back(history, last_scores, self._chain.columns, self.margin)
+    def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
+        history, last_scores = self._chain.forward.sweep(states)
+        return walk_back(history, last_scores, self._chain.columns)
+
+    def _certain(
+        self, viterbi: Callable[[Sequence[int]], tuple[Path, float]], states: Sequence[int]
+    ) -> Path:
+        """Viterbi's path, if it would be the same without rounding."""
+        path, closest = viterbi(states)
+        if self.margin and min(closest, NOTICED * self._chain.lanes.unit) < self.margin:
+            # The margin supposes that a rival differs everywhere, which in a long sequence is far
+            # too cautious. So take the most that rounding could have given from each label of the
+            # path, and see whether it still wins.
+            handicapped = [state - (self._error << 64 * y) for state, y in zip(states, path)]
+            if viterbi(handicapped)[0] != path:
+                raise CloseCallError
+        return path
 
     def _states_along(self, path: Path) -> Iterable[float]:
         return map(self._chain.lanes.lane, self._packed, path)

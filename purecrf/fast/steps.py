@@ -84,8 +84,8 @@ Steps = Sequence[Sequence[PackedMatrix]]
 class VaryingLattice(PackedLattice):
     """Only Viterbi is packed. All else runs on the plain matrices, made when they are needed."""
 
-    def __init__(self, chain: PackedChain, packed: Sequence[int], steps: Steps) -> None:
-        super().__init__(chain, packed)
+    def __init__(self, chain: PackedChain, packed: Sequence[int], terms: int, steps: Steps) -> None:
+        super().__init__(chain, packed, terms)
         self._steps = steps
 
     @cached_property
@@ -93,10 +93,10 @@ class VaryingLattice(PackedLattice):
         base = self._chain.transitions
         return [added(base, [matrix.entries for matrix in step]) for step in self._steps]
 
-    def _viterbi(self) -> Path:
+    def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
         chain = self._chain
-        history, last_scores = _sweep(chain.forward, self._packed, self._steps)
-        return walk_back(history, last_scores, chain.columns, self.margin, self._column)
+        history, last_scores = _sweep(chain.forward, states, self._steps)
+        return walk_back(history, last_scores, chain.columns, self._column)
 
     def _column(self, t: int, label: int) -> Scores:
         column = list(self._chain.columns[label])

@@ -13,7 +13,6 @@ from operator import sub
 from typing import Union
 
 from ..decoding import Pairs, Path, Scores
-from ..decoding.lattice import CloseCallError
 from .lanes import GUARD, TERM, Lanes, UnpackableError
 
 _EXACT = 2**50  # a best score within this reads exactly, and so do those that contend with it
@@ -115,18 +114,14 @@ def walk_back(
     history: list[Contenders],
     scores: Sequence[float],
     columns: Pairs,
-    margin: float,
     column_at: Callable[[int, int], Scores] | None = None,
-) -> Path:
-    """The best path, from what `sweep` returns. `columns` is the transition matrix, transposed.
+) -> tuple[Path, float]:
+    """The best path, from what `sweep` returns, and the least by which a label on it won.
 
-    Where transitions vary, `column_at(t, label)` gives the column instead.
-    Raises CloseCallError if any label on it wins by less than `margin`.
+    `columns` is the transition matrix, transposed. Where transitions vary, `column_at(t, label)`
+    gives the column instead.
     """
-    ordered = sorted(scores)
-    if len(ordered) > 1 and ordered[-1] - ordered[-2] < margin:
-        raise CloseCallError
-    label = scores.index(ordered[-1])
+    label, closest = last_label(scores)
     path = [label]
     for contenders in reversed(history):
         if isinstance(contenders, int):
@@ -140,8 +135,13 @@ def walk_back(
                     second, top, label = top, score, previous
                 elif score > second:
                     second = score
-            if top - second < margin:
-                raise CloseCallError
+            if top - second < closest:
+                closest = top - second
         path.append(label)
     path.reverse()
-    return path
+    return path, closest
+
+
+def last_label(scores: Sequence[float]) -> tuple[int, float]:
+    ordered = sorted(scores)
+    return scores.index(ordered[-1]), ordered[-1] - ordered[-2] if len(ordered) > 1 else inf
