@@ -1,4 +1,5 @@
 import copy
+import decimal
 import gc
 import math
 import pickle
@@ -213,6 +214,26 @@ def test_a_long_sequence_keeps_its_precision():
     assert ours.labels == theirs.labels
     assert ours.confidences == approx(theirs.confidences, abs=1e-8)
     assert ours.nbest(2)[0].labels == ours.labels
+
+
+@DECODERS
+@pytest.mark.parametrize("length", [30, 3000, 100_002])
+def test_log_z_does_not_drift_with_length(length, decoder):
+    """The best path takes the lowest transition every time. The oracle has 40 digits."""
+    weights = {"a": [40, 0, 0], "b": [0, 40, 0], "c": [0, 0, 40]}
+    model = Model(list("ABC"), weights, [[7, -7, 0], [0, 7, -7], [-7, 0, 7]])
+    result = Tagger(model, decoder=decoder).decode([["a"], ["b"], ["c"]] * (length // 3))
+    with decimal.localcontext(decimal.Context(40, Emax=10**9)):
+        steps = [[decimal.Decimal(w).exp() for w in row] for row in model.transitions]
+        boost = decimal.Decimal(40).exp()
+        sums = [boost, 1, 1]
+        for t in range(1, length):
+            sums = [sum(sums[p] * steps[p][y] for p in range(3)) for y in range(3)]
+            sums[t % 3] *= boost
+        log_z = sum(sums).ln()
+        probability = (40 * length - 7 * (length - 1) - log_z).exp()
+    assert result.log_z == approx(float(log_z), abs=1e-8)
+    assert result.probability == approx(float(probability), abs=1e-8)
 
 
 @DECODERS

@@ -1,19 +1,25 @@
-"""Forward-backward on exponentiated scores, rescaled at each position."""
+"""Forward-backward that multiplies probabilities, rescaling them at each position."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from array import array
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, repeat
 from math import dist, exp, fsum, hypot, log
 from operator import mul, truediv
+from typing import Any
 
 from ..decoding import Pairs, Path, Scores
 from ..decoding.posterior import Posterior
+from .lanes import Lanes
+from .rows import LONG, Computed, FloatRows
 
 # Transitions further apart than this, in real units, could underflow a whole position.
 _WIDEST_SPREAD = 100
-# Dot products by way of `dist` have an absolute error near 4e-16, so they need entries this large.
-_SMALLEST_FOR_DIST = 2e-7
+_DIST_ERROR = 4e-16  # the absolute error of a dot product that is taken by way of `dist`
+_TOLERANCE = 1e-8  # what such errors may add up to, in log Z or a probability
+_sumprod = getattr(math, "sumprod", None)  # from Python 3.12, a dot product is one call into C
 
 Vector = tuple[float, ...]
 
@@ -23,25 +29,31 @@ class _Sweep:
 
     def __init__(self, columns: Sequence[Vector]) -> None:
         self._columns = columns
+        self._doubled = [tuple([2 * x for x in column]) for column in columns]
         self._squares = [1 + hypot(*column) ** 2 for column in columns]
-        self._by_distance = min(map(min, columns)) >= _SMALLEST_FOR_DIST
+        # A dot product is at least the smallest entry, and each step's relative error adds up.
+        smallest = min(map(min, columns))
+        self._longest_for_dist = 0 if _sumprod else 2 * smallest / _DIST_ERROR * _TOLERANCE
 
-    def run(self, factors: Sequence[Scores]) -> tuple[list[Vector], list[float]]:
-        """Each position's vector at length 1, and the length it had."""
-        columns, squares = self._columns, self._squares
-        vectors: list[Vector] = []
-        norms = []
+    def run(self, factors: Iterable[Scores], length: int) -> tuple[Any, Any]:
+        """Each position's vector at length 1, and the length that it had."""
+        columns, doubled, squares = self._columns, self._doubled, self._squares
+        by_distance = length <= self._longest_for_dist
+        vectors: Any = [] if length < LONG else FloatRows(len(columns))
+        norms: Any = [] if length < LONG else array("d")
         vector: Vector = ()
         # raw[t][y] = factors[t][y] * 2 * dot(vector[t - 1], columns[y]);  vector[t] = raw / |raw|
         # By the law of cosines, 2 * dot(v, c) = |v|^2 + |c|^2 - dist(v, c)^2: one call into C.
         for factor in factors:
             if not vector:
                 raw = factor
-            elif self._by_distance:
+            elif by_distance:
                 distances = map(dist, repeat(vector), columns)
                 raw = [(s - d * d) * f for d, s, f in zip(distances, squares, factor)]
+            elif _sumprod:
+                raw = list(map(mul, map(_sumprod, repeat(vector), doubled), factor))
             else:
-                raw = [2 * sum(map(mul, vector, c)) * f for c, f in zip(columns, factor)]
+                raw = [sum(map(mul, vector, c)) * f for c, f in zip(doubled, factor)]
             norm = hypot(*raw)
             vector = tuple([x / norm for x in raw])
             vectors.append(vector)
@@ -56,10 +68,9 @@ class ScaledChain:
         top = max(map(max, real))
         rows = [[exp(weight - top) for weight in row] for row in real]
         longest = max(hypot(*line) for line in (*rows, *zip(*rows)))
-        shrunk = [tuple([x / longest for x in row]) for row in rows]
-        self.rows = shrunk
-        self.forward = _Sweep(list(zip(*shrunk)))
-        self.backward = _Sweep(shrunk)
+        self.rows = [tuple([x / longest for x in row]) for row in rows]
+        self.forward = _Sweep(list(zip(*self.rows)))
+        self.backward = _Sweep(self.rows)
         self.log_step = top + log(longest / 2)  # what each step of a sweep leaves out
         self.scale = scale
 
@@ -70,29 +81,47 @@ class ScaledChain:
         spread = max(map(max, real)) - min(map(min, real))
         return cls(real, scale) if spread <= _WIDEST_SPREAD else None
 
-    def posterior(self, factors: Sequence[Scores], log_removed: float) -> Posterior:
-        """`factors` are exp(state score - its position's best); the bests sum to `log_removed`."""
-        return _ScaledPosterior(self, factors, log_removed)
+    def posterior(self, lanes: Lanes, states: Sequence[int]) -> Posterior:
+        read, bias, size, zero = lanes.read, lanes.bias, lanes.size, lanes.zero
+        to_real = 1 / self.scale
+        tops = array("d", bytes(8 * len(states)))
+
+        def factors(t: int) -> Scores:
+            """exp(state score - the position's best)."""
+            # Viterbi has checked that each best score reads exactly. A score that is too low to
+            # read exactly is so far below the best that its factor is 0 anyway.
+            scores = read((states[t] + bias).to_bytes(size, "little"))
+            top = max(scores)
+            tops[t] = (top - zero) * to_real
+            return [exp((score - top) * to_real) for score in scores]
+
+        length = len(states)
+        rows = list(map(factors, range(length))) if length < LONG else Computed(factors, length)
+        return _ScaledPosterior(self, rows, tops)
 
 
 class _ScaledPosterior(Posterior):
-    _backward: Sequence[Vector] = ()
+    _backward: Sequence[Scores] = ()
 
-    def __init__(self, chain: ScaledChain, factors: Sequence[Scores], log_removed: float) -> None:
+    def __init__(self, chain: ScaledChain, factors: Sequence[Scores], tops: Scores) -> None:
+        """`tops` is what was taken out of each position's factors, once they have been read."""
         self._chain = chain
         self._factors = factors
-        self._forward, norms = chain.forward.run(factors)
-        self._norms = [*norms, sum(self._forward[-1])]
+        self._forward, norms = chain.forward.run(factors, len(factors))
+        norms.append(sum(self._forward[-1]))
+        self._norms = norms
         steps = (len(factors) - 1) * chain.log_step
-        self.log_z = log_removed + steps + fsum(map(log, self._norms))
+        self.log_z = fsum(tops) + steps + fsum(map(log, norms))
 
     def _run_backward(self) -> None:
         """A path's probability needs only the forward sweep, so this one waits until it is used."""
-        backward, back_norms = self._chain.backward.run(self._factors[::-1])
+        backward, back_norms = self._chain.backward.run(reversed(self._factors), len(self._factors))
         # marginal[t][y] = forward[t][y] * backward[t][y] / factors[t][y] * weight[t], where
         # weight[t] = weight[t + 1] * back_norm[t] / norm[t + 1] restores both sweeps' lengths.
-        self._weights = list(accumulate(map(truediv, back_norms, reversed(self._norms)), mul))[::-1]
-        self._backward = backward[::-1]
+        ratios = map(truediv, back_norms, reversed(self._norms))
+        self._weights = array("d", accumulate(ratios, mul))[::-1]
+        backward.reverse()
+        self._backward = backward
 
     def probability(self, stored_score: float) -> float:
         return exp(min(stored_score / self._chain.scale - self.log_z, 0.0))

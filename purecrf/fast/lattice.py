@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from math import exp
 from typing import TYPE_CHECKING, Any
 
 from ..decoding import Pairs, Path, Scores
@@ -121,15 +120,4 @@ class PackedLattice(Lattice):
         chain = self._chain
         if chain.scaled is None:
             return super()._new_posterior()
-        lanes, to_real = chain.lanes, 1 / chain.scale
-        read, bias, size, zero = lanes.read, lanes.bias, lanes.size, lanes.zero
-        factors = []
-        removed = 0.0
-        # Viterbi has checked that each best score reads exactly. A score that is too low to
-        # read exactly is so far below the best that its factor is 0 anyway.
-        for state in self._packed:
-            scores = read((state + bias).to_bytes(size, "little"))
-            top = max(scores)
-            removed += top - zero
-            factors.append([exp((score - top) * to_real) for score in scores])
-        return chain.scaled.posterior(factors, removed * to_real)
+        return chain.scaled.posterior(chain.lanes, self._packed)
