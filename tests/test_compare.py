@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import runpy
 
 import pytest
@@ -131,6 +132,9 @@ def test_a_difference_is_shown_with_its_line():
         (lambda blocks: [*blocks, blocks[0]], "goes on after the input has ended"),
         (lambda blocks: [blocks[0].partition("\n")[2], *blocks[1:]], "labels for the"),
         (lambda blocks: ["x" + blocks[0], *blocks[1:]], "is not"),
+        (lambda blocks: [blocks[0] + "/0.5", *blocks[1:]], "others have none"),
+        (lambda blocks: [re.sub("(?m)$", "/0.5", blocks[0]), *blocks[1:]], "others have none"),
+        (lambda blocks: [block.replace("\t", " ") for block in blocks], "parted by tabs"),
         (lambda blocks: ['{"labels": 7}'], 'with "labels"'),
     ],
 )

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile
 from typing import NamedTuple
 
+from ..errors import brief
 from ..tools.compare import Answer
 from .inputs.lines import read_lines
 from .inputs.records import Reading, Record, each_block, each_line
@@ -16,6 +17,8 @@ _NUMBER = r"-?(?:\d+\.\d+|nan|inf)"
 _WITH_PROBABILITY = re.compile(rf"(.+)[/:]({_NUMBER})")
 _HEADING = re.compile(rf"# (?:\d+ )?{_NUMBER}|@(?:score|probability)(?:\t{_NUMBER})+")
 _RUNNER_UP = re.compile(rf"# [1-9]\d* {_NUMBER}")
+# Comparing only the labels there would let damaged output pass.
+_UNEVEN = "some labels have a confidence and others have none; is the output cut short?"
 
 
 class Printed(NamedTuple):
@@ -26,6 +29,16 @@ class Printed(NamedTuple):
 
 def read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed]:
     """The best labelling of each sequence that is not empty."""
+    had_confidences = None
+    for printed in _sequences(path, encoding, labels):
+        has_confidences = printed.answer.confidences is not None
+        if had_confidences not in (None, has_confidences):
+            raise printed.record.error(_UNEVEN)
+        had_confidences = has_confidences
+        yield printed
+
+
+def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed]:
     reading = Reading("", "standard input" if path == "-" else path)
     lines = read_lines(path, reading.source, encoding)
     head = []
@@ -54,12 +67,15 @@ def _from_rows(record: Record, rows: list[list[str]], labels: Sequence[str]) -> 
         else:
             marginals = {}
         label, confidence = _label_and_probability(cells[-1], labels)
+        if len(cells) == 1 and " " in label and label not in labels:
+            raise record.error(f"{brief(label)} is not a label; columns must be parted by tabs")
         found.append(label)
         confidences.append(marginals.get(label) if confidence is None else confidence)
         tokens += cells[:-1][:1]
     known = [confidence for confidence in confidences if confidence is not None]
-    answer = Answer(found, known if len(known) == len(found) else None)
-    return Printed(record, answer, tokens)
+    if 0 < len(known) < len(found):
+        raise record.error(_UNEVEN)
+    return Printed(record, Answer(found, known or None), tokens)
 
 
 def _label_and_probability(cell: str, labels: Sequence[str]) -> tuple[str, float | None]:
