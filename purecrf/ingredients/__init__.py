@@ -19,7 +19,7 @@ from .words import Line
 __all__ = ["Amount", "Ingredient", "parse"]
 
 _FIELDS = ("text", "names", "amounts", "size", "preparation", "comment", "purpose", "confidence")
-_FILLERS = {"of", "a", "an", "of a", "of an", "x"}  # as in "a pinch of salt"
+_FILLERS = {"of", "a", "an", "of a", "of an", "x", "×"}  # as in "a pinch of salt"
 
 
 class Ingredient:
@@ -28,9 +28,8 @@ class Ingredient:
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], result: Result) -> None:
         line = Line(text, spans, result.labels)
         self.text = text
-        self.amounts = read_amounts(
-            line
-        )  # first, since it takes words such as "a" from the comment
+        # First, since it takes words such as "a" from the comment.
+        self.amounts = read_amounts(line)
         self.names = read_names(line)
         self.size = _field(line, "SIZE")
         self.preparation = _field(line, "PREP")

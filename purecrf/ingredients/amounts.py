@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple, Optional
 
 from ..features.ingredients_2_words import UNITS
-from .numbers import ARTICLES, RANGE_WORDS, read_quantity
+from .numbers import ARTICLES, RANGE_WORDS, read_added_fraction, read_quantity
 from .words import NAME_LABELS, Line
 
 _OTHER_SPELLINGS = {"in": "inch", '"': "inch", "ct": "count"}
@@ -51,14 +51,19 @@ def read_amounts(line: Line) -> list[Amount]:
                     drafts.append(_Draft(one, one, []))
                 draft = waiting.pop() if waiting else drafts[-1]
                 draft.unit = unit
+                if line.word(end) == "and" and draft.low and draft.low == draft.high:
+                    part, after = read_added_fraction(line, end)
+                    draft.low = draft.high = draft.low + part
+                    line.labels[end:after] = ["QTY"] * (after - end)
+                    end = after
+                    _drop_fillers(line, end)
                 draft.positions += [*adjectives, *range(i, end)]
                 adjectives = []
         elif (line.labels[i] == "QTY" or not drafts) and _starts_quantity(line, i, not drafts):
             low, high, end = read_quantity(line, i)
             if line.word(end) in ARTICLES and line.label(end + 1) == "UNIT":  # half a cup
                 end += 1
-            if line.kind(end) == "measure" and line.word(end + 1) != "-":  # but not "2 T - bones"
-                line.labels[end] = "UNIT"
+            _relabel_after_quantity(line, end)
             drafts.append(_Draft(low, high, [*adjectives, *range(i, end)]))
             waiting.append(drafts[-1])
             line.labels[i:end] = ["QTY"] * (end - i)
@@ -74,11 +79,29 @@ def read_amounts(line: Line) -> list[Amount]:
     ]
 
 
+def _relabel_after_quantity(line: Line, i: int) -> None:
+    is_measure = line.kind(i) == "measure" and line.word(i + 1) != "-"  # but not "2 T - bones"
+    if is_measure or (line.word(i) == '"' and line.words.count('"') == 1):  # inches, not a quote
+        line.labels[i] = "UNIT"
+    elif line.label(i) != "UNIT":
+        _drop_fillers(line, i)
+
+
+def _drop_fillers(line: Line, i: int) -> None:
+    """Words that only lead from a quantity to its food: "3 x eggs", "half of a lemon"."""
+    while line.word(i) in ("x", "of", *ARTICLES) and line.word(i + 1) != "-":
+        if line.labels[i] in NAME_LABELS:
+            line.labels[i] = "COMMENT"
+        i += 1
+
+
 def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:
     word, label, following = line.words[i], line.labels[i], line.label(i + 1)
     if word in ARTICLES:  # "a pinch" and "an onion", but not "a little oil" or "a selection of"
-        if not is_first or line.word(i + 1) in ("little", "bit"):
+        if not is_first or line.word(i + 1) in ("little", "bit", ")"):
             return False
+        if i == 0 and line.word(1) == "couple":
+            return True
         return following in ("QTY", "UNIT") or (i == 0 and following != "COMMENT")
     if i == 0 and line.kinds[i] in ("digits", "number"):  # but not "half and half" or "00 flour"
         return label not in NAME_LABELS or line.kind(read_quantity(line, i).end) == "measure"

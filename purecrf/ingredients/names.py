@@ -12,7 +12,7 @@ def read_names(line: Line) -> list[str]:
     names: list[str] = []
     shared: list[str] = []
     variants: list[str] = []
-    previous = ""
+    previous, end = "", 0
     for label, positions in _runs(line):
         text = " ".join(line.pieces(positions))
         if label == "NAME_MOD":
@@ -20,10 +20,15 @@ def read_names(line: Line) -> list[str]:
         elif label == "NAME_VAR":
             variants.append(text)
         else:
+            words = [text]
+            if previous == "NAME_VAR" and "NAME_SEP" in line.labels[end : positions[0]]:
+                # In "red or | green pepper", the last variant was labelled as part of the name.
+                last, *words = text.split(" ", 1)
+                variants.append(last)
             for start in [[variant] for variant in variants] or [[]]:
-                names.append(" ".join([*shared, *start, text]))
+                names.append(" ".join([*shared, *start, *words]))
             variants = []
-        previous = label
+        previous, end = label, positions[-1]
     return list(dict.fromkeys(names))
 
 

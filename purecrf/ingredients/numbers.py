@@ -13,6 +13,7 @@ from .words import NAME_LABELS, Line
 
 ARTICLES = ("a", "an")
 RANGE_WORDS = ("-", "to", "or")
+_MULTIPLES = {**MULTIPLES, "doz": 12}
 _LONGEST_NUMBER = 20  # characters; anything longer is not a quantity of food
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
@@ -30,16 +31,28 @@ def read_quantity(line: Line, start: int) -> Quantity:
     if line.kind(end) == "measure":  # by far the commonest case
         return Quantity(low, high, end)
     second = end + 1 + (line.word(end) == "-" and line.word(end + 1) in ("to", "or"))  # 2- to 3-lb
-    if low is not None and line.word(end) in RANGE_WORDS and _is_numeric(line, second):
+    is_range = line.word(end) in RANGE_WORDS or (
+        line.word(end) == "and" and line.word(start - 1) == "between"
+    )
+    if low is not None and is_range and _is_numeric(line, second):
         other, after = _number(line, second)
         is_count_and_size = line.word(end) == "-" and line.word(after) == "-"  # 1-14-ounce can
         if other is not None and not (is_count_and_size and other > 4 * low):
             low, high, end = min(low, other), max(low, other), after
     multiple = end + (line.word(end) in ARTICLES)  # half a dozen
-    if low is not None and high is not None and line.word(multiple) in MULTIPLES:
-        factor = MULTIPLES[line.word(multiple)]
+    if low is not None and high is not None and line.word(multiple) in _MULTIPLES:
+        factor = _MULTIPLES[line.word(multiple)]
         low, high, end = low * factor, high * factor, multiple + 1
     return Quantity(low, high, end)
+
+
+def read_added_fraction(line: Line, i: int) -> tuple[Fraction, int]:
+    """The "and a half" of "a cup and a half", or else 0, and the position after it."""
+    if line.word(i) == "and" and line.word(i + 1) in ARTICLES:
+        has_own_unit = line.label(i + 3) == "UNIT" or line.word(i + 3) in ("-", *ARTICLES)
+        if line.word(i + 2) in DENOMINATORS and not has_own_unit:
+            return Fraction(1, DENOMINATORS[line.word(i + 2)]), i + 3
+    return Fraction(0), i
 
 
 def _is_numeric(line: Line, i: int) -> bool:
@@ -52,6 +65,8 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
         value, end = from_digits(line.typed[i]), i + 1
         if line.word(end) == "/" and line.typed[i].isdecimal() and _is_numeric(line, end + 1):
             return from_digits(f"{line.typed[i]}/{line.typed[end + 1]}"), end + 2
+        if _are_thousands(line, i):
+            return from_digits(line.typed[i] + line.typed[end]), end + 1
     else:
         value, end = _from_words(line, i)
     if value is None or value.denominator > 1:
@@ -68,9 +83,23 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     return (value + part, after) if part is not None and part < 1 else (value, end)
 
 
+def _are_thousands(line: Line, i: int) -> bool:
+    """As in "1 000 g", or with a typesetter's thin space. But "2 400 g tins" is two numbers."""
+    group = line.typed[i + 1] if line.kind(i + 1) == "digits" else ""
+    if len(group) != 3 or not (line.typed[i] + group).isdecimal():
+        return False
+    return group[0] == "0" or line.text[line.spans[i][1]] in "\u2009\u202f"
+
+
 def _from_words(line: Line, i: int) -> tuple[Fraction | None, int]:
-    """Such as two, twenty-five, a half, three quarters, a couple."""
+    """Such as two, twenty-five, a half, three quarters, a couple, two hundred and fifty."""
     value, end = _extended(None, line.word(i)), i + 1
+    if value is not None and line.word(end) == "hundred":
+        at = end + 1 + (line.word(end + 1) == "and")
+        if line.kind(at) == "number" and line.word(at + 1) != "hundred":
+            rest, after = _from_words(line, at)
+            if rest is not None:
+                return 100 * value + rest, after
     is_food = line.label(end) in NAME_LABELS and line.kind(end + 1) != "measure"  # two half loaves
     if value is not None and _is_numeric(line, end) and not is_food:
         longer = _extended(value, line.word(end))

@@ -10,6 +10,7 @@ from ..features.ingredients_2_words import UNITS
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
+_BLENDS = frozenset(f"{lean}/{100 - lean}" for lean in range(50, 100))  # as in "80/20 beef"
 
 
 class Line:
@@ -24,7 +25,11 @@ class Line:
         self.labels = list(labels)
         self.has_each = False  # as in "1 tsp each salt and pepper"
         for i, kind in enumerate(self.kinds):
-            if kind in ("price", "times", "percent", ".") or self.words[i] == "each":
+            if (
+                kind in ("price", "times", "percent", ".")
+                or self.words[i] == "each"
+                or self.typed[i] in _BLENDS
+            ):
                 self.labels[i] = self._corrected(i)
 
     def word(self, i: int) -> str:
@@ -42,7 +47,7 @@ class Line:
             return "COMMENT"
         if kind == "times":
             return "QTY"
-        if kind == "percent" and label in ("QTY", "UNIT"):
+        if (kind == "percent" or self.typed[i] in _BLENDS) and label in ("QTY", "UNIT"):
             return "B_NAME_TOK" if self.label(i + 1) in NAME_LABELS else "COMMENT"
         if self.words[i] == "." and self.word(i - 1) in UNITS:  # as in "tsp."
             return "PUNC"
