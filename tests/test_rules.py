@@ -12,6 +12,7 @@ from support import DECODERS, FIXTURES, column_sentences, failure, output, peer
 
 import purecrf
 from purecrf import Automaton, ConstraintError, InputError, Model, Tagger, limits
+from purecrf.fast.masked import MaskedViterbi
 from purecrf.rules import bounds
 from purecrf.rules import search as exact_search
 
@@ -105,6 +106,44 @@ def test_penalties_change_no_answer(decoder, monkeypatch):
         result = Tagger(model, rules, decoder=decoder).decode(items)
         assert [result.labels, *(p.labels for p in result.nbest(7))] == [legal[0], *legal[:7]]
     assert len(calls) > 200
+
+
+@pytest.mark.parametrize("kind", ["whole", "real"])
+@pytest.mark.parametrize("scheme", ["bio", "bioes", "random"])
+def test_masking_pairs_gives_what_searching_gives(scheme, kind, monkeypatch):
+    """A rule that bans nothing makes the same rules go through the automata's search."""
+    harmless = Automaton(0, lambda state, label: 0)
+    labels = ["O", "E-lone", *(f"{role}-{name}" for name in "xyz" for role in "BIES")]
+    masked_runs = []
+    viterbi = MaskedViterbi.viterbi
+    monkeypatch.setattr(MaskedViterbi, "viterbi", lambda *a: masked_runs.append(1) or viterbi(*a))
+    for seed in range(30):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, rng.sample(labels, len(labels)), kind)
+        items = oracle.random_items(rng, rng.choice([1, 2, 12, 30] * 3 + [220]))
+        rules = scheme
+        if scheme == "random":
+            counts = [0, 3, 12, 13]
+            rules = {"forbid": {y: rng.sample(labels[1:], rng.choice(counts)) for y in labels}}
+        allowed = {rng.randrange(len(items)): ["O", *rng.sample(labels, 2)]} if seed % 2 else None
+        expected = Tagger(model, [rules, harmless], decoder="plain").decode(items, allowed)
+        for decoder in ("packed", "plain"):
+            result = Tagger(model, rules, decoder=decoder).decode(items, allowed)
+            assert result.score == pytest.approx(expected.score, abs=1e-7)
+            assert result.labels == expected.labels or kind == "real"  # floats may tie either way
+    assert len(masked_runs) > 8
+
+
+def test_pairwise_rules_need_no_search(monkeypatch):
+    monkeypatch.setattr(exact_search, "Search", None)
+    rng = random.Random(0)
+    labels = ["O", *(f"{role}-{name}" for name in "xyz" for role in "BIES")]
+    model, items = oracle.random_model(rng, labels, "real"), oracle.random_items(rng, 300)
+    for decoder in ("packed", "plain"):
+        tagger = Tagger(model, "bioes", decoder=decoder)
+        assert not tagger.broken_rules(tagger.tag(items)) and tagger.broken_rules(
+            Tagger(model).tag(items)
+        )
 
 
 def test_contiguous_on_addresses():

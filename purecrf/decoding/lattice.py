@@ -7,9 +7,11 @@ from math import fsum
 from operator import getitem
 from typing import Any, Optional
 
-from . import Pairs, Path, Scores
+from . import Banned, Choices, Pairs, Path, Scores
 from .posterior import LogPosterior, Posterior
 from .viterbi import best_remaining, viterbi
+
+_PENALTY = 1000  # in real units. Infinity would be neater, but cannot be added to a huge int.
 
 
 class CloseCallError(Exception):
@@ -36,9 +38,35 @@ class Lattice:
         self.transitions = transitions
         self.scale = scale
 
+    @property
+    def length(self) -> int:
+        return len(self.states)
+
     def best_path(self) -> Path:
         """The label ids with the highest score, under no rules."""
         return viterbi(self.states, self.transitions)
+
+    def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
+        """The best path under `penalized`. If it pays no penalty, it is the best legal one."""
+        return self.penalized(banned, choices).best_path()
+
+    def penalized(self, banned: Banned, choices: Choices) -> Lattice:
+        """The lattice with a large penalty on each banned pair and on each label not chosen."""
+        penalty = _PENALTY * self.scale
+
+        def masked(matrix: Pairs) -> Pairs:
+            rows = [list(row) for row in matrix]
+            for previous, labels in banned.items():
+                for label in labels:
+                    rows[previous][label] -= penalty
+            return rows
+
+        states = list(self.states)
+        for t, labels in choices.items():
+            states[t] = [s if y in labels else s - penalty for y, s in enumerate(states[t])]
+        return self.with_scores(
+            states, each_once(masked, self.transitions) if banned else self.transitions
+        )
 
     def remaining(self) -> list[Scores]:
         """For each position and label, the most that the later positions can add."""

@@ -34,7 +34,9 @@ class FastDecoder:
     def __init__(self, model: Model, plain: PlainScorer, rules: RuleSet, budget: Budget) -> None:
         self._plain = plain
         self._rules = rules
-        self._chain = PackedChain(model.transitions, model.scale)
+        self._chain = PackedChain(model.transitions, model.scale, rules.banned)
+        if rules.is_pairwise and rules.banned:
+            _ = self._chain.masked  # with many labels that takes a while, so not in the first call
         self._lattice: Callable[[list[Any]], PackedLattice]
         if model.templates:
             from .columns import ColumnScorer

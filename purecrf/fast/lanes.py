@@ -43,10 +43,10 @@ class Lanes:
         self.size = 8 * count
         self.row_bytes = 32 + self.size * 16 // 15  # of memory, as an int
         floats = Struct(f"<{count}d")
-        self.read, self._write = floats.unpack, floats.pack
+        self.read, self.write = floats.unpack, floats.pack
         self._read_bits = Struct(f"<{count}Q").unpack
         self.ones = int.from_bytes((1).to_bytes(8, "little") * count, "little")
-        self.bias = int.from_bytes(self._write(*[self.zero] * count), "little")
+        self.bias = int.from_bytes(self.write(*[self.zero] * count), "little")
         self._zero_bits = self.bias & _LANE
         self.guards = GUARD * self.ones
         # Adding TERM to a term's lanes leaves them in [0, 2 * TERM): no high bit is touched.
@@ -58,7 +58,7 @@ class Lanes:
     def pack(self, row: Sequence[float]) -> int:
         """A row of stored weights as a term. Adding `zero` is what rounds them to whole units."""
         zero = self._lifted_zero
-        lifted = int.from_bytes(self._write(*[weight + zero for weight in row]), "little")
+        lifted = int.from_bytes(self.write(*[weight + zero for weight in row]), "little")
         if lifted & self._high_bits != self.bias:  # too large, infinite or NaN
             raise UnpackableError
         if not self.rounded and type(sum(row)) is not int and any([w % 1 for w in row]):

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from ..decoding import Pairs, Path, Scores
+from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import CloseCallError, Lattice
 from ..decoding.posterior import Posterior
 from .lanes import Lanes, UnpackableError
+from .rows import compact
 from .viterbi import MaxPlus, walk_back
 
 if TYPE_CHECKING:
     from .forward_backward import ScaledChain
+    from .masked import MaskedViterbi
 
 # Viterbi notices every decision that is closer than this many units (about 0.002).
 NOTICED = 2**27
@@ -22,8 +25,9 @@ NOTICED = 2**27
 class PackedChain:
     """One transition matrix, prepared for every sequence that uses it."""
 
-    def __init__(self, transitions: Pairs, scale: float) -> None:
+    def __init__(self, transitions: Pairs, scale: float, banned: Banned) -> None:
         self.transitions = transitions
+        self._banned = banned
         self.columns = [tuple(map(float, column)) for column in zip(*transitions)]
         self.scale = scale
         self.lanes = Lanes(len(transitions), scale)
@@ -32,6 +36,15 @@ class PackedChain:
     @cached_property
     def backward(self) -> MaxPlus:
         return MaxPlus(self.lanes, self.columns, NOTICED)
+
+    @cached_property
+    def masked(self) -> MaskedViterbi | None:
+        from .masked import MaskedViterbi
+
+        try:
+            return MaskedViterbi(self.lanes, self.transitions, self._banned, NOTICED)
+        except UnpackableError:
+            return None
 
     @cached_property
     def scaled(self) -> ScaledChain | None:
@@ -44,6 +57,7 @@ class PackedLattice(Lattice):
     """The state scores stay packed until something needs them as lists."""
 
     _best: Path | None = None
+    _is_settled = False
 
     def __init__(self, chain: PackedChain, packed: Sequence[int], terms: int) -> None:
         """No position's scores are the sum of more than `terms` packed rows."""
@@ -56,9 +70,13 @@ class PackedLattice(Lattice):
         if chain.lanes.rounded:
             self.margin = self._error * len(packed) * chain.lanes.unit
 
+    @property
+    def length(self) -> int:
+        return len(self._packed)
+
     @cached_property
     def states(self) -> Sequence[Scores]:  # type: ignore[override]
-        return list(map(self._chain.lanes.unpack, self._packed))
+        return compact(map(self._chain.lanes.unpack, self._packed), self.length)
 
     @cached_property
     def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
@@ -66,8 +84,23 @@ class PackedLattice(Lattice):
 
     def best_path(self) -> Path:
         if self._best is None:
-            self._best = self._certain(self._viterbi, self._packed)
+            settled = self._is_settled
+            self._best = (
+                super().best_path() if settled else self._certain(self._viterbi, self._packed)
+            )
         return self._best
+
+    def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
+        """`banned` is always the one that the chain was made with."""
+        masked = self._chain.masked
+        if masked is None or self._is_settled:
+            return self._plainly_avoiding(banned, choices)
+        return self._certain(masked.viterbi, masked.with_choices(self._packed, choices))
+
+    def _plainly_avoiding(self, banned: Banned, choices: Choices) -> Path:
+        if self.margin:  # plain Viterbi would not notice a close call
+            raise CloseCallError
+        return super().best_path_avoiding(banned, choices)
 
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
         history, last_scores = self._chain.forward.sweep(states)
@@ -98,7 +131,7 @@ class PackedLattice(Lattice):
         """
         self.states = states
         self.margin = 0.0
-        self._best = self._best or super().best_path()
+        self._is_settled = True
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lattice, (self.states, self.transitions, self.scale)
@@ -109,12 +142,9 @@ class PackedLattice(Lattice):
             self._chain.backward.sweep(self._packed[::-1], trace)
         except UnpackableError:
             return super().remaining()
-        table: list[Scores] = []
-        base = 0.0
-        for arriving, top in trace:
-            base += top
-            table.append([score + base for score in self._chain.lanes.unpack(arriving)])
-        return table[::-1]
+        unpack, bases = self._chain.lanes.unpack, accumulate(top for _, top in trace)
+        rows = ([s + base for s in unpack(arriving)] for (arriving, _), base in zip(trace, bases))
+        return compact(rows, self.length)[::-1]
 
     def _new_posterior(self) -> Posterior:
         chain = self._chain

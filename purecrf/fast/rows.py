@@ -44,3 +44,7 @@ class Computed(Sequence[Any]):
 
     def __getitem__(self, t: Any) -> Any:
         return self._row(self._positions[t])
+
+
+def compact(rows: Iterable[list[float]], length: int) -> list[Any]:
+    return list(rows) if length < LONG else [array("d", row) for row in rows]

@@ -7,11 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import floor
 from operator import sub
 from typing import Optional
 
-from ..decoding import Pairs, Path, Scores
+from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice
 from ..decoding.posterior import Posterior
 from ..decoding.scoring import added
@@ -20,7 +19,7 @@ from ..sparse import Entries, entries_of
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from .lanes import TERM, Lanes, UnpackableError
 from .lattice import PackedChain, PackedLattice
-from .viterbi import Contenders, MaxPlus, walk_back
+from .viterbi import Contenders, walk_back
 
 _USES_BEFORE_EXACT_REACH = 4  # it costs as much as a plain Viterbi step, so a rare matrix skips it
 
@@ -94,64 +93,36 @@ class VaryingLattice(PackedLattice):
         return [added(base, [matrix.entries for matrix in step]) for step in self._steps]
 
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
-        chain = self._chain
-        history, last_scores = _sweep(chain.forward, states, self._steps)
-        return walk_back(history, last_scores, chain.columns, self._column)
+        constant, lanes = self._chain.forward, self._chain.lanes
+        low, high = constant.exact_range
+        history: list[Contenders] = []
+        arriving = lanes.bias
+        for state, step in zip(states, [*self._steps, None]):
+            packed = arriving + state
+            scores = lanes.read(packed.to_bytes(lanes.size, "little"))
+            top = max(scores)
+            if not low < top < high:
+                raise UnpackableError
+            if step is not None:
+                arriving, contenders = constant.advance(packed, scores, top, step)
+                history.append(contenders)
 
-    def _column(self, t: int, label: int) -> Scores:
-        column = list(self._chain.columns[label])
-        for matrix in self._steps[t]:
-            for previous, weight in matrix.into.get(label, ()):
-                column[previous] += weight
-        return column
+        def ways_in(t: int, label: int) -> tuple[Contenders, Scores]:
+            if isinstance(history[t], int):
+                return history[t], ()
+            column = list(self._chain.columns[label])
+            for matrix in self._steps[t]:
+                for previous, weight in matrix.into.get(label, ()):
+                    column[previous] += weight
+            return history[t], column
+
+        return walk_back(history, scores, (), ways_in)
+
+    def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
+        return self._plainly_avoiding(banned, choices)
 
     def remaining(self) -> list[Scores]:
         return Lattice.remaining(self)
 
     def _new_posterior(self) -> Posterior:
         return Lattice._new_posterior(self)
-
-
-def _sweep(
-    constant: MaxPlus, states: Sequence[int], steps: Steps
-) -> tuple[list[Contenders], tuple[float, ...]]:
-    """`MaxPlus.sweep`, where T is the constant matrix plus those of the step.
-
-    The reach under a sum of matrices is at most the sum of their reaches, so no contender is lost.
-    """
-    lanes = constant.lanes
-    read, size, ones, guards = lanes.read, lanes.size, lanes.ones, lanes.guards
-    zero, per_unit = lanes.zero, 1 / lanes.unit
-    low, high = constant.exact_range
-    history: list[Contenders] = []
-    arriving = lanes.bias
-    for state, step in zip(states, [*steps, None]):
-        packed = arriving + state
-        scores = read(packed.to_bytes(size, "little"))
-        top = max(scores)
-        if not low < top < high:
-            raise UnpackableError
-        if step is None:
-            break
-        best = scores.index(top)
-        arriving = constant.rows[best]
-        reach = constant.reach[best] or constant.new_reach(best)
-        for matrix in step:
-            arriving += matrix.packed[best]
-            more = matrix.reach[best]
-            reach += matrix.new_reach(best) if more is None else more
-        rivals = (packed + floor((zero - top) * per_unit) * ones + reach) & guards
-        contenders = [(best, 0.0)]
-        while rivals:
-            label = (rivals.bit_length() - 1) >> 6
-            rivals ^= constant.guard_of[label]
-            gap = scores[label] - top
-            contenders.append((label, gap))
-            gain = constant.guarded_rows[label] + floor(gap * per_unit) * ones - arriving
-            for matrix in step:
-                if row := matrix.packed[label]:  # adding 0 would still copy a long int
-                    gain += row
-            if wins := gain & guards:
-                arriving += gain & (wins - (wins >> 63))
-        history.append(contenders if len(contenders) > 1 else best)
-    return history, scores

@@ -10,9 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from math import floor, inf
 from operator import sub
-from typing import Union
+from typing import Any, Union
 
-from ..decoding import Pairs, Path, Scores
+from ..decoding import Pairs, Path
 from .lanes import GUARD, TERM, Lanes, UnpackableError
 
 _EXACT = 2**50  # a best score within this reads exactly, and so do those that contend with it
@@ -109,25 +109,62 @@ class MaxPlus:
                 trace.append((arriving - lanes.bias, top - zero))
         return history, scores
 
+    def advance(
+        self, packed: int, scores: Sequence[float], top: float, extra: Sequence[Any] = ()
+    ) -> tuple[int, Contenders]:
+        """One step of `sweep`, which has it written out for speed: `arriving`, and the contenders.
+
+        `extra` are matrices that this step adds (see steps.py). The reach under a sum of matrices
+        is at most the sum of their reaches, so no contender is lost.
+        """
+        lanes = self.lanes
+        ones, guards, per_unit = lanes.ones, lanes.guards, 1 / lanes.unit
+        best = scores.index(top)
+        arriving = self.rows[best]
+        reach = self.reach[best] or self.new_reach(best)
+        for matrix in extra:
+            arriving += matrix.packed[best]
+            more = matrix.reach[best]
+            reach += matrix.new_reach(best) if more is None else more
+        rivals = (packed + floor((lanes.zero - top) * per_unit) * ones + reach) & guards
+        if not rivals:
+            return arriving, best
+        contenders = [(best, 0.0)]
+        while rivals:
+            label = (rivals.bit_length() - 1) >> 6
+            rivals ^= self.guard_of[label]
+            gap = scores[label] - top
+            contenders.append((label, gap))
+            gain = self.guarded_rows[label] + floor(gap * per_unit) * ones - arriving
+            for matrix in extra:
+                if row := matrix.packed[label]:  # adding 0 would still copy a long int
+                    gain += row
+            if wins := gain & guards:
+                arriving += gain & (wins - (wins >> 63))
+        return arriving, contenders
+
 
 def walk_back(
     history: list[Contenders],
     scores: Sequence[float],
     columns: Pairs,
-    column_at: Callable[[int, int], Scores] | None = None,
+    ways_in: Callable[[int, int], tuple[Contenders, Any]] | None = None,
 ) -> tuple[Path, float]:
     """The best path, from what `sweep` returns, and the least by which a label on it won.
 
-    `columns` is the transition matrix, transposed. Where transitions vary, `column_at(t, label)`
-    gives the column instead.
+    `columns` is the transition matrix, transposed. If there is no one such matrix,
+    `ways_in(t, label)` gives the contenders at t, and their transitions to that label.
     """
     label, closest = last_label(scores)
     path = [label]
     for contenders in reversed(history):
+        if ways_in:
+            contenders, column = ways_in(len(history) - len(path), label)
+        else:
+            column = columns[label]
         if isinstance(contenders, int):
             label = contenders
         else:
-            column = column_at(len(history) - len(path), label) if column_at else columns[label]
             top = second = -inf
             for previous, gap in contenders:
                 score = gap + column[previous]

@@ -11,6 +11,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Optional, Union
 
+from ..decoding import Choices as Choices
 from ..decoding import Path
 from ..decoding.lattice import CloseCallError, Lattice
 from ..errors import InputError, brief, unknown
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
 Constraints = Union[Constraint, Sequence[Constraint], None]
 Allowed = Mapping[int, Iterable[str]]  # position -> the labels that it may take
-Choices = Mapping[int, frozenset[int]]  # the same, checked, and with label ids
+
+# With more items or labels than this, the best path is likely to break a rule somewhere.
+_SELDOM_LEGAL = 200
 
 
 class RuleSet:
@@ -47,6 +50,8 @@ class RuleSet:
             from .language import compiled
 
             self.automata[:0] = compiled(rules, labels)
+        self.banned = dict(rule.banned_after for rule in self.automata if rule.banned_after)
+        self.is_pairwise = not custom and rules.keys() <= {"forbid", "not_first", "not_last"}
         self._checker: Checker | None = None
 
     @classmethod
@@ -63,11 +68,37 @@ class RuleSet:
 
     def best_path(self, lattice: Lattice, choices: Choices) -> Path:
         """The best legal path. Usually that is the best of all paths, and needs no search."""
-        path = lattice.best_path()
-        if (not self.automata or self.checker().allows(path)) and (
-            not choices or all(path[t] in labels for t, labels in choices.items())
+        if (
+            self.is_pairwise
+            and self.automata
+            and max(lattice.length, len(self.labels)) > _SELDOM_LEGAL
         ):
+            path = self._masked_path(lattice, choices)
+        else:
+            path = lattice.best_path()
+            if self._is_legal(path, choices):
+                return path
+            if self.is_pairwise:
+                path = self._masked_path(lattice, choices)
+        if self.is_pairwise and self._is_legal(path, choices):
             return path
+        return self._searched(lattice, choices, path)
+
+    def _is_legal(self, path: Path, choices: Choices) -> bool:
+        if self.automata and not self.checker().allows(path):
+            return False
+        return not choices or all(path[t] in labels for t, labels in choices.items())
+
+    def _masked_path(self, lattice: Lattice, choices: Choices) -> Path:
+        """Pairwise rules need no automata: Viterbi obeys them if the scores say so."""
+        narrowed = dict(choices)
+        for t, key in (0, "not_first"), (lattice.length - 1, "not_last"):
+            if key in self.rules:
+                labels = narrowed.get(t, frozenset(self._ids.values()))
+                narrowed[t] = labels.difference(self.label_ids(self.rules[key], key))
+        return lattice.best_path_avoiding(self.banned, narrowed)
+
+    def _searched(self, lattice: Lattice, choices: Choices, illegal: Path) -> Path:
         if self.search == "greedy":
             from .greedy import greedy_path
 
@@ -78,7 +109,7 @@ class RuleSet:
 
         from .search import Search
 
-        search = Search(lattice, self.checker(), choices, self.checker().broken_by(path))
+        search = Search(lattice, self.checker(), choices, self.checker().broken_by(illegal))
         ((legal, _),) = search.best_paths(1)
         if search.lead < lattice.margin:
             raise CloseCallError

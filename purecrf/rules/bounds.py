@@ -8,33 +8,30 @@ and legal ones do not.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from operator import add
 from typing import Any
 
-from ..decoding import Pairs, Scores
+from ..decoding import Banned, Choices, Pairs, Scores
 from ..decoding.lattice import Lattice, each_once
 from .automata import TO_COME, Automaton
 
-_PENALTY = 1000  # in real units. Any size is sound, but infinity cannot be added to a huge int.
 _ROUNDS = 60
 
 
 class UpperBound:
     """`best` is a score that no legal path exceeds."""
 
-    def __init__(self, lattice: Lattice) -> None:
-        self._lattice = lattice
+    def __init__(self, lattice: Lattice, choices: Choices) -> None:
+        self._lattice = lattice.penalized({}, choices) if choices else lattice
         self.has_penalties = False
         self.multipliers: dict[int, float] = {}  # label -> what a run of it costs
         self._update()
 
-    def add_penalties(self, bans: Iterable[tuple[int, Collection[int]]]) -> None:
+    def add_penalties(self, banned: Banned) -> None:
         """Put a penalty on each forbidden pair of labels. No legal path pays it."""
-        penalty = _PENALTY * self._lattice.scale
-        pairs = {(previous, label) for previous, banned in bans for label in banned}
-        self._lattice = _changed(self._lattice, lambda p, y, w: w - penalty * ((p, y) in pairs))
+        self._lattice = self._lattice.penalized(banned, {})
         self.has_penalties = True
         self._update()
 
@@ -51,17 +48,17 @@ class UpperBound:
     def _update(self) -> None:
         costs = self.multipliers
         bounding = _with_run_costs(self._lattice, costs) if costs else self._lattice
-        # _onward[t][y] bounds what a path gains from label y at position t to the end.
-        pairs = zip(self._lattice.states, bounding.remaining())
-        self._onward = [tuple(map(add, own, rest)) for own, rest in pairs]
-        self.best = max(score - costs.get(y, 0) for y, score in enumerate(self._onward[0]))
+        self._remaining = bounding.remaining()
+        first = map(add, self._lattice.states[0], self._remaining[0])
+        self.best = max(score - costs.get(y, 0) for y, score in enumerate(first))
         self.best += sum(costs.values())
 
     def thresholds(self, floor: float) -> Iterator[Scores]:
         """The score with which a path must arrive at each cell, to finish above `floor`."""
         if isinstance(floor, float):
             floor -= self._lattice.scale / 64  # room for rounding
-        return ([floor - score for score in row] for row in self._onward)
+        for own, rest in zip(self._lattice.states, self._remaining):
+            yield [floor - a - b for a, b in zip(own, rest)]
 
     def refunds(self, rules: Sequence[Automaton]) -> Callable[[Any], float]:
         """A function from a joint state to the multipliers of the labels whose run is to come."""
@@ -100,11 +97,11 @@ def find_multipliers(lattice: Lattice, labels: Collection[int]) -> dict[int, flo
 
 def _with_run_costs(lattice: Lattice, costs: dict[int, float]) -> Lattice:
     """The lattice with a label's cost taken wherever a run of it starts, after position 0."""
-    return _changed(lattice, lambda p, y, w: w if y == p else w - costs.get(y, 0.0))
 
+    def charged(matrix: Pairs) -> Pairs:
+        return [
+            [w if y == p else w - costs.get(y, 0.0) for y, w in enumerate(row)]
+            for p, row in enumerate(matrix)
+        ]
 
-def _changed(lattice: Lattice, change: Callable[[int, int, float], float]) -> Lattice:
-    def changed_matrix(matrix: Pairs) -> Pairs:
-        return [[change(p, y, w) for y, w in enumerate(row)] for p, row in enumerate(matrix)]
-
-    return lattice.with_scores(lattice.states, each_once(changed_matrix, lattice.transitions))
+    return lattice.with_scores(lattice.states, each_once(charged, lattice.transitions))

@@ -13,12 +13,12 @@ shortcuts keep it small, and none changes the answer. Each has one method of `Se
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from math import inf
 
 from .. import limits
-from ..decoding import Path
+from ..decoding import Choices, Path
 from ..decoding.lattice import Lattice
 from ..decoding.nbest import ranked_paths
 from ..errors import ConstraintError
@@ -42,13 +42,13 @@ class Search:
         self,
         lattice: Lattice,
         checker: Checker,
-        choices: Mapping[int, Collection[int]],
+        choices: Choices,
         active: Sequence[Automaton],
     ) -> None:
         self._lattice = lattice
         self._checker = checker
         self._choices = choices
-        self._bound = UpperBound(lattice)
+        self._bound = UpperBound(lattice, choices)
         self._most_states = limits.RULE_STATES
         self._active: list[Automaton] = []
         self._activate(active)
@@ -90,7 +90,9 @@ class Search:
         """Returns False if that is done already, or if no active rule forbids a pair."""
         if self._bound.has_penalties or not any(rule.banned_after for rule in self._active):
             return False
-        self._bound.add_penalties([r.banned_after for r in self._checker.rules if r.banned_after])
+        self._bound.add_penalties(
+            dict(r.banned_after for r in self._checker.rules if r.banned_after)
+        )
         return True
 
     def _activating_broken_rules(self, width: int | None, count: int) -> Found:

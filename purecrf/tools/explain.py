@@ -69,7 +69,7 @@ def explain(
     model, names = tagger.model, tagger.labels
     result = tagger.decode(items, allowed)
     path = result.label_ids
-    free = result.lattice.best_path()  # under no rules
+    free = tagger.lattice(items).best_path()  # under no rules
     attributes, steps = features_of(model).attributes(items)
 
     def step_weights(step: int, neighbour: int) -> list[tuple[str, Any]]:
