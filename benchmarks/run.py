@@ -5,6 +5,7 @@ pypy3 benchmarks/run.py ../shared/data hard
 """
 
 import argparse
+import functools
 import gc
 import gzip
 import itertools
@@ -12,8 +13,10 @@ import json
 import os
 import platform
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -274,6 +277,45 @@ def growth(data, scratch):
         print(f"  {f'40,000 items and each 4,000 of them: {name}':58} {ratio:.1f}")
 
 
+def long(data, scratch):
+    """Long sequences, and hard rules: time with rules ÷ time without; peak memory"""
+    import usaddress
+
+    def compare(name, make_sides, items):
+        rounds = [in_turn(*make_sides(), [items], agree=lambda *_: True) for _ in range(3)]
+        ruled, free = map(statistics.median, zip(*rounds))
+        print(f"  {name:58} {ruled / free:.1f}   ({ruled:.2f} s, {free:.2f} s)")
+
+    for scheme, roles, count, length in ("bioes", "BIES", 28, 100_000), ("bio", "BI", 2048, 20):
+        model, sentences = workloads.random_case(count, length // 12 + 1)
+        labels = [f"{role}-{kind}" for kind in range(count // len(roles)) for role in roles]
+        model, items = model.replace(labels=labels), list(itertools.chain(*sentences))[:length]
+
+        def sides(model=model, scheme=scheme):
+            return Tagger(model, scheme).tag, Tagger(model).tag
+
+        compare(f"{scheme}, {count:,} labels, {length:,} items", sides, items)
+
+    tagger = Tagger(purecrf.load(usaddress.MODEL_PATH), "contiguous")
+    seconds = [0, 0]
+    for items, pins in workloads.crowded_addresses(address_features, tagger.labels):
+        sides = functools.partial(tagger.tag, allowed=pins), tagger.tag
+        spent = in_turn(*sides, [items], agree=lambda *_: True)
+        seconds = [a + b for a, b in zip(seconds, spent)]
+    name = "contiguous, three addresses in a field: two pins ÷ none"
+    print(f"  {name:58} {seconds[0] / seconds[1]:.1f}   ({seconds[0]:.2f} s, {seconds[1]:.2f} s)")
+
+    model = workloads.gunzip(data / "crfpp/conll2000/model.gz", scratch)
+    rows = (data / "crfpp/conll2000/input.txt").read_text("utf-8").split("\n")
+    for count, flag in (100_000, "-v1"), (100_000, "-n2"), (1_000_000, "-v1"):
+        lines = itertools.islice(itertools.cycle(filter(None, rows)), count)
+        (scratch / "long.txt").write_text("\n".join(lines), "utf-8")
+        began = time.perf_counter()
+        peak = peak_mebibytes([*PURECRF, "tag", "-m", model, flag, scratch / "long.txt"])
+        name = f"CoNLL-2000, {count:,} rows as one sequence, {flag}"
+        print(f"  {name:58} {peak:.0f} MiB   ({time.perf_counter() - began:.1f} s)")
+
+
 def memory(data, scratch):
     """Peak memory of `tag` when every word is new"""
     for lines in (1, 30_000, 100_000, 300_000):
@@ -340,6 +382,7 @@ SECTIONS = {
         rules,
         startup,
         growth,
+        long,
         memory,
         hard,
         jobs,
@@ -351,8 +394,11 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder of reference data")
     parser.add_argument("sections", nargs="*", help=f"default: all of {', '.join(SECTIONS)}")
     args = parser.parse_args()
-    print(platform.python_implementation(), platform.python_version(), platform.machine())
-    with tempfile.TemporaryDirectory() as folder:
+    if len(args.sections) == 1:
+        print(f"\n{args.sections[0]}: {SECTIONS[args.sections[0]].__doc__}", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            SECTIONS[args.sections[0]](args.data.resolve(), Path(folder))
+    else:  # a process each, so that no section inherits another's heap
+        print(platform.python_implementation(), platform.python_version(), flush=True)
         for name in args.sections or SECTIONS:
-            print(f"\n{name}: {SECTIONS[name].__doc__}", flush=True)
-            SECTIONS[name](args.data.resolve(), Path(folder))
+            subprocess.run([sys.executable, __file__, args.data, name], check=True)

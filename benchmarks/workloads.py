@@ -110,6 +110,15 @@ def addresses(count):
     return list(dict.fromkeys(address() for _ in range(2 * count)))[:count]
 
 
+def crowded_addresses(features, labels, count=10):
+    """Fields of about 30 tokens that hold three addresses, each with two random labels pinned."""
+    rng = random.Random(0)
+    long_ones = (address for address in addresses(2000) if 9 <= len(address.split()) <= 11)
+    for three in list(zip(*[long_ones] * 3))[:count]:
+        items = features(" ".join(three))
+        yield items, dict(zip(rng.sample(range(len(items)), 2), rng.sample(labels, 2)))
+
+
 def random_case(labels, sentences, *, spread=2.0, links=1.0, real=False):
     """A dense model, and sentences of 12 items with 10 features each."""
     rng = random.Random(labels)
