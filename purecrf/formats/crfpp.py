@@ -1,15 +1,19 @@
-"""CRF++'s binary model, read in place: keys are looked up in its trie on demand."""
+"""CRF++'s binary model, read in place: keys are looked up in its trie on demand.
+
+Threads may index one memoryview, but must never slice it. Free-threaded CPython counts the slices
+without a lock, and releases the view for good when that count goes wrong.
+"""
 
 from __future__ import annotations
 
 import struct
 import sys
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import isfinite
 from operator import add
-from typing import Any, Literal
+from typing import Any
 
 from ..errors import ModelError, brief
 from ..model import LazyWeights, Matrix, Model, checked_labels
@@ -17,6 +21,7 @@ from ..template import Template
 from .crfpp_trie import Places, Trie, decoded
 
 _HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes
+Runs = Callable[[int], Sequence[float]]  # from an id to the weights that start there
 
 
 def read(data: Any, encoding: str) -> Model:
@@ -29,9 +34,16 @@ class Store:
     """What the binary and text forms share: keys that lead to runs of float32 weights."""
 
     labels: list[str]
-    floats: Sequence[float]
+    floats: Sequence[float]  # the binary form has none, and overrides the methods instead
     ids: Mapping[str, int]  # of every key
     trie: Trie | None = None  # the way to one key without listing them all
+
+    def weight_count(self) -> int:
+        return len(self.floats)
+
+    def runs(self, size: int) -> Runs:
+        """Reads `size` weights at a time. A run that would pass the last weight comes short."""
+        return lambda start: self.floats[start : start + size]
 
 
 def assemble(store: Store, templates: list[str], columns: int, name: str) -> Model:
@@ -54,7 +66,7 @@ def assemble(store: Store, templates: list[str], columns: int, name: str) -> Mod
         templates=templates,
         columns=columns,
         bigrams=bigrams if varying else None,
-        origin={"format": name, "maxid": len(store.floats)},
+        origin={"format": name, "maxid": store.weight_count()},
     )
 
 
@@ -66,10 +78,11 @@ class _Weights(LazyWeights[Any]):
         self._kind = kind
         self._count = self.label_count = len(store.labels)
         self._size = self._count if kind == "U" else self._count**2
+        self._run = store.runs(self._size)
 
     def prefixes(self) -> _TriePrefixes | None:
         trie = self._store.trie
-        return _TriePrefixes(trie, self._store.floats, self._size) if trie else None
+        return _TriePrefixes(trie, self._run, self._size) if trie else None
 
     def get(self, name: str, default: Any = None) -> Any:
         trie, count = self._store.trie, self._count
@@ -81,7 +94,7 @@ class _Weights(LazyWeights[Any]):
             start = None
         if start is None:
             return default
-        run = list(self._store.floats[start : start + self._size])
+        run = list(self._run(start))
         if len(run) < self._size or not isfinite(sum(run)):
             raise ModelError(
                 f"damaged CRF++ model: the weights of {brief(name)} are missing or not finite"
@@ -111,9 +124,9 @@ class _Weights(LazyWeights[Any]):
 class _TriePrefixes:
     """Piece-by-piece lookups in the trie. fast/prefixes.py describes the methods."""
 
-    def __init__(self, trie: Trie, floats: Sequence[float], size: int) -> None:
+    def __init__(self, trie: Trie, run: Runs, size: int) -> None:
         self._trie = trie
-        self._floats = floats
+        self._run = run
         self._size = size
 
     def begin(self, prefixes: Sequence[str]) -> Places:
@@ -126,7 +139,7 @@ class _TriePrefixes:
     def rows(self, places: Places, text: str) -> list[tuple[int, Sequence[float]]]:
         rows = []
         for index, start in self._trie.walk(places, text, True):
-            row = self._floats[start : start + self._size]
+            row = self._run(start)
             if len(row) < self._size:
                 raise ModelError("damaged CRF++ model: a key points past the last weight")
             rows.append((index, row))
@@ -140,6 +153,7 @@ class _BinaryFile(Store):
         self._data = data
         self._encoding = encoding
         self._order = "<" if data[0] else ">"  # the version is below 256
+        self._native = (self._order == "<") == (sys.byteorder == "little")
         self._position = 0
         _, _, _, weights, self.columns, trie_size = self._fields(_HEADER)
         if not weights:
@@ -151,8 +165,16 @@ class _BinaryFile(Store):
             raise ModelError(f"the model is {state}: expected {expected} bytes, found {len(data)}")
         self.labels = checked_labels(self._strings(labels))
         self.templates = self._strings(templates)
-        self.trie = Trie(self._numbers("i", trie_size), encoding)
-        self.floats = self._numbers("f", 4 * weights)
+        self.trie = Trie(self._words(trie_size), encoding)
+
+    def weight_count(self) -> int:
+        return (len(self._data) - self._position) // 4  # they are the rest of the file
+
+    def runs(self, size: int) -> Runs:
+        data, first, last = self._data, self._position, self.weight_count() - size
+        order = "@" if self._native else self._order  # "@" reads floats faster
+        unpack = struct.Struct(f"{order}{size}f").unpack_from
+        return lambda start: unpack(data, first + 4 * start) if start <= last else ()
 
     @cached_property
     def ids(self) -> Mapping[str, int]:  # type: ignore[override]
@@ -180,10 +202,10 @@ class _BinaryFile(Store):
     def _strings(self, block: memoryview) -> list[str]:
         return list(filter(None, decoded(bytes(block), self._encoding).split("\0")))
 
-    def _numbers(self, code: Literal["i", "f"], size: int) -> Any:
-        view = self._take(size)
-        if (self._order == "<") == (sys.byteorder == "little"):
-            return view.cast(code)
-        numbers = array(code, bytes(view))
-        numbers.byteswap()
-        return numbers
+    def _words(self, size: int) -> Callable[[], Sequence[int]]:
+        data, start, view = self._data, self._position, self._take(size)
+        if self._native:
+            return lambda: memoryview(data)[start : start + size].cast("i")
+        words = array("i", bytes(view))
+        words.byteswap()
+        return lambda: words

@@ -6,7 +6,7 @@ A key ends at n if check[n] == n and base[n] < 0; its id is -base[n] - 1.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, takewhile
 
 from .. import limits
@@ -22,13 +22,15 @@ _LONGEST_SAMPLE = 256
 class Trie:
     """Its lookups start from places: (any index, a node), such as `(0, trie.root)`."""
 
-    def __init__(self, words: Sequence[int], encoding: str) -> None:
+    def __init__(self, new_view: Callable[[], Sequence[int]], encoding: str) -> None:
+        """Each call of `new_view` gives the trie's words, in a form that is safe to slice."""
+        words = new_view()
         self._base = words[0::2]
         self._check = words[1::2]
         # Indexed by n + c, to spare an addition. PyPy slices a strided view wrongly, so every
         # slice here is taken from `words` itself.
         self._next_base, self._next_check = words[2::2], words[3::2]
-        self._words = words
+        self._new_view = new_view
         self._encoding = encoding
         self.root = self._base[0] if words else 0
         self._encoding_fits = False
@@ -103,8 +105,9 @@ class Trie:
 
     def _sample(self, node: int, key: bytes) -> str:
         """Decode the last key below the node that `key` leads to."""
+        words = self._new_view()  # threads must not slice a view that they share
         for _ in range(_LONGEST_SAMPLE):
-            owners = list(self._words[2 * node + 3 : 2 * node + 514 : 2]) if node > 0 else []
+            owners = list(words[2 * node + 3 : 2 * node + 514 : 2]) if node > 0 else []
             if node not in owners:
                 return decoded(key, self._encoding)
             byte = len(owners) - 1 - owners[::-1].index(node)

@@ -31,15 +31,18 @@ def count():
     return answers([sys.executable, ROOT / "tests/known_answers.py"])[0]
 
 
-@pytest.mark.parametrize(
-    "name", ["python3.9", "python3.10", "python3.11", "python3.12", "python3.13", "pypy3"]
-)
-def test_python(name, count, tmp_path):
+def installed(name):
     python = shutil.which(name, path=f"{ROOT}/.cache/bin{os.pathsep}{os.environ['PATH']}")
     assert python, f"{name} is not installed"
+    return python
+
+
+@pytest.mark.parametrize("name", [*(f"python3.{n}" for n in range(9, 15)), "python3.14t", "pypy3"])
+def test_python(name, count, tmp_path):
+    python = installed(name)
     done, runtime = answers([python, "-S", ROOT / "tests/known_answers.py"])
     assert done == count
-    assert runtime.startswith("pypy" if name == "pypy3" else f"cpython {name[6:]} ")
+    assert runtime.startswith("pypy" if name == "pypy3" else f"cpython {name[6:].rstrip('t')} ")
     columns = ["-m", FIXTURES / "varying.crfpp", FIXTURES / "columns.txt"]
     for args in (
         ["tag", "--jobs=2", "-n2", ROOT / "examples/input.txt"],
@@ -56,6 +59,11 @@ def test_python(name, count, tmp_path):
     )
     subprocess.run([python, tmp_path / "a.pyz", "bundle", "-o", tmp_path / "b.pyz"], check=True)
     assert subprocess.check_output([python, tmp_path / "b.pyz", "tag"], input=b"2") == b"2\tQTY\n\n"
+
+
+def test_threads_without_the_gil():
+    command = [installed("python3.14t"), "-S", ROOT / "tests/threads.py"]
+    assert subprocess.check_output(command, text=True) == "threads agree without the GIL\n"
 
 
 def test_pyodide(count):
