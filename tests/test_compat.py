@@ -5,6 +5,7 @@ import gc
 import json
 import pickle
 import threading
+from math import inf, nan
 
 import pytest
 from fixtures import make
@@ -259,6 +260,53 @@ def test_penalties_are_added_to_unrounded_scores(tmp_path):
     tagger = CRFPP.Tagger(f"-m {tmp_path / 'm.json'}")
     tagger.add("a"), tagger.set_penalty(0, 0, -1), tagger.set_penalty(0, 1, -1), tagger.parse()
     assert tagger.y2(0) == "Y"
+
+
+def forbidding(module, cells, name="constant", *rules):
+    tagger = module.Tagger(f"-m {FIXTURES / name}.crfpp -v2 -n2 -c1.5", *rules)
+    tagger.add("the D"), tagger.add("river N"), tagger.add("boils V")
+    for i, j in cells:
+        tagger.set_penalty(i, j, -inf)
+    return tagger
+
+
+@pytest.mark.parametrize("name", ["constant", "varying"])
+def test_a_penalty_of_minus_infinity_forbids_as_in_the_binding(name):
+    banned = [(0, 0), (1, 2), (1, 4), (2, 3)]
+    cells = [(i, j) for i in range(3) for j in range(5)]
+
+    def readings(module):
+        tagger = forbidding(module, banned, name)
+        assert tagger.parse()
+        found = [tagger.Z(), *(tagger.prob(*cell) for cell in cells if cell not in banned)]
+        for method in ("penalty", "alpha", "beta", "emission_cost", "best_cost"):
+            found += [getattr(tagger, method)(*cell) for cell in cells]
+        for _ in range(9):
+            found += [tagger.prob(), *map(tagger.y, range(3)), int(tagger.next())]
+        return found
+
+    assert readings(CRFPP) == approx(readings(peer("CRFPP")), abs=1e-5)
+
+
+def test_forbidden_labels_where_the_binding_gives_nan():
+    tagger = forbidding(CRFPP, [(1, 0), (1, 1)])
+    assert tagger.parse() and tagger.prob(1, 0) == tagger.prob(1, 1) == 0
+    paths = [tagger.prob() for _ in iter(tagger.next, False)]
+    assert (len(paths), sum(paths)) == (5 * 3 * 5, approx(1))
+    tagger = forbidding(CRFPP, [(1, j) for j in range(5)])
+    assert not tagger.parse() and tagger.what()
+    for penalty in (inf, nan):
+        with pytest.raises(ValueError, match="the penalty"):
+            tagger.set_penalty(0, 0, penalty)
+
+
+def test_forbidden_labels_and_rules_both_hold():
+    tagger = forbidding(CRFPP, [], "constant", "bio")
+    tagger.set_penalty(0, [tagger.yname(j) for j in range(5)].index("B-NP"), -inf)
+    assert tagger.parse()
+    starts = {(tagger.y2(0), tagger.y2(1)) for _ in iter(tagger.next, False)}
+    assert {first for first, _ in starts} == {"B-VP", "O"}
+    assert "I-NP" not in {second for _, second in starts}
 
 
 def test_crfpp_where_the_binding_gives_garbage():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import getopt
 from collections.abc import Sequence
 from itertools import accumulate, dropwhile, takewhile
+from math import inf
 from typing import Any, Optional, TypeVar, Union
 
 from .. import limits, tagger
@@ -144,7 +145,17 @@ class Tagger:
             [score + self.penalty(i, j) for j, score in enumerate(row)]
             for i, row in enumerate(real.states)
         ]
-        return self._tagger.decode_lattice(Lattice(states, real.transitions, 1.0))
+        labels, rules = self._tagger.labels, self._tagger.rules
+        allowed = {
+            i: [label for label, score in zip(labels, row) if score != -inf]
+            for i, row in enumerate(states)
+            if -inf in row
+        }
+        finite = [[0.0 if score == -inf else score for score in row] for row in states]
+        best = self._tagger.decode_lattice(Lattice(finite, real.transitions, 1.0), allowed)
+        # `allowed` only steers the search. Probabilities must leave those labels out too.
+        lattice = Lattice(states, real.transitions, 1.0)
+        return Result(lattice, best.label_ids, rules, rules.choices(allowed, len(states)))
 
     def next(self) -> bool:
         """Step to the next best path. The first call gives the best."""
@@ -221,7 +232,7 @@ class Tagger:
 
     def set_penalty(self, i: int, j: int, penalty: float) -> None:
         _at(self._rows, i), self.yname(j)
-        self._penalties[i, j] = checked_number(penalty, "the penalty")
+        self._penalties[i, j] = -inf if penalty == -inf else checked_number(penalty, "the penalty")
 
     def penalty(self, i: int, j: int) -> float:
         return self._penalties.get((i, j), 0.0)
