@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import inspect
 import json
 import pickle
 import threading
@@ -260,6 +261,24 @@ def test_penalties_are_added_to_unrounded_scores(tmp_path):
     tagger = CRFPP.Tagger(f"-m {tmp_path / 'm.json'}")
     tagger.add("a"), tagger.set_penalty(0, 0, -1), tagger.set_penalty(0, 1, -1), tagger.parse()
     assert tagger.y2(0) == "Y"
+
+
+def test_crfpp_takes_every_keyword_of_the_bindings():
+    real, flags = peer("CRFPP"), f"-m {FIXTURES / 'constant.crfpp'} -v1"
+    given = {"arg": flags, "model": CRFPP.Model(arg=flags), "str": "a D", "i": 1}
+    for name, method in inspect.getmembers(real.Tagger, inspect.isfunction):
+        tagger = CRFPP.Tagger(flags)
+        tagger.parse("the D\nriver N\nboils V")
+        keywords = inspect.getfullargspec(method).args[1:]
+        getattr(tagger, name)(**{key: given.get(key, 1) for key in keywords})
+
+
+def test_crfpp_keeps_its_own_keywords():
+    tagger = CRFPP.Tagger(args=f"-m {FIXTURES / 'constant.crfpp'}")
+    assert tagger.add(line="the D") and tagger.x(0, column=1) == tagger.x(i=0, j=1) == "D"
+    assert tagger.yname(j=2) == tagger.yname(i=2) == tagger.yname(2)
+    with pytest.raises(TypeError):
+        tagger.yname(i=1, j=2)
 
 
 def forbidding(module, cells, name="constant", *rules):

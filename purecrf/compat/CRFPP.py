@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import getopt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from itertools import accumulate, dropwhile, takewhile
 from math import inf
-from typing import Any, Optional, TypeVar, Union
+from typing import Any, Optional, TypeVar, Union, cast
 
 from .. import limits, tagger
 from ..decoding.forward_backward import forward_backward
@@ -23,6 +24,7 @@ from . import installed
 
 VERSION = "0.59"  # the release whose behaviour this follows
 _Value = TypeVar("_Value")
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 _FLAGS = ["model=", "nbest=", "verbose=", "cost-factor=", "output=", "encoding="]
 
 
@@ -34,9 +36,25 @@ class _RangeError(InputError, IndexError):
     """The binding reads whatever memory lies at a bad index."""
 
 
+def _also_named(theirs: str, ours: str) -> Callable[[_Method], _Method]:
+    """Accept the binding's keyword for a parameter. Callers may already use ours."""
+
+    def decorate(method: _Method) -> _Method:
+        @wraps(method)
+        def call(*args: Any, **keywords: Any) -> Any:
+            if theirs in keywords and ours not in keywords:
+                keywords[ours] = keywords.pop(theirs)
+            return method(*args, **keywords)
+
+        return cast(_Method, call)
+
+    return decorate
+
+
 class Model:
     """A model and crf_test's flags, from a string such as "-m model -v1 -n3"."""
 
+    @_also_named("arg", "args")
     def __init__(self, args: str, constraints: Constraints = None) -> None:
         try:
             pairs = getopt.gnu_getopt(args.split(), "m:n:v:c:o:", _FLAGS)[0]
@@ -74,6 +92,7 @@ class Model:
 class Tagger:
     """One sentence at a time: `add` rows, `parse`, then ask. i is a position; j, k label ids."""
 
+    @_also_named("arg", "args")
     def __init__(self, args: str, constraints: Constraints = None) -> None:
         self._begin(Model(args, constraints))
 
@@ -105,6 +124,7 @@ class Tagger:
         self._rank = -1  # of the path that `next` has stepped to
         self._tables: dict[str, Any] = {}
 
+    @_also_named("str", "line")
     def add(self, line: str) -> bool:
         row = split_columns(line.rstrip("\r\n"))
         if len(row) < self.xsize():
@@ -181,9 +201,11 @@ class Tagger:
     def y2(self, i: int) -> str:
         return _at(self._path().labels, i)
 
+    @_also_named("i", "j")
     def yname(self, j: int) -> str:
         return _at(self._tagger.labels, j)
 
+    @_also_named("j", "column")
     def x(self, i: int, column: int) -> str:
         return _at(_at(self._rows, i), column)
 
