@@ -273,6 +273,13 @@ def test_crfpp_takes_every_keyword_of_the_bindings():
         getattr(tagger, name)(**{key: given.get(key, 1) for key in keywords})
 
 
+def test_crfpp_drops_line_ends_and_starts_next_again():
+    tagger = CRFPP.Tagger(f"-m {FIXTURES / 'constant.crfpp'} -n2")
+    assert tagger.add("the D\n") and tagger.x(0, 1) == "D"
+    printed = tagger.parse("the D\nriver N")
+    assert tagger.next() and printed.startswith(f"# 0 {tagger.prob():f}")
+
+
 def test_crfpp_keeps_its_own_keywords():
     tagger = CRFPP.Tagger(args=f"-m {FIXTURES / 'constant.crfpp'}")
     assert tagger.add(line="the D") and tagger.x(0, column=1) == tagger.x(i=0, j=1) == "D"
