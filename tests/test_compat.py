@@ -86,6 +86,12 @@ def test_dump(tmp_path, capsys):
     assert capsys.readouterr().out.encode() == (tmp_path / "theirs").read_bytes()
 
 
+@pytest.mark.parametrize("lines", [["stray"], ["LABELS = {", "0"], ["TRANSITIONS = {", "(1) a: 1"]])
+def test_the_dump_parser_names_a_bad_line(lines):
+    with pytest.raises(ValueError, match="not a line of a CRFsuite dump"):
+        list(map(pycrfsuite._dumpparser.CRFsuiteDumpParser().feed, lines))
+
+
 def test_item_sequence():
     real = peer("pycrfsuite")
     items = [*ITEMS, ["word:the", "word:the"], {"length": 2, b"length": 0.5}]

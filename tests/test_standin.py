@@ -84,6 +84,36 @@ def test_it_needs_nothing_else(wheel, tmp_path):
     assert set(purecrf.compat.pycrfsuite.__all__) <= set(printed)
 
 
+LESS_USED = """if True:
+    import sys
+    if sys.argv[2] == "install":
+        import purecrf
+        purecrf.compat.install()
+    import pycrfsuite._pycrfsuite, pycrfsuite._dumpparser, pycrfsuite._logparser
+    assert pycrfsuite._pycrfsuite.Tagger is pycrfsuite.Tagger
+    assert pycrfsuite._logparser.TrainLogParser
+    tagger = pycrfsuite.Tagger()
+    tagger.open(sys.argv[1])
+    items = [[bytearray(b"word:the")], {"word": [bytearray(b"kettle")]}]
+    labels = [bytearray(label.encode()) for label in tagger.tag(items)]
+    print(labels, f"{tagger.marginal(labels[1], 1):f} {tagger.probability(labels):f}")
+    print(pycrfsuite.ItemSequence(items).items())
+    tagger.dump("dump")
+    parser = pycrfsuite._dumpparser.CRFsuiteDumpParser()
+    odd = ["ATTRIBUTES = {", " 99: a --> b: 1 ", "}", "STATE_FEATURES = {"]
+    for line in [*open("dump", encoding="utf-8"), *odd, "(0) a --> b: 1  --> O: -0.5\\r\\n"]:
+        parser.feed(line)
+    print(ascii(vars(parser.result)), parser.state)
+"""
+
+
+def test_less_used_names_in_the_wheel_and_after_install(wheel):
+    peer("pycrfsuite")
+    expected = python(LESS_USED, MODEL, "C", cwd=wheel.parent)
+    assert python(LESS_USED, MODEL, "install", cwd=wheel.parent) == expected
+    assert alone(wheel, LESS_USED, MODEL, "wheel") == expected
+
+
 def test_beside_purecrf(wheel):
     code = """if True:
         import pickle, sys, pycrfsuite as wheels, purecrf

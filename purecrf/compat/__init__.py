@@ -25,6 +25,8 @@ def install(
         installed.tie(rules_for)
     installed.constraints = constraints
     sys.modules["CRFPP"] = import_part("compat.CRFPP")
+    # Importing a submodule that is already in sys.modules does not set it on its parent.
+    pycrfsuite._pycrfsuite = pycrfsuite
     sys.modules["pycrfsuite"] = sys.modules["pycrfsuite._pycrfsuite"] = pycrfsuite
     sys.modules["pycrfsuite._logparser"] = pycrfsuite._logparser
     sys.modules["pycrfsuite._dumpparser"] = pycrfsuite._dumpparser

@@ -10,7 +10,7 @@ from typing import Any, Optional, Union
 
 from ... import tagger
 from ...errors import InputError, ModelError, brief
-from ...features.items import as_sequence, sequence_attributes
+from ...features.items import as_sequence, as_text, sequence_attributes
 from ...files import replacing
 from ...formats import load
 from ...model import Model
@@ -134,7 +134,7 @@ class Tagger:
             return 0.0
         if not 0 <= pos < len(marginals):
             raise InputError(f"no position {pos} in a sequence of {len(marginals)} items")
-        return marginals[pos][y if y in marginals[pos] else self._known(y)]
+        return marginals[pos][y if type(y) is str and y in marginals[pos] else self._known(y)]
 
     def info(self) -> _dumpparser.ParsedDump:
         if self._tagger is None:
@@ -158,8 +158,8 @@ class Tagger:
         current = getattr(self._thread, "current", self._latest)
         return current or self._opened().decode([])
 
-    def _known(self, label: str | bytes) -> str:
-        name = label.decode("utf-8", "surrogateescape") if isinstance(label, bytes) else label
+    def _known(self, label: str | bytes | bytearray) -> str:
+        name = as_text(label) if isinstance(label, (bytes, bytearray)) else label
         if name not in self._opened().labels:
             raise _MisuseError(f"the model has no label {brief(label)}")
         return name

@@ -1,10 +1,14 @@
-"""What `Tagger.info()` returns and `Tagger.dump()` prints, taken straight from the model."""
+"""What `Tagger.info()` returns and `Tagger.dump()` prints, taken straight from the model.
+
+The parser is for code that reads saved dumps.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ...errors import InputError, brief
 from ...model import Model, Row
 
 STATE, TRANSITION = 0, 1  # the kinds of feature in a CRFsuite file
@@ -19,6 +23,40 @@ class ParsedDump:
         self.attributes: dict[str, str] = {}
         self.transitions: dict[tuple[str, str], float] = {}
         self.state_features: dict[tuple[str, str], float] = {}
+
+
+class CRFsuiteDumpParser:
+    """`feed` it each line of a dump, and then read `result`."""
+
+    def __init__(self) -> None:
+        self.state: str | None = None  # the section that is open
+        self.result = ParsedDump()
+
+    def feed(self, line: str) -> None:
+        line = line.lstrip().rstrip("\r\n")  # a name may end in spaces
+        if self.state is None and line.endswith(" = {"):
+            self.state = line.removesuffix(" = {")
+        elif line == "}":
+            self.state = None
+        elif line:
+            try:
+                self._read(line)
+            except ValueError:
+                raise InputError(f"not a line of a CRFsuite dump: {brief(line)}") from None
+
+    def _read(self, line: str) -> None:
+        if self.state == "FILEHEADER":
+            field, value = line.split(": ", 1)
+            self.result.header[field] = value
+        elif self.state in ("LABELS", "ATTRIBUTES"):
+            number, name = line.split(": ", 1)
+            getattr(self.result, self.state.lower())[name] = number
+        elif self.state in ("TRANSITIONS", "STATE_FEATURES"):
+            pair, weight = line.partition(") ")[2].rsplit(": ", 1)
+            source, label = pair.rsplit(" --> ", 1)
+            getattr(self.result, self.state.lower())[source, label] = float(weight)
+        else:
+            raise ValueError
 
 
 def describe(model: Model) -> ParsedDump:
