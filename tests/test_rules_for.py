@@ -59,6 +59,18 @@ def test_the_most_particular_rules_win(tmp_path, monkeypatch):
     assert first(tmp_path / "b/model") == "I-VP"
 
 
+def test_the_longest_name_wins_in_any_working_folder(monkeypatch):
+    monkeypatch.chdir("b")
+    install(rules_for={"b/model": only("B-VP"), "model": only("O")})
+    assert first("model") == "B-VP"
+
+
+def test_the_latest_path_to_a_file_wins(tmp_path):
+    for name, label in ("./a/model", "O"), (tmp_path / "a/model", "B-VP"), ("./a/model", "I-VP"):
+        install(rules_for={name: only(label)})
+        assert first("a/model") == label
+
+
 def test_a_model_in_memory_has_no_name(tmp_path):
     install(rules_for={tmp_path / "a/model": only("O")})
     tagger = pycrfsuite.Tagger()

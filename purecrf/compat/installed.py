@@ -20,6 +20,7 @@ def tie(rules_for: Mapping[Any, Constraints]) -> None:
         raise InputError(f"rules_for must map model files to rules, not {brief(rules_for)}")
     for file, rules in rules_for.items():
         name = os.path.normcase(os.fsdecode(file))
+        _tied.pop(name, None)  # of two paths to one file, the later one wins
         _tied[name] = _real(name), rules
 
 
@@ -27,17 +28,20 @@ def chosen(own: Constraints, path: str | None, default: Constraints) -> Constrai
     """A tagger's own rules, or else those tied to the file that it opens, or else the default."""
     if own is None and path is not None and _tied:
         real, whole = _real(path), os.path.normcase(os.path.abspath(path))
-        same = [rules for file, rules in _tied.values() if file == real]
-        ends = [name for name in _tied if whole.endswith(os.sep + name)]
-        if same:
-            own = same[-1]
-        elif ends:
-            own = _tied[max(ends, key=len)][1]
+        same = [name for name, (file, _) in _tied.items() if file == real]
+        ends = sorted((name for name in _tied if whole.endswith(os.sep + name)), key=len)
+        # Weakest first. A mere name is no path just because the working folder has that file.
+        if matches := [*same, *ends, *filter(_is_path, same)]:
+            own = _tied[matches[-1]][1]
     return default if own is None else own
 
 
 def _real(path: str) -> str:
     return os.path.normcase(os.path.realpath(path))
+
+
+def _is_path(name: str) -> bool:
+    return os.path.isabs(name) or name.partition(os.sep)[0] in (os.curdir, os.pardir)
 
 
 def _is_file_name(name: object) -> bool:
