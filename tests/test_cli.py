@@ -5,11 +5,13 @@ import re
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import FIXTURES, POSIX, ROOT, command, environment, failure, json_lines, output, run
 
 import purecrf
+from purecrf import cli
 
 TEXT = ROOT / "examples/input.txt"
 SAMPLES = {
@@ -246,6 +248,17 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, args):
     options = {"preexec_fn": fill_disk, "env": environment(PYTHONDONTWRITEBYTECODE="1")}
     assert "out: File too large" in failure(*args, tmp_path / "out", **options)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_main_leaves_signals_as_they_were_and_runs_in_any_thread(tmp_path):
+    handler = signal.getsignal(signal.SIGTERM)
+    assert cli.main(["tag", str(TEXT), "-o", str(tmp_path / "main")]) == 0
+    assert signal.getsignal(signal.SIGTERM) == handler
+    with ThreadPoolExecutor() as pool:
+        assert (
+            pool.submit(cli.main, ["tag", str(TEXT), "-o", str(tmp_path / "other")]).result() == 0
+        )
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [output("tag", TEXT)] * 2
 
 
 def test_bad_input_leaves_the_old_file(tmp_path):

@@ -55,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        _drop_output()
+        _finish_output()
         return 141
     except MemoryError:
         return _fail("out of memory")
@@ -93,14 +93,14 @@ def _parser(prog: str, description: str, epilog: str) -> argparse.ArgumentParser
 
 
 def _fail(message: str, keep_lines: bool = False) -> int:
-    try:
-        sys.stdout.flush()
-    except OSError:
-        _drop_output()
+    _finish_output()
     print("purecrf:", message if keep_lines else " ".join(message.splitlines()), file=sys.stderr)
     return 1
 
 
-def _drop_output() -> None:
-    """Keep the interpreter from failing again when it flushes at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _finish_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:  # keep the interpreter from failing again when it flushes at exit
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
 CHECK_FAILED = 3  # the exit status when all went well, but the answer is no
@@ -17,16 +17,25 @@ def output(path: str | None) -> Iterator[BinaryIO]:
     if path is None or path == "-":
         yield sys.stdout.buffer
         return
-    import signal
-
     from ..files import replacing
 
-    # Unwind on `kill` as on Ctrl-C, so that the unfinished file is removed.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    with replacing(path) as file:
+    with _unwinding_on_kill(), replacing(path) as file:
         yield file
+
+
+@contextmanager
+def _unwinding_on_kill() -> Iterator[None]:
+    """Treat `kill` like Ctrl-C for a while, so that an unfinished file is removed."""
+    import signal
+
+    with ExitStack() as stack:
+        for name in ("SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            if number and signal.getsignal(number) == signal.SIG_DFL:
+                with suppress(ValueError):  # only the main thread may set handlers
+                    signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+                    stack.callback(signal.signal, number, signal.SIG_DFL)
+        yield
 
 
 def encoded(text: str, encoding: str = "utf-8") -> bytes:
