@@ -261,6 +261,34 @@ def test_main_leaves_signals_as_they_were_and_runs_in_any_thread(tmp_path):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [output("tag", TEXT)] * 2
 
 
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["tag", TEXT, "--output-format=jsonl", "-o"],
+        ["ingredients", TEXT, "-o"],
+        ["eval", "-m", FIXTURES / "chunks.crfsuite", FIXTURES / "items.txt", "-o"],
+        ["convert", FIXTURES / "chunks.crfsuite"],
+    ],
+    ids=lambda args: args[0],
+)
+def test_output_named_gz_is_gzipped_once(args, tmp_path):
+    output(*args, tmp_path / "out.GZ")
+    assert gzip.decompress((tmp_path / "out.GZ").read_bytes()) == output(*args, "-")
+
+
+def test_gzipped_output_is_the_same_from_a_pipe(tmp_path):
+    output("tag", TEXT, "-o", tmp_path / "a.gz")
+    output("tag", "-o", tmp_path / "b.gz", stdin=TEXT.read_bytes())
+    assert (tmp_path / "a.gz").read_bytes() == (tmp_path / "b.gz").read_bytes()
+
+
+def test_rules_named_gz_can_be_read_back(tmp_path):
+    output("rules", FIXTURES / "columns.txt", "-o", tmp_path / "rules.gz")
+    assert output(
+        "tag", *SAMPLES["columns"][1], "--constraints", tmp_path / "rules.gz", stdin="a D"
+    )
+
+
 def test_bad_input_leaves_the_old_file(tmp_path):
     (tmp_path / "out").write_text("old")
     failure("tag", "-o", tmp_path / "out", stdin=b"2 eggs\n" * 5000 + b"\xff")

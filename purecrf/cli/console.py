@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
+import io
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 CHECK_FAILED = 3  # the exit status when all went well, but the answer is no
 
 
 @contextmanager
-def output(path: str | None) -> Iterator[BinaryIO]:
-    """Standard output, or a file that appears only when it is complete."""
+def output(path: str | None, may_gzip: bool = True) -> Iterator[BinaryIO]:
+    """Standard output, or a file that appears only when it is complete, gzipped if named so."""
     if path is None or path == "-":
         yield sys.stdout.buffer
         return
     from ..files import replacing
 
     with _unwinding_on_kill(), replacing(path) as file:
-        yield file
+        if may_gzip and path.lower().endswith(".gz"):
+            from gzip import GzipFile
+
+            # No name or date, and a buffer that absorbs flushes: the same bytes every time.
+            zipped: Any = GzipFile("", "wb", 7, file, mtime=0)
+            with io.BufferedWriter(zipped) as buffered:
+                yield buffered
+        else:
+            yield file
 
 
 @contextmanager

@@ -42,4 +42,4 @@ def run(args: options.Args) -> None:
         model = shrink(model, args.prune, args.quantize)
         progress.stage("writing")
         separator = "|" if args.separator == "pipe" else "\x1f"
-        file.write(dump(model, separator, compress=args.output.lower().endswith(".gz")))
+        file.write(dump(model, separator, compress=False))  # `output` gzips a .gz

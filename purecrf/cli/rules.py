@@ -36,7 +36,7 @@ def configure(parser: options.Parser) -> None:
 
 def run(args: options.Args) -> None:
     tagger = Tagger(loading.load_model(args), "none") if args.model else None
-    with console.output(args.output) as file:
+    with console.output(args.output, may_gzip=False) as file:  # --constraints reads plain JSON
         rules = derive_rules(_references(args, tagger), args.min_evidence)
         console.show(
             [json.dumps({"version": VERSION, **rules}, ensure_ascii=False, indent=2)], file
