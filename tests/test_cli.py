@@ -4,11 +4,24 @@ import os
 import re
 import signal
 import subprocess
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from support import FIXTURES, POSIX, ROOT, command, environment, failure, json_lines, output, run
+from support import (
+    FIXTURES,
+    POSIX,
+    ROOT,
+    command,
+    environment,
+    failure,
+    json_lines,
+    output,
+    python,
+    run,
+)
 
 import purecrf
 from purecrf import cli
@@ -312,6 +325,50 @@ def test_output_to_a_redirected_stream_appends(tmp_path):
     with open(tmp_path / "log", "ab") as log, start("tag", "-o/dev/stdout", stdout=log) as process:
         process.communicate(b"2")
     assert (tmp_path / "log").read_text() == "old\n2\tQTY\n\n"
+
+
+@POSIX
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "link"])
+def test_output_to_a_shared_stream_keeps_its_place(tmp_path, name):
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    with open(tmp_path / "log", "wb", buffering=0) as log:
+        log.write(b"head\n")
+        with start("tag", "-o", name, stdout=log, cwd=tmp_path) as process:
+            process.communicate(b"2")
+        log.write(b"tail\n")
+    assert (tmp_path / "log").read_text() == "head\n2\tQTY\n\ntail\n"
+
+
+@POSIX
+@pytest.mark.parametrize("locked", ["file", "folder"])
+def test_a_refusal_names_what_is_read_only(locked):
+    code = """if True:
+        import os, sys, purecrf, purecrf.files
+        model = purecrf.load()
+        if os.geteuid() == 0:  # root may write anything
+            os.seteuid(65534)
+        try:
+            purecrf.save(model, sys.argv[1])
+        except PermissionError as error:
+            print(error.filename)
+    """
+    with tempfile.TemporaryDirectory() as name:  # only its owner can reach tmp_path
+        folder = Path(name).resolve()
+        file = folder / "out"
+        file.write_text("old")
+        file.chmod(0o444 if locked == "file" else 0o666)
+        folder.chmod(0o777 if locked == "file" else 0o555)
+        assert python(code, file) == f"{file if locked == 'file' else folder}\n"
+        assert [path.read_text() for path in folder.iterdir()] == ["old"]
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs root")
+def test_output_keeps_the_owner(tmp_path):
+    (tmp_path / "out").write_text("old")
+    os.chown(tmp_path / "out", 1234, 5678)
+    output("tag", TEXT, "-o", tmp_path / "out")
+    status = (tmp_path / "out").stat()
+    assert (status.st_uid, status.st_gid) == (1234, 5678)
 
 
 @POSIX
