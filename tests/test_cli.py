@@ -410,6 +410,29 @@ def test_jobs_where_workers_are_spawned(tmp_path):
     assert spawned == output("tag", TEXT)
 
 
+@POSIX
+@pytest.mark.parametrize(
+    ("jobs", "place"), [(1, "Tagger.decode"), (2, "Tagger.decode"), (2, "Connection.recv")]
+)
+def test_running_out_of_memory_is_one_line(jobs, place):
+    code = f"""if True:
+        import multiprocessing, os, sys
+        from multiprocessing.connection import Connection
+        from purecrf import Tagger, cli
+        multiprocessing.set_start_method("fork")
+        parent, real = os.getpid(), {place}
+        def exhausted(*args):
+            if {jobs} == 1 or os.getpid() != parent:
+                raise MemoryError
+            return real(*args)
+        {place} = exhausted
+        sys.exit(cli.main())
+    """
+    args = [*command()[:2], "-c", code, "tag", f"--jobs={jobs}", TEXT]
+    done = subprocess.run(args, capture_output=True, env=environment())
+    assert (done.returncode, done.stderr) == (1, b"purecrf: out of memory\n")
+
+
 def workers_of(process):
     with open(f"/proc/{process.pid}/task/{process.pid}/children") as file:
         return list(map(int, file.read().split()))

@@ -58,13 +58,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         _finish_output()
         return 141
     except MemoryError:
-        return _fail("out of memory")
+        pass  # reported below, once the traceback has let go of what filled the memory
     except OSError as error:
         named = error.filename is not None
         return _fail(f"{error.filename}: {error.strerror}" if named else str(error))
     except Error as error:
         return _fail(str(error), getattr(error, "has_traceback", False))
-    return status
+    else:
+        return status
+    return _fail("out of memory")
 
 
 def _run(argv: list[str]) -> int:

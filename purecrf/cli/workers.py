@@ -7,8 +7,8 @@ worker shows as the end of its own pipe instead of as a queue that never answers
 from __future__ import annotations
 
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..errors import Error
@@ -18,6 +18,7 @@ _Result = TypeVar("_Result")
 _BATCH_CHARACTERS = 2**16
 _BATCH_RECORDS = 500
 _BATCHES_AHEAD = 4  # per worker: how far the others may get past a slow one
+_OUT_OF_MEMORY = 12  # a worker's exit code
 
 
 def in_parallel(
@@ -67,6 +68,8 @@ def _dispatch(batches: Iterator[Any], workers: dict[Any, Any], wait: Any) -> Ite
                     idle.append(pipe)
         except (EOFError, OSError):
             workers[pipe].join(5)
+            if workers[pipe].exitcode == _OUT_OF_MEMORY:
+                raise MemoryError from None
             raise Error(f"a worker process died (exit code {workers[pipe].exitcode})") from None
         while due in done:
             results, error = done.pop(due)
@@ -96,16 +99,26 @@ def _work(job: Callable[[Record], Any], pipe: Any, parent_pipes: list[Any]) -> N
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends us
     for inherited in parent_pipes:  # left open, they would hide the parent's death
         inherited.close()
-    with suppress(EOFError, OSError):
+    try:
         while True:
-            batch = pipe.recv()
-            results = []
-            failure = None
-            try:
-                for record in batch:
-                    results.append(job(record))
-            except Error as error:
-                failure = error
-            except Exception as error:
-                failure = record.error(f"a worker failed: {error!r}")
-            pipe.send((results, failure))
+            pipe.send(_results(job, pipe.recv()))
+    except (EOFError, OSError):
+        pass
+    except MemoryError:  # too little is left to send or receive a batch
+        sys.exit(_OUT_OF_MEMORY)
+
+
+def _results(
+    job: Callable[[Record], Any], batch: list[Record]
+) -> tuple[list[Any], Exception | None]:
+    results = []
+    for record in batch:
+        try:
+            results.append(job(record))
+        except Error as error:
+            return results, error
+        except MemoryError:
+            return results, MemoryError()  # a new one, whose traceback holds nothing
+        except Exception as error:
+            return results, record.error(f"a worker failed: {error!r}")
+    return results, None
