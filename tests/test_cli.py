@@ -1,13 +1,16 @@
+import errno
 import gzip
 import json
 import os
 import re
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from support import (
@@ -227,6 +230,17 @@ def test_a_closed_pipe_ends_quietly(large, jobs):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.parametrize(
+    ("platform", "file", "status"), [("win32", None, 141), ("win32", "a?b", 1), ("linux", None, 1)]
+)
+def test_a_closed_pipe_on_windows(monkeypatch, capsys, platform, file, status):
+    error = OSError(errno.EINVAL, "Invalid argument", file)
+    monkeypatch.setattr("purecrf.cli.tag.run", Mock(side_effect=error))
+    monkeypatch.setattr("purecrf.cli.sys", Mock(wraps=sys, platform=platform))
+    assert cli.main(["tag"]) == status
+    assert (capsys.readouterr().err == "") == (status == 141)
 
 
 @POSIX

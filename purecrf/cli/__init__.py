@@ -54,12 +54,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        _finish_output()
-        return 141
     except MemoryError:
         pass  # reported below, once the traceback has let go of what filled the memory
     except OSError as error:
+        if _is_closed_pipe(error):
+            _finish_output()
+            return 141
         named = error.filename is not None
         return _fail(f"{error.filename}: {error.strerror}" if named else str(error))
     except Error as error:
@@ -92,6 +92,12 @@ def _parser(prog: str, description: str, epilog: str) -> argparse.ArgumentParser
     parser = argparse.ArgumentParser(prog, None, description, epilog, formatter_class=_FORMATTER)
     parser.add_argument("--version", action="version", version=f"purecrf {__version__}")
     return parser
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    # Windows gives EINVAL, as it does for a bad file name, but then it names the file.
+    on_windows = sys.platform == "win32" and error.errno == 22 and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _fail(message: str, keep_lines: bool = False) -> int:
