@@ -119,6 +119,7 @@ SAVED = {
     "BOM": lambda text: (text.encode("utf-8-sig"), "utf-8"),
     "CRLF": lambda text: (text.replace("\n", "\r\n").encode(), "utf-8"),
     "CR": lambda text: (text.replace("\n", "\r").encode(), "utf-8"),
+    "CR CR LF": lambda text: (text.replace("\n", "\r\r\n").encode(), "utf-8"),
     "trailing spaces": lambda text: (text.replace("\n", "  \n").encode(), "utf-8"),
     "blank lines": lambda text: (
         ("\n" + text.replace("\n\n", "\n\n\t\n\n") + "\n").encode(),
@@ -144,7 +145,7 @@ def test_files_as_people_save_them(reading):
         assert tagged(*save(path.read_text("utf-8"))) == clean, name
 
 
-@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16", 1), ("utf-16-le", 2)])
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16", 1), ("utf-16-le", 1)])
 def test_an_undecodable_file_names_the_flag(tmp_path, encoding, line):
     (tmp_path / "in.txt").write_bytes(TEXT.read_text("utf-8").encode(encoding))
     message = failure("tag", tmp_path / "in.txt")
@@ -152,8 +153,29 @@ def test_an_undecodable_file_names_the_flag(tmp_path, encoding, line):
     assert "--encoding" in message
 
 
-def test_utf_16_without_a_bom_is_not_misread():
-    assert "--encoding" in failure("tag", stdin="2 eggs".encode("utf-16-le"))
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("flags", [[], ["--encoding=utf-16"]])
+def test_utf_16_without_a_bom_is_not_misread(encoding, flags):
+    assert encoding in failure("tag", *flags, stdin="2 eggs".encode(encoding))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n", "\r\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_a_bad_byte_is_reported_on_its_line(end, encoding):
+    data = (f"a D{end}" * 3000 + f"\ud800 D{end}").encode(encoding, "surrogatepass")
+    message = failure("tag", *SAMPLES["columns"][1], "--encoding", encoding, stdin=data)
+    assert f"line 3001: this is not {encoding} text" in message
+
+
+@pytest.mark.parametrize("reading", SAMPLES)
+def test_joined_files_with_boms(reading):
+    path, flags = SAMPLES[reading]
+    args, text = ("tag", *flags, "--input-format", reading), path.read_text("utf-8")
+    assert output(*args, stdin=f"\ufeff{text}" * 2) == output(*args, stdin=text * 2)
+    if reading == "columns":
+        assert "only a byte order mark" in failure(*args, stdin=f"\ufeff\n{text}" * 2)
+    else:
+        assert output(*args, stdin=f"\ufeff\n{text}" * 2) == output(*args, stdin=f"\n{text}" * 2)
 
 
 @pytest.mark.parametrize(

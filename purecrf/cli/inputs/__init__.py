@@ -49,7 +49,8 @@ def read_records(
     source = "standard input" if path == "-" else path
     row = INPUTS[name]
     reading = Reading(name, source, column, blank_lines and row.has_blank_sequences)
-    yield from import_part(row.module).records(read_lines(path, source, encoding), reading)
+    lines = read_lines(path, source, encoding, bom_is_token=name == "columns")
+    yield from import_part(row.module).records(lines, reading)
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool = False) -> Example:

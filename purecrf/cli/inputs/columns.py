@@ -21,6 +21,8 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     if min(map(len, rows)) < needed:
         offset = next(i for i, row in enumerate(rows) if len(row) < needed)
         why = " with the reference label" if labelled else ""
+        if rows[offset] == ["\ufeff"]:
+            why += "; the line holds only a byte order mark, as joining files can leave: delete it"
         raise record.error(
             f"too few columns: found {len(rows[offset])}, need {needed}{why}", offset
         )

@@ -13,8 +13,15 @@ from ... import limits
 from ...errors import InputError
 from .records import line_error
 
+_BOM = "\ufeff"
+# Text is decoded a block ahead, so bad bytes are marked, and refused when their line comes.
+_UNDECODABLE = "\udfff"
+codecs.register_error("purecrf.mark", lambda error: (_UNDECODABLE, error.end))
+_UTF_16 = "utf-16 (with no byte order mark, utf-16-le or utf-16-be)"
 
-def read_lines(path: str, source: str, encoding: str) -> Iterator[str]:
+
+def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True) -> Iterator[str]:
+    """`bom_is_token` keeps a BOM that stands alone at the start of a later line."""
     number = 1
     damage: tuple[type[Exception], ...] = ()
     if path == "-" and sys.stdin is None:
@@ -26,30 +33,38 @@ def read_lines(path: str, source: str, encoding: str) -> Iterator[str]:
             import zlib
 
             binary, damage = gzip.GzipFile(fileobj=binary), (gzip.BadGzipFile, EOFError, zlib.error)
-        file = io.TextIOWrapper(binary, encoding)
+        file = io.TextIOWrapper(binary, encoding, "purecrf.mark", newline="")
         stack.callback(file.detach)  # standard input stays open
         try:
-            while line := file.readline(limits.LINE_LENGTH + 1):
-                line = line.removesuffix("\n")
+            for line in _without_ends(file):
                 if len(line) > limits.LINE_LENGTH:
                     cause = f"the line is past the limit of {limits.LINE_LENGTH >> 20} MiB"
                     raise line_error(source, number, cause)
+                if _UNDECODABLE in line:
+                    raise UnicodeError
                 if "\0" in line:
-                    cause = "a NUL character; if this is UTF-16 text, pass --encoding utf-16-le"
+                    cause = f"a NUL character; if this is UTF-16 text, pass --encoding {_UTF_16}"
                     raise line_error(source, number, cause)
-                # Joining files leaves a BOM on later lines too. One that stands alone is a token.
-                if line[:1] == "\ufeff" and (number == 1 or line[1:2].strip(" \t")):
-                    line = line[1:]
+                if line[:1] == _BOM:  # joining files leaves one on later lines too
+                    is_token = bom_is_token and number > 1 and not line[1:2].strip(" \t")
+                    line = line if is_token else line[1:]
                 yield line
                 number += 1
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                number += error.object[: error.start].count(b"\n")
+        except UnicodeError:
             raise line_error(
                 source,
                 number,
                 f"this is not {codecs.lookup(encoding).name} text; "
-                "name its encoding with --encoding, such as cp1252, utf-16 or euc-jp",
+                f"name its encoding with --encoding, such as cp1252, euc-jp or {_UTF_16}",
             ) from None
         except damage as error:
             raise line_error(source, number, f"damaged gzip data: {error}") from None
+
+
+def _without_ends(file: io.TextIOWrapper) -> Iterator[str]:
+    previous = ""
+    while line := file.readline(limits.LINE_LENGTH + 2):
+        # CR CR LF is one line end: it is what CRLF becomes when written as text on Windows.
+        if line != "\r\n" or previous[-1:] != "\r":
+            yield line.rstrip("\r\n")
+        previous = line
