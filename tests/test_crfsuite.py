@@ -178,6 +178,21 @@ def test_a_value_that_is_no_number(small, field):
     assert "\\:" in message
 
 
+def test_a_stray_colon_matters_only_if_the_model_knows_a_reading(small):
+    assert output(*small, "-p", stdin="X\tw=http://x\tb") == output(*small, "-p", stdin="X\tb")
+    for field in ("c:d", "c:d:2"):
+        assert "not a finite number" in failure(*small, stdin=f"X\t{field}")
+
+
+def test_an_unknown_label_with_a_tab_and_no_attributes(small):
+    assert output(*small, "-r", stdin="?\t\n?\tb\n") == b"?\tX\n?\tY\n\n"
+
+
+def test_weight_lines_are_no_items_and_a_line_of_tabs_is_blank(small):
+    tagged = output(*small, "-r", stdin="@weight:2\nX\tb\n\t\t\n@weight:0.5\t\nX\ta\n")
+    assert tagged == b"X\tY\n\nX\tX\n\n"
+
+
 def test_spaces_for_tabs_are_not_misread(small):
     assert "line 1: no tab" in failure(*small, stdin="X a b\n")
     assert "line 1: no tab" in failure(*small, stdin='[["a"]]')

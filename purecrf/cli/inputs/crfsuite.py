@@ -27,7 +27,9 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
             if line[0] == "\t" and model is not None and label not in model.labels:
                 label, fields = "", [label, *fields]  # the tab follows an empty reference label
             elif model is None or label not in model.labels:
-                if not fields and (
+                if not fields and label.startswith("@weight:"):
+                    continue  # the sequence's weight in training: not an item
+                if "\t" not in line and (
                     " " in label.strip() if model is None else label.strip() not in model.labels
                 ):
                     raise InputError(
@@ -35,7 +37,7 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
                     )
                 label = _field(label.strip(" "))[0]
             references.append(label or None)
-            items.append(_item(fields) if ":" in line or "\\" in line else fields)
+            items.append(_item(fields, model) if ":" in line or "\\" in line else fields)
         except InputError as error:
             raise record.error(error, offset) from None
     return Example(record, items, [()] * len(items), references)
@@ -50,11 +52,24 @@ def _without_stray_spaces(line: str, model: Model | None) -> str:
     return line
 
 
-def _item(fields: list[str]) -> dict[str, float]:
+def _item(fields: list[str], model: Model | None) -> dict[str, float]:
     item: dict[str, float] = {}
-    for name, value in map(_field, fields):
+    for field in fields:
+        try:
+            name, value = _field(field)
+        except InputError:
+            if model is not None and any(name in model.weights for name in _possible_names(field)):
+                raise
+            name, value = field, 1.0  # however it is read, it changes no score
         item[name] = item.get(name, 0) + value
     return item
+
+
+def _possible_names(field: str) -> list[str]:
+    """What a field with a stray colon may name: the part before a colon, or all of it."""
+    name, rest = _name_and_value(field)
+    whole = name + ":" + re.sub(r"\\([\\:])", r"\1", rest)
+    return [name, whole.rpartition(":")[0], whole, field]
 
 
 def _name_and_value(field: str) -> tuple[str, str]:
