@@ -14,7 +14,8 @@ from .parts import import_part
 
 REACH = 8  # how many rows away a cell may be
 EVERY_CELL = ("%c", "u%c")  # not a template: each cell of a row is an attribute, perhaps after a u
-_MACRO = re.compile(r"%x\[(-?[0-9]{0,9}),([0-9]{0,9})\]")
+# CRF++ lets the end of the template close a macro. A Java port of it writes +1 for a row.
+_MACRO = re.compile(r"%x\[([-+]?[0-9]{0,9})(?:,([0-9]{0,9})(?:\]|\Z)|\Z)")
 
 
 class Template:
@@ -44,7 +45,7 @@ def is_wapiti(text: str) -> bool:
 def _parse_crfpp(text: str) -> tuple[list[str], list[tuple[int, int]]]:
     parts = _MACRO.split(text)
     cells = [
-        (int(row) if row.strip("-") else 0, int(column or 0))
+        (int(row) if row.strip("-+") else 0, int(column or 0))
         for row, column in zip(parts[1::3], parts[2::3])
     ]
     if not text.startswith(("U", "B")):

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 import struct
 from array import array
 
@@ -120,6 +121,35 @@ def test_a_big_endian_file():
     swapped = struct.pack(">IIdIIII", *header, labels) + data[32 : 32 + labels]
     swapped += struct.pack(">I", templates) + data[36 + labels : end] + words.tobytes()
     assert purecrf.load(swapped) == purecrf.load(data)
+
+
+def test_a_text_model_with_tabs_or_no_version():
+    data = (FIXTURES / "varying.crfpp.txt").read_bytes()
+    tabbed = re.sub(rb"(?m)^(\d+|[a-z-]+:) ", rb"\1\t", data)
+    for variant in (tabbed, data.split(b"\n", 1)[1], data.split(b"\n", 2)[2]):
+        assert purecrf.load(variant) == purecrf.load(data)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("%x[0,1", "%x[0,1]"), ("%x[-1", "%x[-1,0]"), ("%x[+1,0]", "%x[1,0]")],
+)
+def test_loosely_written_macros(written, meant):
+    data = (FIXTURES / "varying.crfpp.txt").read_bytes()
+    first, second = (
+        Tagger(
+            purecrf.load(data.replace(b"U00:%x[0,0]", f"U00:%x[0,0]\nU03:{m}\nU00:{m}".encode()))
+        )
+        for m in (written, meant)
+    )
+    for rows in column_sentences():
+        assert first.decode(rows).marginals == second.decode(rows).marginals
+
+
+@pytest.mark.parametrize("text", ["U:%x[0,1/%x[0,0]", "U:%x[0,1x", "U:%x[1]", "U:%x"])
+def test_only_the_end_closes_a_macro(text):
+    with pytest.raises(ModelError, match="has a % that is not"):
+        purecrf.Model(["X"], {}, [[0]], templates=[text])
 
 
 def test_a_text_model_saved_on_windows():

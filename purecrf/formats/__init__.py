@@ -40,7 +40,7 @@ def _text_starting(*starts: bytes) -> Callable[[Any], bool]:
 FORMATS = (
     Format("crfpp", _is_crfpp, any_size=True),
     Format("crfsuite", lambda data: data[:4] == b"lCRF", any_size=True),
-    Format("crfpp_text", _text_starting(b"version:")),
+    Format("crfpp_text", _text_starting(b"version:", b"cost-factor:", b"maxid:", b"xsize:")),
     Format("wapiti", _text_starting(b"#mdl#")),
     Format("json_model", _text_starting(b"{", b"[", b"\xff\xfe", b"\xfe\xff")),
     Format("sklearn_pickle", _is_pickle),

@@ -21,7 +21,7 @@ def read(data: bytes, encoding: str) -> Model:
     if len(blocks) < len(_BLOCKS):
         raise ModelError(f"the CRF++ text model ends before its {_BLOCKS[len(blocks)]}")
     header, labels, templates, keys, weights = blocks
-    if not 100 <= _field(header, "version") < 200:
+    if "version:" in header and not 100 <= _field(header, "version") < 200:
         raise ModelError(f"unknown CRF++ model version {_field(header, 'version')}")
 
     store = Store()
@@ -49,6 +49,8 @@ def _field(header: str, name: str) -> int:
 
 def _key(line: str) -> tuple[str, int]:
     number, _, key = line.partition(" ")
+    if "\t" in number:
+        number, _, key = line.partition("\t")
     if not (key and number.isdecimal() and len(number) <= 10):
         raise ModelError(f"expected an id and a key in the CRF++ text model, not {brief(line)}")
     return key, int(number)
