@@ -195,6 +195,12 @@ def test_bad_jsonl_names_file_line_and_cause(line, message):
     assert f"standard input, line 3: {message}" in failure(*args, stdin=f"[]\n\n{line}\n")
 
 
+@pytest.mark.parametrize("text", ["1tsp.salt", "1/2c.milk", "eggs"])
+def test_explain_takes_text_that_looks_like_a_path(text, tmp_path):
+    (tmp_path / "eggs").mkdir()
+    assert output("explain", text, cwd=tmp_path) == output("explain", "-", stdin=text)
+
+
 def test_missing_files():
     assert "nope.txt: No such file" in failure("tag", "nope.txt")
     assert "nope.model: No such file" in failure("tag", "-m", "nope.model")

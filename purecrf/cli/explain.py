@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -19,7 +18,8 @@ EXAMPLES = """examples:
   purecrf explain "2 cloves garlic, crushed"
   purecrf explain -m crfpp.model --top 3 columns.txt"""
 
-_FILE_NAME = re.compile(r"\S+\.[A-Za-z]\w{1,4}|.+\.(txt|jsonl|gz)")
+# A subject that ends so is a file even if it is missing. Any other, such as "1tsp.salt", is text.
+_SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".conll", ".data", ".gz")
 
 
 def configure(parser: options.Parser) -> None:
@@ -51,7 +51,8 @@ def run(args: options.Args) -> None:
 
 def _records(args: options.Args, tagger: Tagger) -> Iterable[Record]:
     subject = args.subject
-    is_file = subject == "-" or os.path.exists(subject) or _FILE_NAME.fullmatch(subject)
+    exists = os.path.exists(subject) and not os.path.isdir(subject)
+    is_file = subject == "-" or exists or subject.lower().endswith(_SUFFIXES)
     if is_file or args.column or not tagger.tokenizer:
         return loading.records(args, [subject], tagger)
     return [Record("text", "the text", 1, [subject])]
