@@ -91,7 +91,7 @@ class ScaledChain:
             # Viterbi has checked that each best score reads exactly. A score that is too low to
             # read exactly is so far below the best that its factor is 0 anyway.
             scores = read((states[t] + bias).to_bytes(size, "little"))
-            top = max(scores)
+            top = sorted(scores)[-1] if lanes.is_narrow else max(scores)
             tops[t] = (top - zero) * to_real
             return [exp((score - top) * to_real) for score in scores]
 

@@ -15,6 +15,7 @@ Invariants, which together keep every lane inside its 64 bits:
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Sequence
 from math import frexp, ldexp
 from struct import Struct
@@ -22,6 +23,8 @@ from struct import Struct
 TERM = 2**47
 MAX_TERMS = 2**13
 GUARD = 2**63
+_LITTLE_ENDIAN = "@" if sys.byteorder == "little" else "<"  # the native form is quicker
+_from_bytes = int.from_bytes
 _LANE = 2**64 - 1
 FRACTION_BITS = 36  # of a real weight, so a term holds real weights up to 2**11
 
@@ -41,8 +44,9 @@ class Lanes:
         self.rounded = self.unit > 1  # whether any row so far may have lost digits
         self.zero = 1.5 * 2**52 * self.unit
         self.size = 8 * count
+        self.is_narrow = count <= 40  # then sorting floats, which has a fast path, beats max()
         self.row_bytes = 32 + self.size * 16 // 15  # of memory, as an int
-        floats = Struct(f"<{count}d")
+        floats = Struct(f"{_LITTLE_ENDIAN}{count}d")
         self.read, self.write = floats.unpack, floats.pack
         self._read_bits = Struct(f"<{count}Q").unpack
         self.ones = int.from_bytes((1).to_bytes(8, "little") * count, "little")
@@ -58,7 +62,7 @@ class Lanes:
     def pack(self, row: Sequence[float]) -> int:
         """A row of stored weights as a term. Adding `zero` is what rounds them to whole units."""
         zero = self._lifted_zero
-        lifted = int.from_bytes(self.write(*[weight + zero for weight in row]), "little")
+        lifted = _from_bytes(self.write(*[weight + zero for weight in row]), "little")
         if lifted & self._high_bits != self.bias:  # too large, infinite or NaN
             raise UnpackableError
         if not self.rounded and type(sum(row)) is not int and any([w % 1 for w in row]):

@@ -73,6 +73,7 @@ class MaxPlus:
         rows, guarded_rows = self.rows, self.guarded_rows
         reach, guard_of = self.reach, self.guard_of
         low, high = self.exact_range
+        is_narrow = lanes.is_narrow
         history: list[Contenders] = []
         arriving = lanes.bias
         left = len(states)
@@ -82,7 +83,7 @@ class MaxPlus:
         for state in states:
             packed = arriving + state
             scores = read(packed.to_bytes(size, "little"))
-            top = max(scores)
+            top = sorted(scores)[-1] if is_narrow else max(scores)
             if not low < top < high:
                 raise UnpackableError
             left -= 1
