@@ -15,6 +15,12 @@ def split_columns(line: str) -> list[str]:
     return list(filter(None, cells)) if "" in cells else cells
 
 
+def split_rows(lines: list[str]) -> list[list[str]]:
+    """`split_columns` of each line."""
+    is_plain = "".join(lines).replace("\t", " ").isprintable()  # so it has no other white space
+    return list(map(str.split if is_plain else split_columns, lines))
+
+
 def crf_test_layout(
     rows: Sequence[Sequence[str]], result: Result, detail: Detail, rules: RuleSet
 ) -> str:
@@ -32,6 +38,10 @@ def crf_test_layout(
         elif detail.probability:
             lines.append(f"# {path.probability:f}")
         cells = label_cells(result, path, detail, "/")
-        lines += ["\t".join((*row, cell)) for row, cell in zip(rows, cells)]
+        lines += (
+            [f"{row}\t{cell}" for row, cell in zip(map("\t".join, rows), cells)]
+            if rows[0]
+            else cells
+        )
         lines.append("")
     return "\n".join(lines) + "\n"

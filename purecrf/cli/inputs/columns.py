@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...errors import InputError
 from ...features.tokenizers import featured
-from ...layouts.crf_test import split_columns
+from ...layouts.crf_test import split_rows
 from ...tagger import Tagger
 from .records import Example, Record, each_block
 
@@ -16,7 +16,7 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     features = tagger.features if tagger else None
     if model is not None and not (model.templates or features):
         raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
-    rows = list(map(split_columns, record.lines))
+    rows = split_rows(record.lines)
     needed = (1 if model is None or features else model.columns) + labelled
     if min(map(len, rows)) < needed:
         offset = next(i for i, row in enumerate(rows) if len(row) < needed)

@@ -36,7 +36,19 @@ def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True)
         file = io.TextIOWrapper(binary, encoding, "purecrf.mark", newline="")
         stack.callback(file.detach)  # standard input stays open
         try:
-            for line in _without_ends(file):
+            whole, readline, longest = "", file.readline, limits.LINE_LENGTH
+            while True:
+                previous, whole = whole, readline(longest + 2)
+                line = whole.rstrip("\r\n")
+                if line.isprintable() and 0 < len(line) <= longest:  # nothing to check
+                    yield line
+                    number += 1
+                    continue
+                if not whole:
+                    break
+                # CR CR LF is one line end: it is what CRLF becomes when written as text on Windows.
+                if whole == "\r\n" and previous[-1:] == "\r":
+                    continue
                 if len(line) > limits.LINE_LENGTH:
                     cause = f"the line is past the limit of {limits.LINE_LENGTH >> 20} MiB"
                     raise line_error(source, number, cause)
@@ -59,12 +71,3 @@ def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True)
             ) from None
         except damage as error:
             raise line_error(source, number, f"damaged gzip data: {error}") from None
-
-
-def _without_ends(file: io.TextIOWrapper) -> Iterator[str]:
-    previous = ""
-    while line := file.readline(limits.LINE_LENGTH + 2):
-        # CR CR LF is one line end: it is what CRLF becomes when written as text on Windows.
-        if line != "\r\n" or previous[-1:] != "\r":
-            yield line.rstrip("\r\n")
-        previous = line
