@@ -1,6 +1,7 @@
 """Sizes past which purecrf refuses. docs/limits.md is the user's copy."""
 
 MODEL_BYTES = 512 * 2**20  # after decompression
+LZMA_BYTES = 128 * 2**20  # to decompress xz or lzma; the highest preset takes 65 MiB
 MODEL_CELLS = 100_000_000  # attributes x labels, where weights are held as lists
 LABELS = 2048
 LINE_LENGTH = 16 * 2**20

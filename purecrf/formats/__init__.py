@@ -11,7 +11,7 @@ from ..errors import ModelError, brief
 from ..model import Model, checked_encoding
 from ..parts import import_part
 from ..rules import RuleSet
-from .reading import gunzip, mapped, read_all, too_large
+from .reading import decompressed, mapped, read_all, too_large
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
 
@@ -78,7 +78,7 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
 def parse(data: Any, encoding: str | None) -> Model:
     """The model in `data`, which is bytes or a memory map."""
     encoding = checked_encoding(encoding or "utf-8")
-    model = _read_any(gunzip(data) if data[:2] == b"\x1f\x8b" else data, encoding)
+    model = _read_any(decompressed(data), encoding)
     model.origin["encoding"] = encoding
     return model
 

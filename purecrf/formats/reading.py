@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from .. import limits
@@ -12,7 +12,18 @@ from ..errors import ModelError
 
 _CHUNK = 2**20
 _MAP_FROM = 4 * 2**20  # smaller files are read; mapping larger ones keeps start-up flat
-_HOLD_BYTES = 64 * 2**20  # past this, a gzip stream is first measured without being kept
+_HOLD_BYTES = 64 * 2**20  # past this, compressed data is first measured without being kept
+_PIECE = 2**14  # of compressed input; small, since what follows each stream's end is copied
+
+# No CRF++ model starts like these. It may start with "x", so zlib is known by two bytes.
+_MAGIC = {
+    "gzip": (b"\x1f\x8b",),
+    "zlib": (b"x\x01", b"x\x5e", b"x\x9c", b"x\xda"),
+    "bz2": (b"BZh",),
+    "xz": (b"\xfd7zXZ\0",),
+    "lzma": (b"\x5d\0",),
+    "lz4": (b"\x04\x22\x4d\x18",),
+}
 
 
 def mapped(file: BinaryIO) -> Any:
@@ -31,9 +42,9 @@ def too_large() -> ModelError:
     return ModelError(f"the model is past the limit of {limits.MODEL_BYTES >> 20} MiB")
 
 
-def _chunks(file: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
+def _limited(chunks: Iterator[bytes]) -> Iterator[bytes]:
     size = 0
-    while chunk := file.read(_CHUNK):
+    for chunk in chunks:
         size += len(chunk)
         if size > limits.MODEL_BYTES:
             raise too_large()
@@ -41,21 +52,72 @@ def _chunks(file: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
 
 
 def read_all(file: BinaryIO | io.BufferedIOBase) -> bytes:
-    return b"".join(_chunks(file))
+    return b"".join(_limited(iter(lambda: file.read(_CHUNK) or b"", b"")))
 
 
-def gunzip(data: bytes) -> bytes:
-    import gzip
-    import zlib
-    from itertools import islice
-
+def decompressed(data: Any) -> Any:
+    """What compressed data holds. Other data is returned as it is."""
+    kind = next((kind for kind, magic in _MAGIC.items() if data[:6].startswith(magic)), None)
+    if kind is None:
+        return data
+    start, damage = _decompressor(kind)
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            chunks = _chunks(file)
-            held = list(islice(chunks, _HOLD_BYTES // _CHUNK))
-            if not sum(map(len, chunks)):  # measures the rest, and refuses it if too large
-                return b"".join(held)
-            file.seek(0)
-            return read_all(file)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ModelError(f"damaged gzip data: {error}") from None
+        chunks, held = _limited(_expanded(data, start)), io.BytesIO()
+        while held.tell() < _HOLD_BYTES and (chunk := next(chunks, b"")):
+            held.write(chunk)
+        if sum(map(len, chunks)):  # measures the rest, and refuses it if too large
+            held.seek(0)
+            held.writelines(_limited(_expanded(data, start)))
+        return held.getvalue()
+    except (damage, EOFError) as error:
+        if "usage limit" in str(error):  # lzma has one class for all its errors
+            raise ModelError(
+                f"the {kind} data asks for more memory than the limit of "
+                f"{limits.LZMA_BYTES >> 20} MiB; if it is not damaged, decompress it with `xz -d`"
+            ) from None
+        raise ModelError(f"damaged {kind} data: {error}") from None
+
+
+def _decompressor(kind: str) -> tuple[Callable[[], Any], type[Exception]]:
+    """How to start on a stream, and what damage raises."""
+    if kind == "lz4":
+        raise ModelError(
+            "the file is compressed with lz4, which the standard library cannot read; "
+            "decompress it with `lz4 -d`, or save it with joblib.dump(..., compress=3)"
+        )
+    try:
+        if kind == "bz2":
+            import bz2
+
+            return bz2.BZ2Decompressor, OSError
+        if kind in ("xz", "lzma"):
+            import lzma
+
+            # The header names a dictionary of up to 4 GiB, which is allocated before any output.
+            return lambda: lzma.LZMADecompressor(memlimit=limits.LZMA_BYTES), lzma.LZMAError
+        import zlib
+
+        return lambda: zlib.decompressobj(31 if kind == "gzip" else 15), zlib.error
+    except ImportError as error:
+        raise ModelError(
+            f"the file is compressed with {kind}, which this Python cannot read ({error}); "
+            "decompress it first"
+        ) from None
+
+
+def _expanded(data: Any, start: Callable[[], Any]) -> Iterator[bytes]:
+    """Every stream in turn. bz2.open and lzma.open would pass over a damaged second one."""
+    at, stream = 0, None
+    while piece := data[at : at + _PIECE]:
+        at += len(piece)
+        if stream is None:
+            if not (piece := piece.lstrip(b"\0")):  # zeros may pad a stream
+                continue
+            stream = start()
+        while not stream.eof and (chunk := stream.decompress(piece, _CHUNK)):
+            yield chunk
+            piece = getattr(stream, "unconsumed_tail", b"")  # bz2 and lzma keep theirs inside
+        if stream.eof:
+            at, stream = at - len(stream.unused_data), None
+    if stream is not None:
+        raise EOFError("it is cut short")
