@@ -1,43 +1,40 @@
-"""The CRFsuite model inside a pickled `sklearn_crfsuite.CRF`, found without unpickling."""
+"""The CRFsuite model inside a pickled `sklearn_crfsuite.CRF`, found without unpickling.
+
+joblib puts raw arrays between a pickle's opcodes, and only running it tells their lengths. So the
+opcodes are not followed: the file is searched for strings that start as a CRFsuite model does.
+"""
 
 from __future__ import annotations
 
-import codecs
-import io
-import pickletools
-import warnings
+import re
 from collections.abc import Iterator
-from typing import Any
 
 from ..errors import ModelError
 from ..model import Model
 from .crfsuite import read as read_crfsuite
 
-_KEY = "__FILE_RESOURCE_DATA__"
-_OPCODES = {opcode.code.encode("latin-1"): opcode for opcode in pickletools.opcodes}
+_KEY = b"__FILE_RESOURCE_DATA__"
+_SMALLEST = 2048  # a model's table of names is larger; this bounds how many a file can hold
+# The magic comes first because that is fast to search for. The opcode is behind it.
+_MODEL = re.compile(
+    rb"""lCRF
+    (?: (?<=(?P<line>V)lCRF) | (?<=(?P<quoted>S)['"]lCRF) | (?<=(?P<counted>[BTX])....lCRF) )
+    .{4,24}?FOMC  # the model's size, which may be escaped, and its type
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 
 
 def read(data: bytes, encoding: str) -> Model:
-    models: set[bytes] = set()
-    past_key = False
-    damage = None
     try:
-        for value in _arguments(data):
-            if not past_key:
-                past_key = value == _KEY
-            elif isinstance(value, (str, bytes)) and value[:4] in ("lCRF", b"lCRF"):
-                # Before protocol 3, bytes are written as the Latin-1 text with their values.
-                models.add(value.encode("latin-1") if isinstance(value, str) else value)
-    except (ValueError, OverflowError) as error:
-        # Harmless after the model: joblib puts raw arrays between opcodes.
-        damage = str(error)[:200]
+        models = set(_models(data))
+    except ValueError as error:
+        raise ModelError(f"damaged pickle: {error}") from None
     if len(models) > 1:
         raise ModelError(f"the pickle holds {len(models)} CRF models; pickle the one you want")
     if not models:
         raise ModelError(
-            f"damaged pickle, or a joblib file with arrays before the CRF: {damage}"
-            if damage
-            else "the pickle holds no CRFsuite model; the CRF must be fitted, and if it was "
+            "the pickle holds no CRFsuite model; the CRF must be fitted, and if it was "
             "given a model_filename, that file is the model"
         )
     model = read_crfsuite(models.pop(), encoding)
@@ -45,16 +42,34 @@ def read(data: bytes, encoding: str) -> Model:
     return model
 
 
-def _arguments(data: bytes) -> Iterator[Any]:
-    """Each opcode's argument. pickletools.genops would stop at Python 2's 8-bit strings."""
-    stream = io.BytesIO(data)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # a stray backslash in damaged text
-        while (code := stream.read(1)) != b".":
-            if code not in _OPCODES:
-                raise ValueError(f"no opcode at byte {stream.tell()}")
-            argument = _OPCODES[code].arg
-            if code == b"S":
-                yield codecs.decode(stream.readline()[1:-2], "unicode_escape")
-            elif argument:
-                yield argument.reader(stream)
+def _models(data: bytes) -> Iterator[bytes]:
+    if not data[-16:].rstrip().endswith(b"."):  # the part that is lost may have held another CRF
+        raise ValueError("it is cut short, or something else follows it")
+    at = key = data.find(_KEY)  # written only once: later CRFs refer back to it
+    if key < 0:
+        return
+    while found := _MODEL.search(data, at):
+        model, at = _string(data, found)
+        if len(model) < _SMALLEST or at >= len(data):
+            raise ValueError("the CRF's model is cut short")
+        yield model
+    if at == key:
+        raise ValueError("the CRF's data is not a CRFsuite model")
+
+
+def _string(data: bytes, found: re.Match[bytes]) -> tuple[bytes, int]:
+    """The bytes, and where they end. Before protocol 3, they are written as Latin-1 text."""
+    start = found.start()
+    if found["counted"]:
+        end = start + int.from_bytes(data[start - 4 : start], "little")
+        raw = data[start:end]
+        return raw.decode().encode("latin-1") if found["counted"] == b"X" else raw, end
+    end = data.find(b"\n", start)
+    if end < 0:
+        return b"", len(data)
+    if found["line"]:
+        return data[start:end].decode("raw_unicode_escape").encode("latin-1"), end
+    quoted = data[start : end - 1]  # as Python 2 wrote it
+    if re.search(rb"\\[^'tnrx]", quoted.replace(rb"\\", b"")):  # the codec would only warn
+        raise ValueError("a stray backslash in the CRF's model")
+    return quoted.decode("unicode_escape").encode("latin-1"), end
