@@ -4,13 +4,16 @@ The suite runs a few hundred cases of each. For a longer run:
     python tests/fuzz.py [CASES [FIRST_SEED]]
 """
 
+import bz2
 import gzip
 import json
+import lzma
 import pickle
 import random
 import signal
 import sys
 import tempfile
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -106,6 +109,27 @@ def pickled(rng, path):
     use(purecrf.load(mutated(rng, pickle.dumps(state, rng.randint(0, 5)))))
 
 
+def several_pickles(rng, path):
+    """Raw bytes between them, as joblib writes arrays. The last is in Python 2's text form."""
+    model = fixture("chunks.crfsuite")
+    first = pickle.dumps({"__FILE_RESOURCE_DATA__": model}, rng.randint(0, 5))
+    last = b"(dS'__FILE_RESOURCE_DATA__'\nS" + repr(model)[1:].encode() + b"\ns."
+    start = rng.choice([first, pickle.dumps(["B", "I"])])
+    use(purecrf.load(mutated(rng, start + rng.randbytes(99) + last)))
+
+
+def compressed(compress):
+    def target(rng, path):
+        data = fixture("format-1.json")
+        cut = rng.randrange(len(data))
+        streams = [compress(data[:cut]), compress(data[cut:]), bytes(8)]
+        at = rng.randrange(3)
+        streams[at] = mutated(rng, streams[at])
+        use(purecrf.load(b"".join(streams)))
+
+    return target
+
+
 def templates(rng, path):
     text = mutated(rng, b"U01:%x[-1,0]/%x[2,1]\nB%x[0,1]").decode("utf-8", "surrogateescape")
     use(tagger("constant.crfpp").model.replace(templates=text.split("\n"), columns=None))
@@ -147,6 +171,11 @@ TARGETS = {
     "crfpp with bigrams": model_file("varying.crfpp"),
     "crfpp text": model_file("varying.crfpp.txt"),
     "pickle": pickled,
+    "several pickles": several_pickles,
+    "zlib": compressed(zlib.compress),
+    "bz2": compressed(bz2.compress),
+    "xz": compressed(lambda data: lzma.compress(data, preset=0)),
+    "lzma": compressed(lambda data: lzma.compress(data, lzma.FORMAT_ALONE, preset=0)),
     "templates": templates,
     "rules": rules,
     "text input": input_file("text", None, lambda: "1½ tsp (7g) salt, fine\n2 eggs".encode()),

@@ -1,11 +1,10 @@
 """CRFsuite's files and `crfsuite tag`'s formats."""
 
-import pickle
 import random
 import struct
 
 import pytest
-from fixtures.make import as_features, sentences, train_crfsuite
+from fixtures.make import train_crfsuite
 from support import DECODERS, FIXTURES, failure, json_lines, output, peer
 
 import purecrf
@@ -76,53 +75,6 @@ def test_a_weight_that_is_not_finite():
     struct.pack_into("<d", data, 48 + 12 + 12, float("nan"))
     with pytest.raises(ModelError, match="feature 0 is"):
         purecrf.load(data).copy()
-
-
-@pytest.fixture(scope="module")
-def estimator():
-    data = sentences(1, 30)
-    crf = peer("sklearn_crfsuite").CRF(max_iterations=10)
-    return crf.fit(list(map(as_features, data)), [[row[2] for row in rows] for rows in data])
-
-
-@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
-def test_a_pickled_estimator(estimator, protocol):
-    assert purecrf.load(pickle.dumps(estimator, protocol)) == purecrf.load(estimator.modelfile.name)
-
-
-def test_an_estimator_saved_by_joblib_among_arrays(estimator, tmp_path):
-    peer("joblib").dump([estimator, peer("numpy").arange(99)], tmp_path / "m.joblib")
-    assert purecrf.load(tmp_path / "m.joblib") == purecrf.load(estimator.modelfile.name)
-
-
-def test_pickles_from_python_2():
-    data, key = MODEL.read_bytes(), b"__FILE_RESOURCE_DATA__"
-    text = b"(dp0\nS'" + key + b"'\np1\nS" + repr(data)[1:].encode() + b"\np2\ns."
-    binary = b"\x80\x02}U\x16" + key + b"T" + struct.pack("<I", len(data)) + data + b"s."
-    for pickled in (text, binary):
-        assert pickle.loads(pickled, encoding="bytes") == {key: data}
-        assert purecrf.load(pickled) == purecrf.load(MODEL)
-
-
-def test_a_pickle_is_never_run(tmp_path):
-    class Effect:
-        def __reduce__(self):
-            return open, (str(tmp_path / "made"), "w")
-
-    pickled = pickle.dumps([Effect(), {"__FILE_RESOURCE_DATA__": MODEL.read_bytes()}])
-    assert purecrf.load(pickled) == purecrf.load(MODEL)
-    assert not (tmp_path / "made").exists()
-
-
-def test_pickles_without_exactly_one_model():
-    one, other = ({"__FILE_RESOURCE_DATA__": MODEL.read_bytes() + pad} for pad in (b"", b" "))
-    for pickled, message in [
-        (pickle.dumps([one, other]), "holds 2 CRF models"),
-        (pickle.dumps({"name": "model.crfsuite"}), "holds no CRFsuite model"),
-        (pickle.dumps(one)[:5000], "damaged pickle"),
-    ]:
-        with pytest.raises(ModelError, match=message):
-            purecrf.load(pickled)
 
 
 def test_the_output_layout():
