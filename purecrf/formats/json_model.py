@@ -46,15 +46,18 @@ def read(data: bytes, encoding: str) -> Model:
         matrices = _read_sparse(bigrams, ids)
     else:
         matrices = {key: matrix(table, f"bigram {brief(key)}") for key, table in bigrams.items()}
-    return Model(
+    rows = _read_rows(states, _in_id_order(attributes, "attributes"), ids, '"state_features"')
+    model = Model(
         labels,
-        _read_rows(states, _in_id_order(attributes, "attributes"), ids, '"state_features"'),
+        {},
         matrix(pairs, '"transitions"'),
         scale=checked_number(document["quantization_scale"], '"quantization_scale"'),
         bigrams=matrices,
         origin={"format": "JSON"},
         **{key: extras[key] for key in _EXTRAS if key in extras},
     )
+    model.weights = rows  # already checked, and Model would go through all their zeros too
+    return model
 
 
 def _object(value: Any, where: str) -> dict[str, Any]:
