@@ -38,7 +38,7 @@ _LETTER = rf"[^\W\d_{_VULGAR}]"
 _JOINER = rf"[\u0300-\u036f\u00ad]|[-\u2010\u2011'’.](?={_LETTER})"  # accent, hyphen, apostrophe
 _WORD = rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}*){{0,999}}"  # each repeat costs `re` memory
 _NUMBER = rf"\d+[/⁄∕]\d+|\d*[{_VULGAR}]|\d+\.\d+|(?<![\w.,)])\.\d+|\d+"
-TOKEN = re.compile(rf"{_NUMBER}|{_WORD}|[^\s{_SILENT}]")
+TOKEN = rf"{_NUMBER}|{_WORD}|[^\s{_SILENT}]"  # compiled on first use: `ingredient-2` has its own
 BULLETS = frozenset("-–—*+>•◦‣⁃∙·→⇒◻◼◽◾▶▷\uf0b7")  # and any symbol, such as ▪ or ✓
 LONGEST_WORD = 80  # more is not read, since a word is repeated in its neighbours' columns
 _PLAIN_MARKS = str.maketrans("⁄∕\u2010–—−’‘“”[]{}×", "//----''\"\"()()x", "\u00ad")
@@ -56,7 +56,7 @@ LINKS = frozenset("about and as at for from if in into like of on or plus such t
 
 def tokenize(text: str) -> list[tuple[int, int]]:
     """The start and end of each token. A list bullet that opens the line is no token."""
-    matches = islice(TOKEN.finditer(text), limits.SEQUENCE_ITEMS + 2)  # enough to be refused
+    matches = islice(re.finditer(TOKEN, text), limits.SEQUENCE_ITEMS + 2)  # enough to be refused
     spans = [match.span() for match in matches]
     if len(spans) > 1:
         first = text[spans[0][0]]

@@ -30,7 +30,7 @@ _TIMES = r"(?<![^\s(,])(?<!\d )[x×] ?\d{1,3}(?=\s*(?:[,;()]|$))"  # onion x2, b
 _FRACTION = r"\d+[/⁄∕]\d+(?:st|nd|rd|th)s?\b"  # 1/4th
 _WITH_COMMAS = r"(?<![\d,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+,\d\d?)(?![\d/⁄∕]|,\d)"
 _SPECIAL = rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_PERCENT}|{_TIMES}|{_FRACTION}|{_WITH_COMMAS})"
-_TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN.pattern}".replace(" ?", r"\s?"), re.IGNORECASE)
+_TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}".replace(" ?", r"\s?"), re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
 _DIGITS = ("integer", "fraction", "decimal")
 _PHRASE_MARKS = frozenset(",;()")
