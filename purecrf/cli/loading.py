@@ -32,6 +32,15 @@ def load_model(args: Args, data: bytes | None = None) -> Model:
     return read(model.weights.data, "utf-8")  # type: ignore[attr-defined]
 
 
+def model_to_tag_with(args: Args) -> Model:
+    """The same, for a command that only looks rows up, and may need few of them."""
+    if args.model is not None:
+        return load_model(args)
+    from ..formats.bundled_view import load_view
+
+    return load_view()
+
+
 def make_tagger(args: Args, model: Model) -> Tagger:
     return Tagger(model, args.constraints, args.search, **text_functions(args))
 

@@ -49,7 +49,7 @@ def configure(parser: options.Parser) -> None:
 
 def run(args: options.Args) -> None:
     paths = args.files or ["-"]
-    model = loading.load_model(args)
+    model = loading.model_to_tag_with(args)
     if args.cost_factor != 1:
         model = model.replace(scale=model.scale / args.cost_factor)
     tagger = loading.make_tagger(args, model)

@@ -22,10 +22,12 @@ _SAMPLED_NAMES = 1000
 def sample_names(weights: Mapping[str, Any]) -> dict[str, list[list[str]]]:
     """Some names of the usual form `prefix:cell/cell`, cut up. They affect only the speed."""
     sample: dict[str, list[list[str]]] = {}
-    if isinstance(weights, dict):  # listing a file's names would take too long
-        for name in islice(weights, 0, None, len(weights) // _SAMPLED_NAMES + 1):
-            prefix, colon, values = name.partition(":")
-            sample.setdefault(prefix + colon, []).append(values.split("/"))
+    names: Any = getattr(weights, "some_names", ())  # listing all of a file's would take too long
+    if isinstance(weights, dict):
+        names = islice(weights, 0, None, len(weights) // _SAMPLED_NAMES + 1)
+    for name in names:
+        prefix, colon, values = name.partition(":")
+        sample.setdefault(prefix + colon, []).append(values.split("/"))
     return sample
 
 

@@ -1,0 +1,60 @@
+"""`purecrf tag` searches the shipped model's text for rows, and must find what `load` reads."""
+
+import gzip
+import pickle
+
+import pytest
+from support import ROOT, output
+
+import purecrf
+from purecrf.formats import bundled_view
+
+PATH = ROOT / "purecrf/data/ingredients-en.json.gz"
+MODEL = purecrf.load()
+
+
+def test_the_view_knows_the_shipped_file():
+    assert PATH.read_bytes()[-8:].hex() == bundled_view.SHIPPED.hex(), "update SHIPPED"
+    view = bundled_view.load_view()
+    assert not isinstance(view.weights, dict)
+    assert view.origin == MODEL.origin
+    assert view.copy() == pickle.loads(pickle.dumps(view)).copy() == MODEL
+
+
+def test_a_search_finds_every_row_and_no_other(monkeypatch):
+    monkeypatch.setattr(bundled_view, "_SEARCHES", 10**9)
+    weights = bundled_view.load_view().weights
+    monkeypatch.setattr(bundled_view, "parse", None)
+    near = [other for name in MODEL.weights for other in (name, name[:-1], name[1:], name + '"')]
+    for name in [
+        *near,
+        "",
+        "\ud800",
+        "\U0010ffff",
+        "U0:\x1f",
+        "U0:\x1fPREP",
+        'U0:\x1fPREP":5,"U0:',
+    ]:
+        assert weights.get(name) == MODEL.weights.get(name), name
+
+
+@pytest.mark.parametrize("flags", [["-v2", "-n2"], ["--jobs=2"], ["-c2", "--output-format=jsonl"]])
+def test_answers_are_the_same_before_and_after_it_stops_searching(flags):
+    lines = (ROOT / "examples/input.txt").read_text("utf-8")
+    lines += "".join(f"{name[3:]} and {name[4:]}\n" for name in list(MODEL.weights)[::100])
+    assert output("tag", *flags, stdin=lines) == output("tag", "-m", PATH, *flags, stdin=lines)
+
+
+def test_any_other_file_is_checked_in_full(monkeypatch):
+    def use(data):
+        for module in bundled_view, purecrf.formats.bundled:
+            monkeypatch.setattr(module, "read_bundled", lambda: (data, None))
+
+    text = gzip.decompress(PATH.read_bytes()).replace(rb'"U0:\u001fPREP"', rb'"U0:\u001fPERP"')
+    edited = gzip.compress(text, 1)
+    use(edited)
+    with pytest.raises(purecrf.ModelError, match="unknown label 'PERP'"):
+        bundled_view.load_view()
+    use(edited[:-8] + bundled_view.SHIPPED)
+    with pytest.raises(purecrf.ModelError, match="damaged gzip"):
+        bundled_view.load_view()
