@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from support import FIXTURES, POSIX, ROOT, environment, output, python
@@ -35,10 +36,19 @@ def imports(path):
 @pytest.mark.skipif(sys.version_info < (3, 10), reason="needs sys.stdlib_module_names")
 def test_only_the_standard_library_is_imported():
     absolute = {
-        name.partition(".")[0] for path in SOURCES for dots, name in imports(path) if not dots
+        name.partition(".")[0]
+        for path in SOURCES
+        for dots, name in imports(path)
+        if not dots and (path.name, name) != ("bytecode.py", "marshal")
     }
     assert "json" in absolute
     assert absolute <= sys.stdlib_module_names - {"ctypes", "pickle", "marshal"}
+
+
+def test_marshal_is_only_written():
+    source = (ROOT / "purecrf/tools/bytecode.py").read_text("utf-8")
+    lines = [line for line in source.splitlines() if "marshal" in line]
+    assert lines == ["from marshal import dumps"]
 
 
 @pytest.fixture
@@ -121,7 +131,37 @@ def test_a_bundle_runs_imports_and_rebuilds_itself(tmp_path):
     assert labels.split() == purecrf.load(model).labels
     bare(bundle, "bundle", "-o", "again.pyz", cwd=tmp_path, check=True)
     assert (tmp_path / "again.pyz").read_bytes() == bundle.read_bytes()
-    assert bundle.stat().st_size < (ROOT / "purecrf/data/ingredients-en.json.gz").stat().st_size
+    assert "purecrf/data/ingredients-en.json.gz" not in entries_of(bundle)
+    assert bundle.stat().st_size < 1_000_000
+
+
+def entries_of(bundle):
+    with zipfile.ZipFile(bundle) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_a_bundle_has_the_same_bytes_whatever_the_hash_seed():
+    seeds = [environment(PYTHONHASHSEED="1"), environment(PYTHONHASHSEED="2", PYTHONOPTIMIZE="2")]
+    assert len({output("bundle", "-o", "-", env=env) for env in seeds}) == 1
+
+
+@pytest.mark.skipif(sys.implementation.name != "cpython", reason="others pack no bytecode")
+def test_a_bundles_bytecode_runs_unless_it_is_stale_or_foreign(tmp_path):
+    output("bundle", "-o", tmp_path / "a.pyz")
+    entries = entries_of(tmp_path / "a.pyz")
+
+    def imported(changes):
+        with zipfile.ZipFile(tmp_path / "b.pyz", "w") as archive:
+            for name, data in {**entries, **changes}.items():
+                archive.writestr(name, data)
+        assert bare("b.pyz", "tag", cwd=tmp_path).stdout == TAGGED
+        code = "import purecrf as p; print(p.__file__.rpartition('.')[2], hasattr(p, 'edited'))"
+        return python(code, cwd=tmp_path, env=environment(PYTHONPATH="b.pyz")).split()
+
+    name = "purecrf/__init__.py"
+    assert imported({}) == ["pyc", "False"]
+    assert imported({name: entries[name] + b"edited = 1\n"}) == ["py", "True"]
+    assert imported({f"{name}c": b"\0\0" + entries[f"{name}c"][2:]}) == ["py", "False"]
 
 
 def test_a_bundle_keeps_its_models_encoding_and_rules(tmp_path):

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..features.functions import NamedFunction
 from ..formats import bundled
 from .archives import package_files, write_zip
+from .bytecode import compiled
 
 
 def write_bundle(
@@ -25,7 +26,7 @@ def write_bundle(
 
     `functions` has the "tokenizer" and "features" to tag text with, each of which may be None.
     `is_own` says that `model` was made from this copy's own, whose other files then stay.
-    The same sources and model give the same bytes: entries are sorted and carry no dates.
+    The same sources, model and Python give the same bytes: entries are sorted and carry no dates.
     """
     entries = {f"purecrf/{name}": data for name, data in package_files().items()}
     entries["__main__.py"] = entries["purecrf/__main__.py"].replace(b"from .", b"from purecrf.")
@@ -36,6 +37,7 @@ def write_bundle(
         entries = {name: data for name, data in entries.items() if is_own or not _is_model(name)}
         entries[f"purecrf/data/{bundled.CHOSEN}"] = model
         entries[f"purecrf/data/{bundled.CHOSEN_ENCODING}"] = (encoding or "utf-8").encode()
+    entries.update(compiled({name: data for name, data in entries.items() if _is_ours(name)}))
     entries.update(_function_entries(functions))
     file.write(b"#!/usr/bin/env python3\n")
     write_zip(file, entries, compress=True)
@@ -66,6 +68,11 @@ def _check_alone(path: str, source: bytes) -> None:
             beside = Path(path).parent / name
             if Path(f"{beside}.py").exists() or (beside / "__init__.py").exists():
                 raise InputError(f"{path} imports {name}, but a bundle packs only that one file")
+
+
+def _is_ours(name: str) -> bool:
+    """Whether it is one of purecrf's own modules. A user's is packed with the model."""
+    return name.endswith(".py") and not _is_model(name)
 
 
 def _is_model(name: str) -> bool:
