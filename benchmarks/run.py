@@ -250,6 +250,21 @@ def startup(data, scratch):
         ratio = f"   {seconds[i] / seconds[i - 1]:.2f} times the line above" if i in (2, 4) else ""
         print(f"  {name:58} {seconds[i] * 1000:4.0f} ms{ratio}")
 
+    bundle, line = scratch / "purecrf.pyz", scratch / "d.txt"
+    subprocess.run([*PURECRF, "bundle", "-o", bundle], env=ENVIRONMENT, check=True)
+    bundled = str(ROOT / "purecrf/data/ingredients-en.json.gz")
+    parse = "import argparse, gzip, json; "
+    parse += f"json.loads(gzip.decompress(open({bundled!r}, 'rb').read()))"
+    bare = {
+        "-S: only import argparse, unzip and parse that model": ["-c", parse],
+        "-S: the bundled model": ["-m", "purecrf", "tag", line],
+        "-S: the bundled model, from a .pyz": [bundle, "tag", line],
+    }
+    seconds = processes(*([sys.executable, "-S", *args] for args in bare.values()), rounds=21)
+    for i, name in enumerate(bare):
+        ratio = f"   only parsing ÷ this: {seconds[0] / seconds[i]:.2f}" if i else ""
+        print(f"  {name:58} {seconds[i] * 1000:4.0f} ms{ratio}")
+
 
 def text_file(data, path, lines):
     texts = [row["text"] for row in workloads.json_lines(data / "ingredients/train.jsonl.gz")]
