@@ -15,7 +15,7 @@ from typing import Any
 from ..model import LazyWeights, Model, Row
 from . import load, parse
 from .bundled import read_bundled, text_functions
-from .reading import gunzip
+from .reading import decompressed
 
 SHIPPED = bytes.fromhex("07896c41c8881a00")  # how its gzip ends: the content's CRC and length
 _PAGE = 2048  # bytes between the names that are indexed
@@ -28,7 +28,7 @@ def load_view() -> Model:
     packed, encoding = read_bundled()
     if not (packed.startswith(b"\x1f\x8b") and packed.endswith(SHIPPED)):
         return load()
-    data = gunzip(packed)  # which verifies that ending
+    data = decompressed(packed)  # which verifies that ending
     labels = data.index(b'"labels":{')
     start = data.index(b"{", data.index(b'"state_features":', labels)) + 1
     end = data.rindex(b'},"transitions":')
