@@ -18,6 +18,7 @@ from fixtures import make
 from support import FIXTURES, ROOT, environment, failure, output, peer, python
 
 import purecrf
+from purecrf.compat import pycrfsuite as stand_in
 
 MODEL = FIXTURES / "chunks.crfsuite"
 
@@ -81,7 +82,7 @@ def test_it_needs_nothing_else(wheel, tmp_path):
     """
     printed = alone(wheel, code, MODEL, tmp_path / "model.json.gz").split()
     assert printed[:2] == ["B-NP", "B-NP"]
-    assert set(purecrf.compat.pycrfsuite.__all__) <= set(printed)
+    assert set(stand_in.__all__) <= set(printed)
 
 
 LESS_USED = """if True:
