@@ -135,7 +135,7 @@ def test_a_typed_line_gets_labels_and_a_record(page):
     [
         ("1 1/3 cups (190g) flour", ["1.333 cup", "190 gram"]),
         ("1/16 tsp salt", ["0.0625 teaspoon"]),
-        ("pinch of salt", ["pinch"]),
+        ("sprigs of mint", ["sprig"]),
     ],
 )
 def test_amounts_are_readable(page, line, amounts):
