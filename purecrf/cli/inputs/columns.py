@@ -32,8 +32,10 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
         cause += "; if these are not columns, pass --input-format" if model is None else ""
         raise record.error(cause, offset)
     references = [row[-1] for row in rows] if labelled else None
+    # A Wapiti model without patterns reads every cell, and must not be shown the answer.
+    inputs = [row[:-1] for row in rows] if labelled else rows
     try:
-        items = featured(features, [row[0] for row in rows]) if features else rows
+        items = featured(features, [row[0] for row in rows]) if features else inputs
     except InputError as error:
         raise record.error(error) from None
     return Example(record, items, rows, references, last_cell_is_reference=labelled)
