@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from string import ascii_lowercase, ascii_uppercase
 from typing import Any, NamedTuple, Union
 
 from ..errors import ModelError, brief
@@ -22,7 +21,6 @@ _MACRO = re.compile(
 )
 _BEFORE = ("_x-#",) * (REACH - 4) + ("_x-4", "_x-3", "_x-2", "_x-1")
 _AFTER = ("_x+1", "_x+2", "_x+3", "_x+4") + ("_x+#",) * (REACH - 4)
-_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 _LONGEST_REMEMBERED = 64  # characters in a cell
 
 
@@ -82,7 +80,7 @@ def _made(view: Any, columns: Sequence[tuple[str, ...]], encoding: str) -> tuple
             _made(part, columns, encoding)[REACH + row :][:length] for row, part in view.cells
         ]
         texts = (_as_bytes("".join(texts), encoding) for texts in zip(*pieces))
-        return _BEFORE + tuple(text.decode(encoding, "surrogateescape") for text in texts) + _AFTER
+        return _BEFORE + tuple(_as_text(text, encoding) for text in texts) + _AFTER
     column, macro, expression, far_row, is_absolute = view
     values: tuple[str, ...] = _BEFORE + columns[column] + _AFTER
     if far_row or is_absolute:
@@ -101,16 +99,21 @@ def _made(view: Any, columns: Sequence[tuple[str, ...]], encoding: str) -> tuple
                 for cell in values
             ]
         )
-    if macro in "XM":  # only ASCII letters are lowered
-        values = tuple([v.lower() if v.isascii() else v.translate(_LOWER) for v in values])
+    if macro in "XM":
+        values = tuple([v.lower() if v.isascii() else _lowered(v, encoding) for v in values])
     return values
+
+
+def _lowered(cell: str, encoding: str) -> str:
+    """Wapiti lowers the bytes A to Z, even as the second half of a Shift JIS character."""
+    return _as_text(_as_bytes(cell, encoding).lower(), encoding)
 
 
 def _matched(is_test: bool, expression: str, cell: str, encoding: str) -> str:
     match = search(compiled(_as_bytes(expression, encoding)), _as_bytes(cell, encoding))
     if is_test:
         return "false" if match is None else "true"
-    return (match or b"").decode(encoding, "surrogateescape")
+    return _as_text(match or b"", encoding)
 
 
 _remembered = lru_cache(maxsize=2**15)(_matched)
@@ -119,5 +122,12 @@ _remembered = lru_cache(maxsize=2**15)(_matched)
 def _as_bytes(text: str, encoding: str) -> bytes:
     try:
         return text.encode(encoding, "surrogateescape")
-    except UnicodeError:  # the model cannot have seen this character, so any stand-in will do
-        return text.encode(encoding, "replace")
+    except UnicodeError:  # the model never saw this text; a "?" would pass for punctuation
+        return text.encode("utf-8", "surrogatepass")
+
+
+def _as_text(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding, "surrogateescape")
+    except UnicodeError:  # such as half of an ISO-2022 escape sequence
+        return data.decode(encoding, "replace")
