@@ -28,6 +28,12 @@ class SparseMatrices(LazyWeights[Matrix]):
     def __len__(self) -> int:
         return len(self.entries)
 
+    def __eq__(self, other: object) -> bool:
+        """Mapping's own would fill in every matrix at once."""
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return set(self) == set(other) and all(self[name] == other[name] for name in self)
+
 
 def entries_of(bigrams: Mapping[str, Matrix], name: str) -> Entries:
     """The weights in one of a model's `bigrams` that are not zero, however it keeps them."""
