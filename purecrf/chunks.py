@@ -41,7 +41,7 @@ class Scheme:
         self._has_typed_chunks = any(label[:2] in ("B-", "B_", "I-", "I_") for label in labels)
         # In GROBID's models, I-<date> begins an entity and <date> continues it.
         starts = {label[:3] for label in labels}
-        self._is_grobid = "I-<" in starts and "B-<" not in starts
+        self.is_grobid = "I-<" in starts and "B-<" not in starts
         # Bare letters are chunk labels only if the model has no other kind, and can open a chunk.
         others = [y for y in labels if chunk_role(y)[0] == "O" and y not in ("O", *_LATER_LETTERS)]
         letters = {label for label in labels if len(label) == 1}
@@ -52,7 +52,7 @@ class Scheme:
     def part(self, label: str) -> Part:
         if label == "O":
             return OUTSIDE
-        if self._is_grobid and label.removeprefix("I-").startswith("<"):
+        if self.is_grobid and label.removeprefix("I-").startswith("<"):
             return Part("B" if label[0] == "I" else "I", label.removeprefix("I-"), True)
         role, kind = ("I", "") if label in _LATER_LETTERS else chunk_role(label)
         if role != "O" and (self._has_typed_chunks if kind else self._has_bare_chunks):

@@ -17,16 +17,20 @@ def span_labels(
     """Each token takes the span over its first character. With none, it has no reference."""
     covering = _covering(text, tokens, spans)
     labels = tagger.labels if tagger else ()
-    spellings = dict(zip(scheme_of(labels).parts, labels))
-    has_entities = "O" in labels and any(part.is_chunk for part in spellings)
-    if not has_entities or any(label in labels for _, _, label in spans):
+    scheme = scheme_of(labels)
+    spellings = dict(zip(scheme.parts, labels))
+    outside = "O" if "O" in labels else None
+    has_entities = scheme.is_grobid or (outside and any(part.is_chunk for part in spellings))
+    # GROBID's <date> is both a label and an entity, so only I-<date> shows that spans are tokens.
+    token_labels = set(labels) - set(scheme.kinds() if scheme.is_grobid else ())
+    if not has_entities or any(label in token_labels for _, _, label in spans):
         return [span[2] if span else None for span in covering]
 
     # The spans are whole entities, such as PER, and the model's labels are such as B-PER and O.
     references: list[str | None] = []
     for span, run in groupby(covering):
         count = len(list(run))
-        references += _chunk_labels(span[2], count, spellings) if span else ["O"] * count
+        references += _chunk_labels(span[2], count, spellings) if span else [outside] * count
     return references
 
 
