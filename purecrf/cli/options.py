@@ -55,7 +55,7 @@ def add_encodings(parser: Parser) -> None:
         "--model-encoding",
         type=_encoding,
         metavar="ENCODING",
-        help="of a binary model's names (default: --encoding for CRF++, UTF-8 for CRFsuite)",
+        help="of a model's names (default: --encoding for CRF++ and Wapiti, UTF-8 for CRFsuite)",
     )
 
 

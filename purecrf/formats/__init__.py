@@ -50,8 +50,8 @@ FORMATS = (
 def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     """Open a model from a path, bytes or a binary file; with no argument, the bundled one.
 
-    The content decides the format. `encoding` is that of the names in a CRF++ or
-    CRFsuite model, which those formats do not record; the default is UTF-8.
+    The content decides the format. `encoding` is that of the names in a CRF++, Wapiti
+    or CRFsuite model, which those formats do not record; the default is UTF-8.
     """
     if source is None:
         from .bundled import read_bundled, text_functions
