@@ -93,7 +93,9 @@ class Tagger:
 
     def _use(self, model: Model, path: str | None = None) -> closing[Tagger]:
         if model.templates:
-            raise ModelError("this model has CRF++ or Wapiti templates; open it with purecrf.Tagger")
+            raise ModelError(
+                "this model has CRF++ or Wapiti templates; open it with purecrf.Tagger"
+            )
         opened = tagger.Tagger(model, installed.chosen(self._constraints, path, self._default))
         self.close()
         self._tagger = opened
