@@ -47,6 +47,8 @@ def score_rows(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[S
 
 def _floats(row: Any, labels: Sequence[str], where: str) -> Scores:
     row = row.tolist() if hasattr(row, "tolist") else row
+    if isinstance(row, list) and row and isinstance(row[0], list):
+        raise InputError(f"{where} holds lists, not scores; decode a batch one sequence at a time")
     _check_width(row, labels, where)
     floats = []
     for label, score in zip(labels, row):
@@ -61,8 +63,9 @@ def _floats(row: Any, labels: Sequence[str], where: str) -> Scores:
 
 
 def _check_width(row: Any, labels: Sequence[str], where: str) -> None:
-    if not isinstance(row, Sequence) or len(row) != len(labels):
-        found = f"it has {len(row)}" if isinstance(row, Sequence) else f"it is {brief(row)}"
+    is_row = isinstance(row, Sequence) and not isinstance(row, (str, bytes))
+    if not is_row or len(row) != len(labels):
+        found = f"it has {len(row)}" if is_row else f"it is {brief(row)}"
         raise InputError(f"{where} must have {len(labels)} scores, one per label, but {found}")
 
 

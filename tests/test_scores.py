@@ -1,0 +1,149 @@
+"""`Tagger.decode_scores`, against brute force."""
+
+import pickle
+import random
+from collections import Counter
+from fractions import Fraction
+from math import inf, nan
+from operator import add
+
+import oracle
+import pytest
+from pytest import approx
+from support import DECODERS, peer, python
+from test_entities import entities
+
+from purecrf import ConstraintError, InputError, Model, Tagger
+from purecrf.fast.lattice import PackedLattice
+
+LABELS = ["O", "B-x", "I-x"]
+TAGGER = Tagger(Model(LABELS, {}, [[0.5, 0, -2], [0, -1, 1], [0.25, 0, 0.5]]))
+
+
+def possible_paths(model, rows, start=(0, 0, 0), end=(0, 0, 0)):
+    """As `oracle.all_paths`, less those that meet a -inf."""
+    rows = list(rows)
+    for t, extra in (0, start), (-1, end):
+        rows[t] = list(map(add, rows[t], extra))  # these sums alone are rounded
+    banned = {(t, y) for t, row in enumerate(rows) for y, s in zip(LABELS, row) if s == -inf}
+    scale = Fraction(model.scale)
+    states = [[0 if s == -inf else Fraction(s) * scale for s in row] for row in rows]
+    paths = oracle.ranked(model, states, [model.transitions] * (len(rows) - 1))
+    return [(labels, score) for labels, score in paths if banned.isdisjoint(enumerate(labels))]
+
+
+def assert_agrees(result, model, paths, legal):
+    chances = dict(zip((tuple(y) for y, _ in paths), oracle.probabilities(paths)))
+    scores = {tuple(labels): float(score) for labels, score in legal}
+    best = result.nbest(100)
+    assert best[0].labels == result.labels
+    assert sorted(tuple(path.labels) for path in best) == sorted(scores)
+    assert [path.score for path in best] == approx(list(scores.values()), rel=1e-12, abs=1e-7)
+    assert [p.probability for p in best] == approx([chances[(*p.labels,)] for p in best], abs=1e-7)
+    assert result.marginals == [approx(row, abs=1e-7) for row in oracle.marginals(model, paths)]
+    expected = Counter()
+    for labels, chance in chances.items():
+        expected.update(dict.fromkeys(entities(labels), chance))
+    for path in best[:3]:
+        found = {entity[:3]: entity.probability for entity in path.entities}
+        assert found == approx({span: expected[span] for span in entities(path.labels)}, abs=1e-7)
+
+
+@DECODERS
+@pytest.mark.parametrize("odd", [0, -inf, -1e4, 3e5, -3.4e38, 1e300])
+def test_against_brute_force(odd, decoder):
+    for seed in range(60):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, LABELS)  # some have a scale
+        if seed % 3 == 0:
+            model.transitions[0][2] = -10_000
+        size = 3 * (rng.randint(1, 4) + 2)
+        numbers = [odd if rng.random() < 0.2 else rng.gauss(0, 2) for _ in range(size)]
+        start, end, *rows = (numbers[i : i + 3] for i in range(0, size, 3))
+        rules = oracle.random_rules(rng, LABELS) if seed % 2 else {}
+        allowed = {0: rng.sample(LABELS, 2 if seed % 5 == 0 else 3)}
+        paths = possible_paths(model, rows, start, end)
+        legal = [(y, s) for y, s in paths if oracle.obeys(y, rules) and y[0] in allowed[0]]
+        tagger = Tagger(model, rules, decoder=decoder)
+        if legal:
+            result = tagger.decode_scores(rows, start, end, allowed)
+            assert {tuple(y): s for y, s in legal}[tuple(result.labels)] == legal[0][1]
+            assert_agrees(result, model, paths, legal)
+        else:
+            with pytest.raises(ConstraintError):
+                tagger.decode_scores(rows, start, end, allowed)
+
+
+def test_ordinary_scores_are_packed():
+    result = Tagger(TAGGER.model, decoder="packed").decode_scores([[1, 0.25, 0], [0, 0.5, 3]])
+    assert isinstance(result.lattice, PackedLattice)
+    assert result.labels == ["B-x", "I-x"]
+
+
+@pytest.mark.parametrize("other", [1, 1e300])
+def test_a_forbidden_labelling_has_no_probability(other):
+    result = pickle.loads(pickle.dumps(TAGGER.decode_scores([[-inf, 0, 0], [other, 0, -inf]])))
+    forbidden = result.labelling(["O", "I-x"])
+    assert (forbidden.probability, forbidden.confidences) == (0, [0, 0])
+    assert forbidden.score < -1e308
+
+
+def test_greedy_search_obeys_minus_infinity():
+    tagger = Tagger(TAGGER.model, "bio", "greedy")
+    assert tagger.decode_scores([[5, 0, 9], [-inf, -inf, 0]]).labels == ["B-x", "I-x"]
+
+
+@pytest.mark.parametrize("kind", ["float16", "float32", "float64", "int64"])
+def test_numpy_arrays(kind):
+    numpy = peer("numpy")
+    rows = (numpy.random.default_rng(0).normal(size=(5, 3)) * 3).astype(kind)
+    model = Model(LABELS, {}, rows[:3])
+    paths = possible_paths(model, rows[2:].tolist(), rows[0].tolist(), rows[1].tolist())
+    for form in rows[2:], list(rows[2:]), map(tuple, rows[2:]):
+        result = Tagger(model).decode_scores(form, rows[0], rows[1])
+        assert_agrees(result, model, paths, paths)
+        assert type(result.score) is float
+    with pytest.raises(InputError, match=r"row 0 .* batch"):
+        Tagger(model).decode_scores(rows[None])
+
+
+def test_numpy_is_not_imported():
+    code = "import purecrf as p, sys; p.Tagger(p.Model(['P'], {}, [[0]])).decode_scores([[1]])"
+    assert python(f"{code}; print('numpy' in sys.modules)") == "False\n"
+
+
+def test_no_rows_and_the_callers_rows():
+    assert TAGGER.decode_scores([], [0, 0, 0]).labels == []
+    rows = [[1.0, 0.0, 0.0]]
+    result = TAGGER.decode_scores(rows, [1, 0, 0], [1, 0, 0])
+    assert rows == [[1, 0, 0]]
+    rows[0][0] = 9.0
+    assert result.score == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([[[0, 0, 0], [0, nan, 0]]], "row 1 has nan for 'B-x'"),
+        ([[[0, 0, inf]]], "row 0 has inf for 'I-x'"),
+        ([[[0, "1", 0]]], "row 0 has '1' for 'B-x'"),
+        ([[[None, 0, 0]]], "row 0 has None for 'O'"),
+        ([[[10**400, 0, 0]]], "row 0 has .* for 'O'"),
+        ([[[0, 0, 0], [0, 0]]], "row 1 must have 3 scores, one per label, but it has 2"),
+        ([[0, 0, 0]], "row 0 must have 3 scores, one per label, but it is 0"),
+        ([[[[0, 0, 0]] * 3]], "row 0 .* batch"),
+        ([[b"abc"]], "row 0 must have 3 scores"),
+        ([[[0, 0, 0]], [0, 0]], "start must have 3 scores"),
+        ([[[0, 0, 0]], None, [0, 0, nan]], "end has nan for 'I-x'"),
+        ([None], "a row of scores for each token"),
+        (["abc"], "a row of scores for each token"),
+    ],
+)
+def test_errors_say_where(arguments, message):
+    with pytest.raises(InputError, match=message):
+        TAGGER.decode_scores(*arguments)
+
+
+def test_a_row_with_no_possible_label():
+    with pytest.raises(ConstraintError, match="row 1"):
+        TAGGER.decode_scores([[0, 0, 0], [0, -inf, -inf]], end=[-inf, 0, 0])
