@@ -135,6 +135,29 @@ def templates(rng, path):
     use(tagger("constant.crfpp").model.replace(templates=text.split("\n"), columns=None))
 
 
+@cache
+def version_2():
+    model = purecrf.load(fixture("latin-1.wapiti"), encoding="latin-1")
+    return dump(purecrf.prune(model, 1.5), compress=False)
+
+
+def json_version_2(rng, path):
+    document = json.loads(version_2())
+    if rng.random() < 0.5:  # what is new is a small part of the file
+        document["purecrf"] = restructured(rng, document["purecrf"])
+        use(purecrf.load(json.dumps(document).encode()))
+    else:
+        use(purecrf.load(mutated_json(rng, version_2())))
+
+
+def patterns(rng, path):
+    sample = b'*:%X[-1,0]%m[@-1,1,"^\\u?.*$"]\nb:%t[ 9,0,"\\d\\"a*"]/%M[0,0,"...?$"]'
+    text = mutated(rng, sample).decode("utf-8", "surrogateescape")
+    encoding = rng.choice([None, "latin-1", "shift_jis", "iso2022_jp_2", "utf-7"])
+    model = tagger("bare.wapiti").model
+    use(model.replace(templates=text.split("\n"), columns=None, encoding=encoding))
+
+
 def rules(rng, path):
     path.write_bytes(mutated_json(rng, fixture("rules-1.json")))
     purecrf.Tagger(tagger("format-1.json").model, path).tag_text("egg egg cup")
@@ -187,6 +210,10 @@ TARGETS = {
     "jsonl rows": input_file("jsonl", "constant.crfpp", lambda: ROWS, mutated_json),
     "jsonl spans": input_file("jsonl", None, lambda: SPANS, mutated_json),
     "csv input": input_file("csv", None, lambda: TABLE),
+    "wapiti": model_file("macros.wapiti"),
+    "wapiti without patterns": model_file("bare.wapiti"),
+    "wapiti patterns": patterns,
+    "json version 2": json_version_2,
 }
 
 

@@ -60,6 +60,15 @@ def crfpp_answers():
     yield read("constant.plain.out").startswith(binding.parse(read("columns.txt")))
 
 
+def wapiti_answers():
+    blocks = read("columns.txt").strip().split("\n\n")
+    for name, encoding in ("macros", "utf-8"), ("latin-1", "latin-1"):
+        for tagger in taggers(purecrf.load(HERE / f"fixtures/{name}.wapiti", encoding=encoding)):
+            for block, best in zip(blocks, json.loads(read("wapiti.json"))[name]):
+                result = tagger.decode([line.split() for line in block.split("\n")])
+                yield [" ".join(path.labels) for path in result.nbest(3)] == best
+
+
 def brute_force_answers():
     for seed in range(40):
         rng = random.Random(seed)
@@ -102,7 +111,7 @@ def readable_annotations():
 
 def main():
     total = 0
-    answers = crfsuite_answers, crfpp_answers, brute_force_answers, bundled_answers
+    answers = crfsuite_answers, crfpp_answers, wapiti_answers, brute_force_answers, bundled_answers
     for check in (*answers, ingredient_answers, readable_annotations):
         outcomes = list(check())
         if not all(outcomes):
