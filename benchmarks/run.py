@@ -22,6 +22,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import workloads
+from packages import packages
 from timing import ENVIRONMENT, PURECRF, ROOT, cold_and_warm, in_turn, peak_mebibytes, processes
 
 import purecrf
@@ -391,6 +392,7 @@ SECTIONS = {
     for f in (
         numpy,
         crfsuite,
+        packages,
         crfpp,
         wapiti,
         ingredients,
