@@ -7,8 +7,7 @@ plain loops: the interpreter has a fast path for that, which a subclass of dict 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable
 from operator import mul
 from typing import Any
 
@@ -20,23 +19,23 @@ from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from .lanes import MAX_TERMS, UnpackableError
 from .lattice import PackedChain, PackedLattice
+from .names import Names
 
 _SHORT = 100
+_MANY_KEYS = 500  # past this, keys come from the text, as n-grams do, and most are never seen again
 
 
 class ItemScorer:
     def __init__(
         self, model: Model, chain: PackedChain, plain: PlainScorer, budget: Budget
     ) -> None:
-        self.weights = model.weights
         self._chain = chain
-        self.lanes = chain.lanes
-        self.remembered_row = plain.weights.get
-        self.budget = budget
-        self._terms: dict[str, int] = {}  # only of names that the model has
-        self.has_nested = False
-        self._top = _Level(self, "", 1)
-        budget.tables += [self._terms, self._top.entries, self._top.below]
+        self._top = _Level(Names(model, chain.lanes, budget), plain.weights.get, "", 1)
+        budget.tables += [self._top.entries, self._top.below]
+
+    def __del__(self) -> None:
+        # The budget leads to the lower levels, and they to it. That would keep the model in memory.
+        self._top.below.clear()
 
     def lattice(self, items: list[Any]) -> PackedLattice:
         try:
@@ -44,153 +43,182 @@ class ItemScorer:
         except (InputError, TypeError):
             raise UnpackableError from None  # plain scoring says what is wrong, and where
         # A closer bound on an item's terms is worth counting only in a long sequence.
-        is_counted = len(items) > _SHORT and not self.has_nested
+        is_counted = len(items) > _SHORT and not self._top.has_nested
         return PackedLattice(self._chain, states, max(map(len, items)) if is_counted else MAX_TERMS)
-
-    @cached_property
-    def _known(self) -> Any:
-        return self.weights if type(self.weights) is dict else frozenset(self.weights)
-
-    def names_total(self, names: Iterable[Any]) -> int:
-        lookup, known = self._terms.get, self._known
-        total = 0
-        for name in names:
-            term = lookup(name)
-            if term is not None:
-                total += term
-            elif name in known or type(name) is not str or "\0" in name:
-                total += self._new_name(attribute_name(name, ""))
-        return total
-
-    def _new_name(self, name: str) -> int:
-        term = self._terms.get(name)
-        if term is None and (row := self.weights.get(name)):
-            term = self._terms[name] = self.lanes.pack(row)
-            self.budget.spend(ENTRY_BYTES + CHARACTER_BYTES * len(name) + self.lanes.row_bytes)
-        return term or 0
 
 
 class _Level:
     """The tables for the entries under one prefix: the top of an item, or a nested value."""
 
-    def __init__(self, scorer: ItemScorer, prefix: str, depth: int) -> None:
+    def __init__(self, names: Names, row_of: Callable[[str], Any], prefix: str, depth: int) -> None:
         if depth > limits.FEATURE_NESTING or len(prefix) > limits.FEATURE_PREFIX:
             raise UnpackableError
-        self._scorer = scorer
+        self._names = names
+        self._row_of = row_of
+        self.has_nested = False
         self._prefix = prefix
         self._depth = depth
         self.entries: dict[Any, dict[Any, int]] = {}  # key -> value -> term
         self.below: dict[Any, _Level] = {}
-        self._flat = True  # a guess from the last item, at which loop will be quicker
+        self._by_name = False  # a guess from the last miss, that the tables will not pay
 
     def total(self, item: Any) -> int:
         if len(item) >= MAX_TERMS:
             raise UnpackableError
         if not isinstance(item, dict):
             prefix = self._prefix
-            return self._scorer.names_total([prefix + as_text(n) for n in item] if prefix else item)
-        if not self._flat:
-            return self._mixed_total(item)
+            return self._names.total([prefix + as_text(n) for n in item] if prefix else item)
+        if self._by_name:
+            return self._named_total(item)
+        if self.below:
+            return self._nested_total(item)
         entries = self.entries
         total = 0
+        missed = []
         for key, value in item.items():
             if value is not False:
                 try:
                     total += entries[key][value]
                 except (KeyError, TypeError):
-                    term = self._new_entry(key, value)
-                    if term is None:
-                        return self._mixed_total(item)
-                    total += term
-        return total
+                    missed.append((key, value))
+        return total + self._missed_total(missed, len(item)) if missed else total
 
-    def _mixed_total(self, item: dict[Any, Any]) -> int:
-        """The sum for a dict that may hold what no table keeps: nested values and fractions."""
-        entries = self.entries
-        total = nested = 0
-        fractions = []
+    def _nested_total(self, item: dict[Any, Any]) -> int:
+        """The same sum, without an exception for each nested dict."""
+        entries, below = self.entries, self.below
+        total, count = 0, len(item)
+        missed = []
         for key, value in item.items():
             if value is False:
                 continue
-            kind = type(value)
-            if kind is float and value % 1:
-                fractions.append((key, value))
+            if type(value) is dict and (level := below.get(key)):
+                total += level.total(value)
+                count += _entry_count(value) if level.below else len(value)
                 continue
-            if kind is not dict:
-                try:
-                    total += entries[key][value]
-                    continue
-                except (KeyError, TypeError):
-                    term = self._new_entry(key, value)
-                if term is not None:
+            try:
+                total += entries[key][value]
+            except (KeyError, TypeError):
+                missed.append((key, value))
+        return total + self._missed_total(missed, count) if missed or count >= MAX_TERMS else total
+
+    def _named_total(self, item: dict[Any, Any]) -> int:
+        """The same sum. Building each name is slower than a hit, but far quicker than a miss."""
+        names, entries, prefix = self._names, self.entries, self._prefix
+        known, lookup = names.known, names.terms.get
+        total = 0
+        missed = []
+        for key, value in item.items():
+            if value is False:
+                continue
+            if value is True and type(key) is str:
+                name = prefix + key
+            elif type(value) is str is type(key):
+                name = f"{prefix}{key}:{value}"
+            else:
+                values = entries.get(key)
+                if values and type(value) in (int, float) and value in values:
+                    total += values[value]
+                else:
+                    missed.append((key, value))
+                continue
+            if "\0" in name:
+                name = attribute_name(name, "")
+            if name in known:
+                total += lookup(name) or names.term(name)
+        return total + self._missed_total(missed, len(item)) if missed else total
+
+    def _missed_total(self, missed: list[tuple[Any, Any]], count: int) -> int:
+        """The sum for new entries, nested values and fractions, in a dict of `count` entries."""
+        names, entries, prefix = self._names, self.entries, self._prefix
+        known = names.known
+        total = nested = size = 0
+        fractions = []
+        for key, value in missed:
+            kind = type(value)
+            if (kind is str or value is True) and type(key) is str:  # by far the most common
+                name = f"{prefix}{key}:{value}" if kind is str else prefix + key
+                size += ENTRY_BYTES + CHARACTER_BYTES * len(name)
+                if "\0" in name:
+                    name = attribute_name(name, "")
+                term = 0
+                if name in known:
+                    term = names.packed(name, 1.0)
                     total += term
-                    continue
-                if not isinstance(value, NESTED):
-                    fractions.append((key, value))
-                    continue
-            level = self.below.get(key) or self._new_level(key)
-            total += level.total(value)
-            nested += 1 + (_entry_count(value) if level.below else len(value))
-        self._flat = not (nested or fractions)
+                    size += names.lanes.row_bytes
+                if values := entries.get(key):
+                    values[value] = term
+                else:
+                    entries[key] = {value: term}
+                    size += 2 * ENTRY_BYTES
+            elif kind is float and value % 1:
+                fractions.append((key, value))
+            elif isinstance(value, NESTED):
+                level = self.below.get(key) or self._new_level(key)
+                total += level.total(value)
+                nested += _entry_count(value) if level.below else len(value)
+            elif (other := self._new_entry(key, value)) is None:
+                fractions.append((key, value))
+            else:
+                total += other
+        if size:
+            names.budget.spend(size)
+        self._by_name = len(entries) > _MANY_KEYS or len(fractions) == count
         if fractions:
             total += self._fractions_total(fractions)
-        if len(item) + nested >= MAX_TERMS:
+        if count + nested >= MAX_TERMS:
             raise UnpackableError
         return total
 
     def _fractions_total(self, fractions: list[tuple[Any, Any]]) -> int:
         """Real-valued features are summed as floats, and packed once."""
-        prefix, lookup = self._prefix, self._scorer.remembered_row
+        prefix, lookup = self._prefix, self._row_of
         rows, values = [], []
         for key, given in fractions:
             name, value = feature(key, given, prefix)
             if row := lookup(name):
+                if abs(value) < SMALLEST_VALUE:
+                    raise UnpackableError
                 rows.append(row)
                 values.append(value)
         if not rows:
             return 0
-        if min(map(abs, values)) < SMALLEST_VALUE:
-            raise UnpackableError
-        lanes = self._scorer.lanes
+        lanes = self._names.lanes
         lanes.rounded = True  # even if the sums come out whole
-        return lanes.pack([sum(map(mul, values, column)) for column in zip(*rows)])
+        if len(rows) > 2:
+            return lanes.pack([sum(map(mul, values, column)) for column in zip(*rows)])
+        first, second = values[0], values[1] if len(rows) == 2 else 0.0
+        return lanes.pack([first * a + second * b for a, b in zip(rows[0], rows[-1])])
 
     def _new_entry(self, key: Any, value: Any) -> int | None:
-        """Work out an entry's packed row, and keep it. None for a nested or fractional value."""
-        scorer = self._scorer
-        if type(value) is str is type(key):
-            name, number = attribute_name(f"{key}:{value}", self._prefix), 1.0
-        elif isinstance(value, NESTED):
+        """Work out any other entry's packed row, and keep it. None for a fractional value."""
+        names = self._names
+        name, number = feature(key, value, self._prefix)
+        if number % 1:
             return None
-        else:
-            name, number = feature(key, value, self._prefix)
-            if number % 1:
-                return None
         size = ENTRY_BYTES
         if type(value) in (str, bytes):
             size += CHARACTER_BYTES * len(value)
         elif isinstance(value, (int, float)) or (hasattr(value, "__float__") and value == number):
             value = number  # equal to what was given, and sure to be hashable
         else:  # a stand-in for a string or a number, which the tables must not keep
-            row = scorer.weights.get(name)
-            return scorer.lanes.pack([weight * number for weight in row]) if row else 0
+            return names.packed(name, number) if name in names.known else 0
         term = 0
-        if number and (row := scorer.weights.get(name)):
-            term = scorer.lanes.pack(row if number == 1 else [weight * number for weight in row])
-            size += scorer.lanes.row_bytes
-        values = self.entries.get(key)
-        if values is None:
-            values = self.entries[key] = {}
+        if name in names.known and number:
+            term = names.packed(name, number)
+            size += names.lanes.row_bytes
+        if (values := self.entries.get(key)) is None:
+            self.entries[key] = {value: term}
             size += 2 * ENTRY_BYTES + CHARACTER_BYTES * len(key)
-        values[value] = term
-        scorer.budget.spend(size)
+        else:
+            values[value] = term
+        names.budget.spend(size)
         return term
 
     def _new_level(self, key: Any) -> _Level:
-        self._scorer.has_nested = True
+        self.has_nested = True
         prefix = f"{self._prefix}{as_text(key)}:"
-        level = self.below[key] = _Level(self._scorer, prefix, self._depth + 1)
-        self._scorer.budget.spend(5 * ENTRY_BYTES + 2 * CHARACTER_BYTES * (len(prefix) + len(key)))
+        level = self.below[key] = _Level(self._names, self._row_of, prefix, self._depth + 1)
+        self._names.budget.spend(5 * ENTRY_BYTES + 2 * CHARACTER_BYTES * (len(prefix) + len(key)))
         return level
 
 

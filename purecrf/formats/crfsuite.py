@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from math import isfinite
 from typing import Any
 
@@ -76,6 +76,37 @@ class CrfsuiteFile(LazyWeights[Row]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CrfsuiteFile, (self.data, self._encoding)
+
+    def names(self) -> Container[str]:
+        """For a caller who asks `in` so often that a call of `__contains__` would show."""
+        return self._ids
+
+    def packed_row(self, name: str, factor: float, limit: float) -> int | None:
+        """sum(round(weight * factor) << 64 * label), read without the zeros that fill most rows.
+
+        None if a product reaches `limit`, or if anything is unusual: `self[name]` judges that.
+        """
+        offset = self._attribute_lists[self._ids[name]]
+        data, start, read = self.data, self._features_start, _FEATURE.unpack_from
+        features, labels = self._feature_count, self.label_count
+        packed, previous = 0, -1
+        try:
+            count, first = _RECORD.unpack_from(data, offset)
+            if count > labels:
+                return None
+            listed = (first,) if count == 1 else struct.unpack_from(f"<{count}I", data, offset + 4)
+            for number in listed:
+                kind, _, label, weight = read(data, start + 20 * number)
+                weight *= factor
+                if kind or number >= features:
+                    return None
+                if not (previous < label < labels and abs(weight) < limit):
+                    return None
+                packed += weight.__round__() << 64 * label  # round() looks the method up slowly
+                previous = label
+        except struct.error:
+            return None
+        return packed
 
     def transition_row(self, previous: int) -> Row:
         return self._row(self._label_lists[previous], TRANSITION)

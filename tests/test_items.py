@@ -1,0 +1,53 @@
+"""The fast decoder's several ways to score an item all agree with the plain decoder."""
+
+import struct
+
+import pytest
+from pytest import approx
+from support import FIXTURES
+
+import purecrf
+from purecrf import InputError, ModelError, Tagger
+
+DATA = (FIXTURES / "chunks.crfsuite").read_bytes()
+
+
+def both(data=DATA):
+    return [Tagger(purecrf.load(data), decoder=decoder) for decoder in ("packed", "plain")]
+
+
+@pytest.mark.parametrize("keys", [0, 600])
+def test_items_score_alike_after_any_number_of_keys(keys):
+    packed, plain = both()
+    many = {f"k{i}": True for i in range(keys)}
+    packed.tag([{**many, "word": many}])
+    items = [
+        {"word": "the", "word:a": True, "word:kettle": False, "other": "x"},
+        {"word": "the\0x", "word:kettle\0": True, b"word": b"a", b"word:the": True},
+        {"word": {"the": True, "a": 2, "kettle": 0.5}, "word:the": 3, "word:a": 1.0},
+        {"word:the": 0.25, "word:kettle": -1.5},
+        {"word": ["the", "a"], "word:kettle": 0},
+    ]
+    for item in items * 2:
+        assert packed.decode([item]).log_z == approx(plain.decode([item]).log_z, abs=1e-9)
+    for item in {1: "a"}, {1: True}, {"word": None}:
+        with pytest.raises(InputError):
+            packed.tag([item])
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [(0, 1), (2, 0), (2, 99), (3, 1e30), (3, 2.0**28), (3, float("nan"))]
+)
+def test_odd_features_in_a_file_are_read_alike(field, value):
+    def outcome(tagger):
+        try:
+            return tagger.decode([[name] for name in tagger.model.weights]).log_z
+        except ModelError:
+            return -1
+
+    for offset in range(60, 60 + 20 * 8, 20):
+        data, record = bytearray(DATA), list(struct.unpack_from("<IIId", DATA, offset))
+        record[field] = value
+        struct.pack_into("<IIId", data, offset, *record)
+        packed, plain = both(data)
+        assert outcome(packed) == approx(outcome(plain))
