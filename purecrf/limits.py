@@ -16,3 +16,6 @@ RULE_STATES_UNCOUNTED = 1_000
 
 # Not a refusal: a tagger's lookup tables start afresh when they reach this size.
 TABLE_BYTES = 64 * 2**20
+# Nor these: how many reopened models the pycrfsuite stand-in keeps, and the largest.
+KEPT_MODELS = 4
+KEPT_MODEL_BYTES = 32 * 2**20

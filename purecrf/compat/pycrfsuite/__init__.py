@@ -9,15 +9,14 @@ from contextlib import closing
 from typing import Any, Optional, Union
 
 from ... import tagger
-from ...errors import InputError, ModelError, brief
+from ...errors import InputError, brief
 from ...features.items import as_sequence, as_text, sequence_attributes
 from ...files import replacing
-from ...formats import load
-from ...model import Model
 from ...result import Result
 from ...rules import Constraints
 from .. import installed
 from . import _dumpparser, _logparser
+from ._shared import from_bytes, from_file
 
 __all__ = [
     "CRFSUITE_VERSION",
@@ -86,17 +85,13 @@ class Tagger:
 
     def open(self, name: FileName) -> closing[Tagger]:
         path = os.fsdecode(name)
-        return self._use(load(path), path)
+        return self._use(from_file(path, installed.chosen(self._constraints, path, self._default)))
 
     def open_inmemory(self, value: bytes) -> closing[Tagger]:
-        return self._use(load(memoryview(value).tobytes()))
+        data = value if type(value) is bytes else memoryview(value).tobytes()
+        return self._use(from_bytes(data, installed.chosen(self._constraints, None, self._default)))
 
-    def _use(self, model: Model, path: str | None = None) -> closing[Tagger]:
-        if model.templates:
-            raise ModelError(
-                "this model has CRF++ or Wapiti templates; open it with purecrf.Tagger"
-            )
-        opened = tagger.Tagger(model, installed.chosen(self._constraints, path, self._default))
+    def _use(self, opened: tagger.Tagger) -> closing[Tagger]:
         self.close()
         self._tagger = opened
         return closing(self)
