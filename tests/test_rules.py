@@ -1,5 +1,6 @@
 import itertools
 import json
+import math
 import pickle
 import random
 import re
@@ -132,6 +133,17 @@ def test_masking_pairs_gives_what_searching_gives(scheme, kind, monkeypatch):
             assert result.score == pytest.approx(expected.score, abs=1e-7)
             assert result.labels == expected.labels or kind == "real"  # floats may tie either way
     assert len(masked_runs) > 8
+
+
+@DECODERS
+def test_pairwise_rules_at_the_edges(decoder):
+    many = flat_model(["O", *(f"{role}-{i}" for i in range(100) for role in "BI")])
+    assert Tagger(many, "bio", decoder=decoder).tag([]) == []
+    steep = Model(["A", "B"], {"a": [2000, 0]}, [[-400] * 2] * 2)  # no room for a penalty in a lane
+    result = Tagger(steep, {"forbid": {"A": "A"}}, decoder=decoder).decode(
+        [["a"] * 20] + [[]] * 200
+    )
+    assert result.log_z == pytest.approx(40_000 + 200 * (math.log(2) - 400))
 
 
 def test_pairwise_rules_need_no_search(monkeypatch):

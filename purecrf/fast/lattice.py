@@ -93,6 +93,8 @@ class PackedLattice(Lattice):
     def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
         """`banned` is always the one that the chain was made with."""
         masked = self._chain.masked
+        if masked is None and not self._is_settled:
+            raise UnpackableError
         if masked is None or self._is_settled:
             return self._plainly_avoiding(banned, choices)
         return self._certain(masked.viterbi, masked.with_choices(self._packed, choices))
