@@ -104,6 +104,19 @@ def test_rounding_that_adds_up_in_columns(decoder):
     assert set(Tagger(model, decoder=decoder).tag([["a"]] * 3000 + [["b"]])) == {"A"}
 
 
+@DECODERS
+def test_a_large_total_does_not_swallow_a_small_lead(decoder):
+    model = Model(["A", "B"], {"a": [1000.1, 0], "b": [0, 1e-9]}, [[0, 0], [0, 0]])
+    assert Tagger(model, decoder=decoder).tag([["a"]] * 30_000 + [["b"]])[-1] == "B"
+
+
+@DECODERS
+@pytest.mark.parametrize("huge", [1e17, 2.0**50 + 0.5])
+def test_huge_values_that_cancel(huge, decoder):
+    model = Model(["A", "B"], {"a": [0, 1], "b": [0, -1], "c": [0, 1]}, [[0, 0], [0, 0]])
+    assert Tagger(model, decoder=decoder).tag([{"a": huge, "c": 0.01, "b": huge}]) == ["B"]
+
+
 def test_a_narrow_lead_in_a_long_sequence_stays_with_the_packed_decoder():
     model = Model(["A", "B"], {"a": [0.1, 0], "b": [0.1, 0.1 + 1e-8]}, [[0, 0], [0, 0]])
     result = Tagger(model, decoder="packed").decode([["a"]] * 5000 + [["b"]])

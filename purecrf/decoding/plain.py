@@ -72,8 +72,13 @@ class PlainScorer:
     ) -> bool:
         for item in attributes:
             for name, value in item:
-                if value != 1 and 0 < abs(value) < SMALLEST_VALUE and self.weights.get(name):
-                    return False
+                if value and not SMALLEST_VALUE <= abs(value) <= 1000:
+                    row = self.weights.get(name)
+                    # Huge terms can cancel, and leave a moderate sum that has lost its digits.
+                    if row and (
+                        abs(value) < 1 or not self._is_moderate([[w * value for w in row]])
+                    ):
+                        return False
         for matrix in transitions:
             if matrix is not self._model.transitions and not self._is_moderate(matrix):
                 return False

@@ -30,6 +30,9 @@ def viterbi(states: Sequence[Scores], transitions: Sequence[Pairs]) -> Path:
                     winner, highest = p, score
             scores.append(highest + states[t][y])
             pointers.append(winner)
+        top = max(scores)
+        if abs(top) > 10_000:  # only differences matter, and a large total would swallow them
+            scores = [score - top for score in scores]
         best.append(scores)
         back.append(pointers)
 

@@ -12,7 +12,7 @@ from operator import mul
 from typing import Any
 
 from .. import limits
-from ..decoding.plain import SMALLEST_VALUE, PlainScorer
+from ..decoding.plain import LARGEST_SCORE, SMALLEST_VALUE, PlainScorer
 from ..errors import InputError
 from ..features.items import NESTED, as_text, attribute_name, feature
 from ..model import Model
@@ -176,7 +176,7 @@ class _Level:
         for key, given in fractions:
             name, value = feature(key, given, prefix)
             if row := lookup(name):
-                if abs(value) < SMALLEST_VALUE:
+                if not SMALLEST_VALUE <= abs(value) <= LARGEST_SCORE:
                     raise UnpackableError
                 rows.append(row)
                 values.append(value)
