@@ -47,6 +47,7 @@ class Word(str, enum.Enum):
         ({1: False, "a": 1 + 0j}, {"a": 1}),
         ({"a": UserString("b"), UserString("b"): 2}, {"a:b": 1, "b": 2}),
         ({UserString("a"): [UserString("b")], "b": memoryview("é".encode())}, {"a:b": 1, "b:é": 1}),
+        ({"a": memoryview(bytearray(b"b"))}, {"a:b": 1}),
         ([UserString("a"), bytearray(b"b")], {"a": 1, "b": 1}),
         ({"a\0junk": "b", "b": "é\0junk"}, {"a": 1, "b:é": 1}),
     ],

@@ -13,7 +13,7 @@ from typing import Any
 
 from .. import limits
 from ..decoding.plain import LARGEST_SCORE, SMALLEST_VALUE, PlainScorer
-from ..errors import InputError
+from ..errors import ModelError
 from ..features.items import NESTED, as_text, attribute_name, feature
 from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
@@ -40,7 +40,9 @@ class ItemScorer:
     def lattice(self, items: list[Any]) -> PackedLattice:
         try:
             states = list(map(self._top.total, items))
-        except (InputError, TypeError):
+        except ModelError:
+            raise
+        except (TypeError, ValueError):
             raise UnpackableError from None  # plain scoring says what is wrong, and where
         # A closer bound on an item's terms is worth counting only in a long sequence.
         is_counted = len(items) > _SHORT and not self._top.has_nested
