@@ -68,6 +68,8 @@ class RuleSet:
 
     def best_path(self, lattice: Lattice, choices: Choices) -> Path:
         """The best legal path. Usually that is the best of all paths, and needs no search."""
+        if not lattice.length:
+            return []
         if (
             self.is_pairwise
             and self.automata
