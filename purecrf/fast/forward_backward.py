@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from array import array
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate, repeat
 from math import dist, exp, fsum, hypot, log
 from operator import mul, truediv
@@ -84,20 +85,24 @@ class ScaledChain:
     def posterior(self, lanes: Lanes, states: Sequence[int]) -> Posterior:
         read, bias, size, zero = lanes.read, lanes.bias, lanes.size, lanes.zero
         to_real = 1 / self.scale
-        tops = array("d", bytes(8 * len(states)))
+        length = len(states)
+        tops: Any = [0.0] * length if length < LONG else array("d", bytes(8 * length))
 
-        def factors(t: int) -> Scores:
-            """exp(state score - the position's best)."""
+        def factors(positions: Iterable[int]) -> list[Scores]:
+            """exp(state score - the position's best), for each of these positions."""
+            rows: list[Scores] = []
             # Viterbi has checked that each best score reads exactly. A score that is too low to
             # read exactly is so far below the best that its factor is 0 anyway.
-            scores = read((states[t] + bias).to_bytes(size, "little"))
-            top = sorted(scores)[-1] if lanes.is_narrow else max(scores)
-            tops[t] = (top - zero) * to_real
-            return [exp((score - top) * to_real) for score in scores]
+            for t in positions:
+                scores = read((states[t] + bias).to_bytes(size, "little"))
+                top = max(scores)
+                tops[t] = (top - zero) * to_real
+                rows.append([exp((score - top) * to_real) for score in scores])
+            return rows
 
-        length = len(states)
-        rows = list(map(factors, range(length))) if length < LONG else Computed(factors, length)
-        return _ScaledPosterior(self, rows, tops)
+        if length < LONG:
+            return _ScaledPosterior(self, factors(range(length)), tops)
+        return _ScaledPosterior(self, Computed(lambda t: factors([t])[0], length), tops)
 
 
 class _ScaledPosterior(Posterior):
@@ -110,8 +115,12 @@ class _ScaledPosterior(Posterior):
         self._forward, norms = chain.forward.run(factors, len(factors))
         norms.append(sum(self._forward[-1]))
         self._norms = norms
-        steps = (len(factors) - 1) * chain.log_step
-        self.log_z = fsum(tops) + steps + fsum(map(log, norms))
+        self._tops = tops
+
+    @cached_property
+    def log_z(self) -> float:  # type: ignore[override]
+        steps = (len(self._tops) - 1) * self._chain.log_step
+        return fsum(self._tops) + steps + fsum(map(log, self._norms))
 
     def _run_backward(self) -> None:
         """A path's probability needs only the forward sweep, so this one waits until it is used."""
@@ -119,7 +128,7 @@ class _ScaledPosterior(Posterior):
         # marginal[t][y] = forward[t][y] * backward[t][y] / factors[t][y] * weight[t], where
         # weight[t] = weight[t + 1] * back_norm[t] / norm[t + 1] restores both sweeps' lengths.
         ratios = map(truediv, back_norms, reversed(self._norms))
-        self._weights = array("d", accumulate(ratios, mul))[::-1]
+        self._weights = list(accumulate(ratios, mul))[::-1]
         backward.reverse()
         self._backward = backward
 

@@ -44,7 +44,6 @@ class Lanes:
         self.rounded = self.unit > 1  # whether any row so far may have lost digits
         self.zero = 1.5 * 2**52 * self.unit
         self.size = 8 * count
-        self.is_narrow = count <= 40  # then sorting floats, which has a fast path, beats max()
         self.row_bytes = 32 + self.size * 16 // 15  # of memory, as an int
         floats = Struct(f"{_LITTLE_ENDIAN}{count}d")
         self.read, self.write = floats.unpack, floats.pack

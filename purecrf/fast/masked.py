@@ -77,8 +77,7 @@ class MaskedViterbi:
         for state in states:
             packed = arriving + state
             scores = read(packed.to_bytes(size, "little"))
-            ordered = sorted(scores)  # quicker than min and max
-            if ordered[0] <= low or ordered[-1] >= high:
+            if min(scores) <= low or max(scores) >= high:
                 raise UnpackableError
             top = max(leaders(scores))
             arriving, contenders = advance(packed, scores, top)

@@ -100,7 +100,7 @@ class VaryingLattice(PackedLattice):
         for state, step in zip(states, [*self._steps, None]):
             packed = arriving + state
             scores = lanes.read(packed.to_bytes(lanes.size, "little"))
-            top = sorted(scores)[-1] if lanes.is_narrow else max(scores)
+            top = max(scores)
             if not low < top < high:
                 raise UnpackableError
             if step is not None:

@@ -73,7 +73,6 @@ class MaxPlus:
         rows, guarded_rows = self.rows, self.guarded_rows
         reach, guard_of = self.reach, self.guard_of
         low, high = self.exact_range
-        is_narrow = lanes.is_narrow
         history: list[Contenders] = []
         arriving = lanes.bias
         left = len(states)
@@ -83,7 +82,7 @@ class MaxPlus:
         for state in states:
             packed = arriving + state
             scores = read(packed.to_bytes(size, "little"))
-            top = sorted(scores)[-1] if is_narrow else max(scores)
+            top = max(scores)
             if not low < top < high:
                 raise UnpackableError
             left -= 1
@@ -161,11 +160,11 @@ def walk_back(
     for contenders in reversed(history):
         if ways_in:
             contenders, column = ways_in(len(history) - len(path), label)
-        else:
-            column = columns[label]
         if isinstance(contenders, int):
             label = contenders
         else:
+            if not ways_in:
+                column = columns[label]
             top = second = -inf
             for previous, gap in contenders:
                 score = gap + column[previous]

@@ -68,23 +68,19 @@ class RuleSet:
 
     def best_path(self, lattice: Lattice, choices: Choices) -> Path:
         """The best legal path. Usually that is the best of all paths, and needs no search."""
-        if not lattice.length:
-            return []
-        if (
-            self.is_pairwise
-            and self.automata
-            and max(lattice.length, len(self.labels)) > _SELDOM_LEGAL
-        ):
-            path = self._masked_path(lattice, choices)
-        else:
+        is_masked = self.is_pairwise and bool(self.automata) and self._is_seldom_legal(lattice)
+        if not is_masked:
             path = lattice.best_path()
+            if (not self.automata and not choices) or self._is_legal(path, choices):
+                return path
+        if self.is_pairwise:
+            path = self._masked_path(lattice, choices)
             if self._is_legal(path, choices):
                 return path
-            if self.is_pairwise:
-                path = self._masked_path(lattice, choices)
-        if self.is_pairwise and self._is_legal(path, choices):
-            return path
         return self._searched(lattice, choices, path)
+
+    def _is_seldom_legal(self, lattice: Lattice) -> bool:
+        return lattice.length > 0 and max(lattice.length, len(self.labels)) > _SELDOM_LEGAL
 
     def _is_legal(self, path: Path, choices: Choices) -> bool:
         if self.automata and not self.checker().allows(path):
