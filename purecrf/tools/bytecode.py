@@ -10,7 +10,8 @@ from types import CodeType
 
 # PEP 552's flags. Python reads the source instead if that has changed, or if its magic differs.
 _CHECKED_BY_HASH = b"\3\0\0\0"
-_MARSHAL_VERSION = 2  # later ones write bytes that depend on reference counts
+# Later versions can write bytes that depend on reference counts, but 3.14's slices need version 5.
+_MARSHAL_VERSION = 5 if sys.version_info >= (3, 14) else 2
 
 
 def compiled(sources: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:

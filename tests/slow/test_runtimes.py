@@ -58,6 +58,7 @@ def test_python(name, count, tmp_path):
         [python, "-m", "purecrf", "bundle", "-o", tmp_path / "a.pyz"], cwd=ROOT, check=True
     )
     subprocess.run([python, tmp_path / "a.pyz", "bundle", "-o", tmp_path / "b.pyz"], check=True)
+    assert (tmp_path / "a.pyz").read_bytes() == (tmp_path / "b.pyz").read_bytes()
     assert subprocess.check_output([python, tmp_path / "b.pyz", "tag"], input=b"2") == b"2\tQTY\n\n"
 
 
