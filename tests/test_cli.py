@@ -385,8 +385,9 @@ def test_output_to_a_shared_stream_keeps_its_place(tmp_path, name):
 @pytest.mark.parametrize("locked", ["file", "folder"])
 def test_a_refusal_names_what_is_read_only(locked):
     code = """if True:
-        import os, sys, purecrf, purecrf.files
+        import os, sys, purecrf
         model = purecrf.load()
+        purecrf.save(model, os.devnull)  # the other user may not be able to import what this needs
         if os.geteuid() == 0:  # root may write anything
             os.seteuid(65534)
         try:
