@@ -51,9 +51,9 @@ def run(args: options.Args) -> int:
     with console.output(args.output) as file:
         with console.Progress("compare") as progress:
             for example, theirs in pairs(args, tagger, examples):
-                ours, record = answer_of(loading.decode(tagger, example)), example.record
+                ours = answer_of(loading.decode(tagger, example))
                 tokens = example.tokens() if example.cells[0] else ()
-                comparison.add(ours, theirs, f"{record.source}, line {record.line}", tokens)
+                comparison.add(ours, theirs, example.record.place, tokens)
                 progress.count(comparison.sequences)
         if not comparison.sequences:
             raise InputError(f"{', '.join(args.files)}: no sequences to compare")
@@ -85,7 +85,7 @@ def _from_output(
         printed = next(outputs, None)
         if printed is None:
             raise example.record.error(f"{args.against_output} ends before this sequence")
-        place = f"{example.record.source}, line {example.record.line}"
+        place = example.record.place
         if len(printed.answer.labels) != len(example.items):
             counts = f"{len(printed.answer.labels)} labels for the {len(example.items)} items"
             raise printed.record.error(f"{counts} at {place}")

@@ -26,6 +26,10 @@ class Record(NamedTuple):
     fields: Fields = ()  # of a table's row
     is_one_line: bool = True  # False where each line is an item
 
+    @property
+    def place(self) -> str:
+        return f"{self.source}, line {self.line}"
+
     def error(self, cause: object, offset: int = 0) -> InputError:
         return line_error(self.source, self.line + offset, cause)
 

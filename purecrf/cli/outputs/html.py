@@ -65,7 +65,7 @@ class Writer(BaseWriter):
         for rank, path in enumerate(shown_paths(result, detail), 1):
             place = escape(self._place(record)) if detail.source else str(record.line)
             place += f" #{rank}" if detail.nbest else ""
-            about = f"{escape(record.source)}, line {record.line}; "
+            about = f"{escape(record.place)}; "
             about += f"probability {path.probability:.1%}"
             pieces.append((f'<div><small title="{about}">{place}</small> <p dir="auto">', None))
             # The runners-up are unlikely by nature, and would crowd the list.
