@@ -11,9 +11,10 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from support import FIXTURES, output, python, read_bytes
+from support import DECODERS, FIXTURES, failure, output, python, read_bytes
 
 import purecrf
+from purecrf.features import ingredients, ingredients_2
 
 RELEASE = FIXTURES / "released/8b148d7"
 ANSWERS, MEMBERS, FLAGS = (
@@ -89,6 +90,36 @@ def test_the_first_tokenizer_is_unchanged():
     assert model.tokenizer == "ingredient-1"
     for text, rows in ANSWERS["tokenizer"].items():
         assert make.ask_tokenizer(model, text) == rows
+
+
+LINES = ["2 cups plain flour, sifted", "1½ lbs. (680g) Ripe tomatoes; chopped", "one 8-oz tin"]
+
+
+def first_rows(text):
+    return ingredients.rows(text, ingredients.tokenize(text))
+
+
+@DECODERS
+@pytest.mark.parametrize("text", LINES)
+def test_the_bundled_model_takes_the_first_tokenizers_rows(text, decoder):
+    tagger = purecrf.Tagger(purecrf.load(), decoder=decoder)
+    expected = tagger.decode(ingredients_2.rows(text, ingredients.tokenize(text)))
+    for rows in first_rows(text), [[*row, "QTY"] for row in first_rows(text)]:
+        result = tagger.decode(rows)
+        assert (result.labels, result.score) == (expected.labels, expected.score)
+    with pytest.raises(purecrf.InputError, match="15 columns"):
+        tagger.tag([row[:15] for row in first_rows(text)])
+
+
+def test_the_commands_take_the_first_tokenizers_rows():
+    labels = ["QTY", "UNIT", "B_NAME_TOK", "I_NAME_TOK", "PUNC", "PREP"]
+    rows = "".join(" ".join(row) + "\n" for row in first_rows(LINES[0]))
+    tagged = output("tag", "--input-format", "columns", stdin=rows)
+    assert [line.split()[-1] for line in tagged.decode().strip().split("\n")] == labels
+    output("eval", "-", "--input-format", "columns", "--min-token-accuracy", "100", stdin=tagged)
+    assert "need 17 with the reference" in failure(
+        "eval", "-", "--input-format", "columns", stdin=rows
+    )
 
 
 @pytest.fixture(scope="module")

@@ -32,9 +32,11 @@ _WITH_COMMAS = r"(?<![\d,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+,\d\d?)(?![\d/⁄�
 _SPECIAL = rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_PERCENT}|{_TIMES}|{_FRACTION}|{_WITH_COMMAS})"
 _TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}".replace(" ?", r"\s?"), re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
-_DIGITS = ("integer", "fraction", "decimal")
+DIGITS = ("integer", "fraction", "decimal")
 _PHRASE_MARKS = frozenset(",;()")
 _DEPTH = COLUMNS.index("depth")
+
+Described = tuple[tuple[str, str, str, str, str], str]
 
 
 def tokenize(text: str) -> list[tuple[int, int]]:
@@ -55,6 +57,11 @@ def tokenize(text: str) -> list[tuple[int, int]]:
 def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
     """One row of COLUMNS for each token."""
     described = [describe(text[start:end][: first.LONGEST_WORD]) for start, end in spans]
+    return in_context(described, spans)
+
+
+def in_context(described: list[Described], spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
+    """Each token's own columns, followed by those that depend on its neighbours."""
     table = first.in_context([spelling for spelling, _ in described], spans)
     nouns_ahead, ahead = [], "0"
     for _, kind in reversed(described):
@@ -74,18 +81,18 @@ def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
 
 
 @lru_cache(maxsize=8192)
-def describe(token: str) -> tuple[tuple[str, str, str, str, str], str]:
+def describe(token: str) -> Described:
     """The columns that depend on the token alone, and its kind."""
     word, shape, *_ = spelling = first.spelling(token)
     if special := _special_shape(token, word):
         word = word if special == "number" and "-" not in word else f"<{special}>"
-        kind = "digits" if special in _DIGITS else special
+        kind = "digits" if special in DIGITS else special
         return (word, special, special, special, special), kind
     if word in UNITS:
         _, kind, word = UNITS["tbsp" if token == "T" else word]
         return (word, "unit", word[:4], word[-3:], word[-2:]), kind
     if shape not in ("word", "compound"):
-        return spelling, "digits" if shape in _DIGITS else shape
+        return spelling, "digits" if shape in DIGITS else shape
     if word in first.LINKS:
         return spelling, "link"
     if first.is_participle(word):

@@ -10,12 +10,23 @@ from ..template import EVERY_CELL, Template
 from .columns import checked_columns, checked_row, expand, padded_columns
 from .items import Attributes, Features
 
+OLDER_COLUMNS = 16
+
+
+def has_older_rows(tokenizer: str | None, rows: list[Any]) -> bool:
+    """Whether these are rows of `ingredient-1`, given to a model of `ingredient-2`."""
+    widths = OLDER_COLUMNS, OLDER_COLUMNS + 1  # a reference label may follow
+    return tokenizer == "ingredient-2" and all(
+        hasattr(row, "__len__") and len(row) in widths for row in rows
+    )
+
 
 class TemplateFeatures(Features):
     """For a model with templates, whose items are rows of columns."""
 
     def __init__(self, model: Model) -> None:
         self._width = model.columns
+        self._tokenizer = model.tokenizer
         self._encoding = model.encoding or "utf-8"
         self.unigrams: list[Template] = []  # these give the attributes of an item
         self.bigrams: list[Template] = []  # and these, of the step from the item before
@@ -46,6 +57,8 @@ class TemplateFeatures(Features):
 
     def columns(self, items: list[Any]) -> Any:
         """Every column that the templates read, with markers for the rows beyond each end."""
+        if items and has_older_rows(self._tokenizer, items):
+            items = import_part("features.ingredients_upgrade").upgraded(items)
         if not self._views:
             return padded_columns(items, self._width)
         made_views = import_part("features.wapiti").made_views
