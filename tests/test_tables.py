@@ -9,7 +9,7 @@ import sys
 from itertools import groupby
 
 import pytest
-from support import ROOT, documented, environment, failure, json_lines, output, peer
+from support import ROOT, documented, environment, failure, json_lines, output, peer, run
 
 import purecrf
 
@@ -78,6 +78,22 @@ def test_a_table_of_one_column_needs_no_quotes_for_commas():
     assert [row[:3] for row in rows[1:]] == [["ada, in oslo", "ada", "oslo"], ["", "", ""]]
 
 
+@pytest.mark.parametrize("after", ["", "lee\n"])
+def test_the_columns_name_in_a_cell_makes_no_header(after):
+    rows = rows_of(tagged(f"note\nada\noslo, note\n{after}"))
+    assert [row[0] for row in rows] == ["note", "ada", "oslo, note", *after.split()]
+
+
+@pytest.mark.parametrize(
+    ("table", "columns"),
+    [("id,kind\n1,\n2,note\n3,ada\n", "'id', 'kind'"), ("kind\nlee\nnote\nada\n", "'kind'")],
+)
+def test_titles_that_could_be_rows_are_not_skipped_silently(table, columns):
+    warning = run(*TAG, "--column=note", stdin=table).stderr
+    assert "line 3 was taken as the header" in warning
+    assert warning.endswith(f"line 1 has {columns}\n")
+
+
 def test_a_table_with_no_rows():
     assert tagged("id,note\n") == "id,note,PER,LOC,confidence\n"
     for name in ("jsonl", "words"):
@@ -90,6 +106,9 @@ def test_a_table_with_no_rows():
     [
         ("Visits\n\nid;text\n1;ada\n", "no column 'note'; line 3 has 'id', 'text'"),
         ("text\nada, in oslo\nlee\n", "line 1 has 'text'"),
+        ("Visits, 2024\nid;text;x\n1;ada;2\n", "line 2 has 'id', 'text', 'x'"),
+        ("Visits,,Page 1\nid,text,x\n1,ada\n2,lee,3\n", "line 2 has 'id', 'text', 'x'"),
+        ("Visits,,\n,text,x\n1,ada,2\n", "line 2 has 'text', 'x'"),
         ("", "the table is empty"),
         ("note,note\n", "2 columns are named 'note'"),
         (f"{CLEAN}010,ada,oslo\n", "line 6: 3 cells, but the header has 2"),
@@ -120,7 +139,7 @@ def test_a_name_clash_loses_nothing(folder):
 
 
 def test_later_files_follow_the_first_ones_columns(folder):
-    for name, table in [("a", "id,note\n1,ada"), ("b", "note;id\noslo;2"), ("c", "note,x\nin,3")]:
+    for name, table in [("a", "id,note\n1,ada"), ("b", "Note;ID\noslo;2"), ("c", "note,x\nin,3")]:
         (folder / name).write_text(table)
     assert rows_of(tagged("", "a", "b"))[2][:3] == ["2", "oslo", "b"]
     assert "c, line 2: 'x' has no column" in failure(*TAG, "--column=note", "a", "c")

@@ -5,25 +5,16 @@ from __future__ import annotations
 import csv
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...errors import InputError, brief
 from ...tagger import Tagger
 from .records import Example, Reading, Record, line_error
+from .table_header import find_header, name_key
 from .text import from_text
 
-_DELIMITERS = ",;\t"
 _NO_DELIMITER = "\x1f"  # a table of one column has none, and its commas need no quotes
 _LINES_SEARCHED = 100  # for the header
-
-
-class _Header(NamedTuple):
-    names: list[str]
-    end: int  # how many lines of the file it takes, with those above it
-    delimiter: str
-
-    def named_columns(self) -> int:
-        return sum(bool(name.strip()) for name in self.names)
 
 
 def records(lines: Iterator[str], reading: Reading) -> Iterator[Record]:
@@ -31,8 +22,8 @@ def records(lines: Iterator[str], reading: Reading) -> Iterator[Record]:
     if reading.column is None:
         raise InputError(f"{reading.source}: say which column holds the text, with --column")
     first_lines = list(islice(lines, _LINES_SEARCHED))
-    header = _find_header(first_lines, reading.column, reading.source)
-    names, width = header.names, len(header.names)
+    header = find_header(first_lines, reading.column, reading.source)
+    names, width = header.cells, len(header.cells)
     is_spaced = width > 1 and all(name.startswith(" ") for name in names[1:])  # as in "a, b, c"
     names = [name.lstrip(" ") for name in names] if is_spaced else names
     text_at = _column_index(names, reading.column, reading.source)
@@ -76,44 +67,9 @@ def _numbered(rows: Any, lines_before: int, source: str) -> Iterator[tuple[int, 
         raise line_error(source, line, cause) from None
 
 
-def _find_header(lines: list[str], column: str, source: str) -> _Header:
-    """The first row that has the column, under whichever delimiter gives it the most cells."""
-    rows = [row for delimiter in _DELIMITERS for row in _rows(lines, delimiter)]
-    rows.sort(key=lambda row: (row.end, -row.named_columns()))
-    matches = [row for row in rows if _key(column) in map(_key, row.names)]
-    if matches:  # a title above the header may be the column's name, but it stands alone
-        return next((row for row in matches if row.named_columns() > 1), matches[0])
-    if not any(row.named_columns() for row in rows):
-        raise InputError(f"{source}: the table is empty, so it has no column {brief(column)}")
-    likeliest = next((row for row in rows if row.named_columns() > 1), None)
-    first = next(row for row in rows if row.named_columns())
-    if likeliest is None or not _is_common_width(likeliest, rows):
-        likeliest = first
-    listed = ", ".join(brief(name.strip()) for name in likeliest.names[:50] if name.strip())
-    raise InputError(f"{source}: no column {brief(column)}; line {likeliest.end} has {listed}")
-
-
-def _is_common_width(header: _Header, rows: list[_Header]) -> bool:
-    below = [r for r in rows if r.end > header.end and r.delimiter == header.delimiter and r.names]
-    return all(len(row.names) == len(header.names) for row in below[:5])
-
-
-def _rows(lines: list[str], delimiter: str) -> Iterator[_Header]:
-    rows = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter)
-    try:
-        for cells in rows:
-            yield _Header(cells, rows.line_num, delimiter)
-    except csv.Error:  # the wrong delimiter can make a cell endless
-        return
-
-
 def _column_index(names: list[str], column: str, source: str) -> int:
     found = [i for i, name in enumerate(names) if name == column]
-    found = found or [i for i, name in enumerate(names) if _key(name) == _key(column)]
+    found = found or [i for i, name in enumerate(names) if name_key(name) == name_key(column)]
     if len(found) > 1:
         raise InputError(f"{source}: {len(found)} columns are named {brief(column)}; rename one")
     return found[0]
-
-
-def _key(name: str) -> str:
-    return " ".join(name.strip(' "').split()).casefold()

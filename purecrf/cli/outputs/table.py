@@ -11,6 +11,7 @@ from ...layouts import Detail
 from ...result import Result
 from ...tagger import Tagger
 from ..inputs.records import Example, Fields
+from ..inputs.table_header import name_key
 from . import BaseWriter
 
 _FORMULA = re.compile(r"\s*[-+=@]\s*\S|[\t\r]")
@@ -102,6 +103,7 @@ def _aligned(fields: Fields, names: list[str]) -> list[str]:
     cells: list[str | None] = [None] * len(names)
     for name, value in fields:
         free = [i for i, known in enumerate(names) if known == name and cells[i] is None]
+        free = free or [i for i in _alike(name, names) if cells[i] is None]
         if not free:
             raise InputError(
                 f"{brief(name)} has no column, since the first row lacked it; "
@@ -109,6 +111,10 @@ def _aligned(fields: Fields, names: list[str]) -> list[str]:
             )
         cells[free[0]] = _as_cell(value)
     return [cell or "" for cell in cells]
+
+
+def _alike(name: str, names: list[str]) -> list[int]:
+    return [i for i, known in enumerate(names) if name_key(known) == name_key(name)]
 
 
 def _as_cell(value: Any) -> str:
