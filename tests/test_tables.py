@@ -179,6 +179,13 @@ def test_json_lines_carry_the_users_keys():
     assert (row["line"], row["entities"][0]["start"]) == (1, 3)
 
 
+def test_keys_of_the_format_are_the_users_when_they_are_not_read():
+    line = json.dumps({"text": "ada", "labels": ["urgent"], "tokens": 12, "items": 3, "spans": 4})
+    row = json.loads(output(*TAG, "--input-format=jsonl", stdin=line))
+    kept = [row[key] for key in ("input_labels", "input_tokens", "items", "spans")]
+    assert (kept, row["labels"]) == ([["urgent"], 12, 3, 4], ["B-PER"])
+
+
 def test_a_table_as_json_lines_and_as_words():
     rows = json_lines(tagged(CLEAN, "--output-format=jsonl").encode())
     assert [(row["line"], row["id"]) for row in rows] == [(2, "007"), (3, "008"), (4, "009")]

@@ -13,7 +13,6 @@ from .spans import span_labels
 from .text import from_text
 
 records = each_line
-_FORMAT_KEYS = ("items", "tokens", "labels", "spans")  # all others are the user's own
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
@@ -40,7 +39,9 @@ def _parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
         example = from_text(record, tagger, data["text"])
     else:
         example = _from_items(record, model, data)
-    read = (*_FORMAT_KEYS, "text") if example.text is not None else _FORMAT_KEYS
+    # Whatever is not read here is the user's own, and the output carries it along.
+    read = ["items", "tokens"] if example.text is None else ["text"]
+    read += ["labels", "spans"] if labelled else []
     example = example._replace(fields=[pair for pair in data.items() if pair[0] not in read])
     if not labelled:
         return example
