@@ -160,6 +160,18 @@ def test_an_exception_gets_the_input_line_and_only_the_users_traceback(jobs):
     assert "in split\n    return 1 / 0\n" in done.stderr
 
 
+def test_a_bundles_traceback_is_only_the_users_too():
+    output("bundle", *FLAGS, "-o", "a.pyz")
+    done = subprocess.run([sys.executable, "a.pyz", "tag"], input=b"boom", capture_output=True)
+    assert done.stderr.count(b'File "') == done.stderr.count(b"mine_") == 1
+
+
+def test_a_function_that_exits_is_no_success(folder):
+    (folder / "quits.py").write_text("def split(text): raise SystemExit\n")
+    done = run("tag", *FLAGS, "--tokenizer=quits.py:split", stdin=LINES)
+    assert (done.returncode, "line 1: split raised SystemExit" in done.stderr) == (1, True)
+
+
 def test_functions_that_cannot_be_found(folder):
     for function, message in [
         ("mine.py", "file.py:name"),

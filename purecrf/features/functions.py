@@ -53,6 +53,10 @@ class NamedFunction:
             return as_sequence(result) if isinstance(result, Iterator) else result
         except Exception as error:
             raise _failure(self.name, error) from error
+        except SystemExit as error:
+            if error.code:
+                raise
+            raise _failure(self.name, error) from error  # or half a run would look like success
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NamedFunction, (self.reference,)
@@ -81,7 +85,7 @@ def _failure(what: str, error: BaseException) -> UserCodeError:
     from traceback import TracebackException
 
     report = TracebackException.from_exception(error)
-    ours = (__file__, "<frozen importlib", import_module.__code__.co_filename)
+    ours = (_failure.__code__.co_filename, "<frozen importlib", import_module.__code__.co_filename)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     lines = "".join(report.format()).rstrip()
     return UserCodeError(f"{what} raised {type(error).__name__}\n{lines}")

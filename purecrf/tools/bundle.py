@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -50,7 +51,8 @@ def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
             source = Path(function.place).read_bytes()
             _check_alone(function.place, source)
             # By content: one file with both functions runs once, and none replaces another.
-            module = f"user_{zlib.crc32(source):08x}"
+            stem = re.sub(r"\W", "_", Path(function.place).stem, flags=re.ASCII)  # for tracebacks
+            module = f"{stem}_{zlib.crc32(source):08x}"
             yield f"purecrf/data/{module}.py", source
             yield "purecrf/data/__init__.py", b""
             function = f".data.{module}:{function.name}"
