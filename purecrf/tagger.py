@@ -60,6 +60,7 @@ class Tagger:
         self._asked_decoder = decoder
         self.tokenizer, self.features = _text_functions(model, tokenizer, features)
         self._may_warn = not model.templates
+        self._takes_tokens = False  # until that has been checked
 
     @property
     def entity_labels(self) -> list[str]:
@@ -150,14 +151,12 @@ class Tagger:
 
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
-        from .features.tokenizers import read_text
+        from .features.tokenizers import check_takes_tokens, read_text
 
         spans, items = read_text(self.tokenizer, self.features, text)
-        if items and self.features is None and len(items[0]) < self.model.columns:
-            raise InputError(
-                f"the model needs {self.model.columns} columns for each token, but the tokenizer "
-                f"gives {len(items[0])}; add a feature function, with --features or features="
-            )
+        if items and self.features is None and not self._takes_tokens:
+            check_takes_tokens(self.model, len(items[0]))
+            self._takes_tokens = True
         return spans, items
 
     def tag_text(self, text: str) -> list[Token]:

@@ -72,9 +72,9 @@ def test_built_in_tokenizers(tokenizer, text, tokens):
 
 @pytest.mark.parametrize("tokenizer", ["words", str.split, lambda _: [(1, 2), [4, 5], (6, 11)]])
 def test_offsets_are_those_of_the_text_as_typed(tokenizer):
-    text, tagger = " A  a\triver", Tagger(purecrf.load(CHUNKS), None, tokenizer=tokenizer)
+    text, tagger = " A  a\triver", Tagger(SEGMENTER, None, tokenizer=tokenizer)
     assert tagger.tokenize(text)[0] == [(1, 2), (4, 5), (6, 11)]
-    tagger = Tagger(tagger.model, tokenizer=tokenizer, features=features)
+    tagger = Tagger(purecrf.load(CHUNKS), tokenizer=tokenizer, features=features)
     result = tagger.decode(features(["A", "a", "river"]))
     assert [token.label for token in tagger.tag_text(text)] == result.labels
     entities = tagger.extract(text)
@@ -298,6 +298,20 @@ def test_sentences_given_to_a_character_model_get_one_warning():
     assert done.stderr.count("\n") == done.stderr.count("--tokenizer characters") == 1
     output("tag", "-m", "seg.json", stdin="東\n京\n都\n")
     output("tag", "-m", "seg.json", stdin="unknown\nwords\n")
+
+
+def test_sentences_given_to_a_feature_function_get_one_warning():
+    flags = "tag", "-m", CHUNKS, "--features=mine.py:features"
+    for text in ("the river boils\nevery café\n", "the river still boils\n"):
+        assert run(*flags, stdin=text).stderr.count("pass --tokenizer") == 1
+    output(*flags, stdin="the D\nriver N\n\nboils V\n")
+
+
+@pytest.mark.parametrize("model", [CHUNKS, FIXTURES / "constant.crfpp"])
+def test_a_missing_feature_function_is_named_before_deploying(model):
+    flags = "-m", model, "--tokenizer=words"
+    assert "add a feature function" in failure("tag", *flags, stdin="the river")
+    assert "add a feature function" in failure("bundle", *flags, "-o", "a.pyz")
 
 
 def test_a_table_read_as_text_gets_one_warning(folder):

@@ -33,13 +33,14 @@ def run(args: options.Args) -> None:
     functions = loading.text_functions(args)
     tagger = Tagger(model, args.constraints, **functions)  # fails here, not once deployed
     if isinstance(tagger.tokenizer, str):
-        tagger.tokenize("")  # and so does a model that names an unknown tokenizer
+        # And so does an unknown tokenizer, or one that needs a feature function and has none.
+        tagger.tokenize("" if tagger.features else "a")
     if args.constraints:  # only JSON can store rules
         rules = RuleSet.of(model, args.constraints).rules
         data = dump(model.replace(rules=rules or None), compress=True)
     archive = io.BytesIO()  # zipfile writes other bytes to a stream that cannot seek
     write_bundle(archive, data, model.origin.get("encoding"), functions, is_own=not args.model)
-    with console.output(args.output) as file:
+    with console.output(args.output, may_gzip=False) as file:
         file.write(archive.getbuffer())
     if os.path.isfile(args.output):
         mode = os.stat(args.output).st_mode

@@ -21,7 +21,11 @@ def checked(records: Iterable[Record], tagger: Tagger) -> Iterator[Record]:
     for record in records:
         source, count = record.source, count + 1 if record.source == source else 1
         if count <= _RECORDS_CHECKED:
-            advice = _table_without_column(record) or _sentences_as_characters(record, tagger)
+            advice = (
+                _table_without_column(record)
+                or _sentences_as_characters(record, tagger)
+                or _sentences_without_tokenizer(record, tagger)
+            )
             if advice and advice not in given:
                 given.add(advice)
                 console.warn(f"{source}: {advice}")
@@ -31,6 +35,15 @@ def checked(records: Iterable[Record], tagger: Tagger) -> Iterator[Record]:
 def _table_without_column(record: Record) -> str | None:
     if record.source.lower().removesuffix(".gz").endswith(".csv") and not record.fields:
         return "this looks like a table; to tag one of its columns, pass --column NAME"
+    return None
+
+
+def _sentences_without_tokenizer(record: Record, tagger: Tagger) -> str | None:
+    """A feature function is given the first column. Real columns are as many in every row."""
+    if tagger.features and record.format == "columns":
+        widths = {len(split_columns(line)) for line in record.lines[:_ROWS_CHECKED]}
+        if len(widths) > 1 or (len(record.lines) == 1 and widths.pop() > 3):
+            return "only the first word of each line was read; for sentences, pass --tokenizer"
     return None
 
 
