@@ -111,6 +111,17 @@ def test_a_large_total_does_not_swallow_a_small_lead(decoder):
 
 
 @DECODERS
+@pytest.mark.parametrize("search", ["exact", "greedy"])
+def test_nor_does_it_in_nbest_or_under_rules(search, decoder):
+    weights = {"a": [9e5, 9e5 - 1, 0], "b": [0, 1e-7, -5], "c": [0, 1e-7, 5], "d": [0, 0, 2e6]}
+    model = Model(["A", "B", "C"], weights, [[0] * 3] * 3)
+    result = Tagger(model, decoder=decoder).decode([["a"]] * 3000 + [["b"]])
+    assert [path.labels[-1] for path in result.nbest(2)] == ["B", "A"]
+    ruled = Tagger(model, {"contiguous": ["C"]}, search, decoder=decoder)
+    assert ruled.tag([["d"]] + [["a"]] * 3000 + [["c"]])[-1] == "B"
+
+
+@DECODERS
 @pytest.mark.parametrize("huge", [1e17, 2.0**50 + 0.5])
 def test_huge_values_that_cancel(huge, decoder):
     model = Model(["A", "B"], {"a": [0, 1], "b": [0, -1], "c": [0, 1]}, [[0, 0], [0, 0]])

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from . import Pairs, Path, Scores
 
+LARGE_TOTAL = 10_000  # only differences between totals matter, and a larger one swallows them
+
 
 def viterbi(states: Sequence[Scores], transitions: Sequence[Pairs]) -> Path:
     """The best path. A tie goes to the lowest label, at the last position and then backwards."""
@@ -31,7 +33,7 @@ def viterbi(states: Sequence[Scores], transitions: Sequence[Pairs]) -> Path:
             scores.append(highest + states[t][y])
             pointers.append(winner)
         top = max(scores)
-        if abs(top) > 10_000:  # only differences matter, and a large total would swallow them
+        if abs(top) > LARGE_TOTAL:
             scores = [score - top for score in scores]
         best.append(scores)
         back.append(pointers)

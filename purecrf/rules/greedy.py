@@ -11,19 +11,20 @@ from collections.abc import Collection, Mapping
 
 from ..decoding import Path
 from ..decoding.lattice import Lattice
+from ..decoding.viterbi import LARGE_TOTAL
 from .product import JointState
 
 
 def greedy_path(
     lattice: Lattice, start: JointState, choices: Mapping[int, Collection[int]]
 ) -> Path | None:
-    """A legal path, or None at a dead end. `state[y]` is the state after y, or None if illegal."""
+    """A legal path, or None at a dead end."""
     states, transitions = lattice.states, lattice.transitions
     labels = range(len(states[0]))
 
     # As in Viterbi, but over only those p after which the rules allow y:
     #   best[t][y] = max over such p of (best[t - 1][p] + transitions[t - 1][p][y]) + states[t][y]
-    #   rule_state[t][y] = rule_state[t - 1][p][y], for the p that won
+    #   rule_state[t][y] = rule_state[t - 1][p][y], for the p that won. It is None if y is illegal.
     # Only the latest row of each is kept. A label that no legal path reaches is left out of it.
     best: dict[int, float] = {0: 0}  # before the first position there is one cell, which is empty
     rule_state = {0: start}
@@ -40,6 +41,9 @@ def greedy_path(
                 if y not in scores or score > scores[y]:
                     scores[y], next_state[y], pointers[y] = score, after, p
         best = {y: score + states[t][y] for y, score in scores.items()}
+        top = max(best.values(), default=0)
+        if abs(top) > LARGE_TOTAL:
+            best = {y: score - top for y, score in best.items()}
         rule_state = next_state
         back.append(pointers)
 

@@ -7,9 +7,10 @@ from itertools import compress, repeat
 from operator import add, ge
 
 from .. import limits
-from ..decoding import Scores
+from ..decoding import Pairs, Scores
 from ..decoding.lattice import Lattice
 from ..decoding.nbest import Column
+from ..decoding.viterbi import LARGE_TOTAL
 from .product import JointState
 
 
@@ -26,6 +27,8 @@ def legal_table(
 ) -> list[Column]:
     """The best score of each cell that a legal path reaches. Empty if no path gets through.
 
+    Only the differences between the scores at one position mean anything.
+
     With `thresholds`, a cell is dropped if the score arriving at it, plus its state's refund, is
     below thresholds[t][y]. A state's refund must never be higher than that of the one before.
     """
@@ -33,14 +36,16 @@ def legal_table(
     table: list[Column] = []
     column: Column = {start: {}}
     states_in_all = 0
+    taken: float = 0  # from every cell so far, to keep the totals small
     # With q a rule state, and q[y] the state after label y:
     #   table[t][q[y]][y] = max over (q, p) of table[t - 1][q][p] + T[p][y] + states[t][y]
     for t, (scores, least) in enumerate(zip(lattice.states, thresholds or repeat(()))):
         following: Column = {}
         permitted = choices.get(t)
+        if taken:
+            least = [threshold - taken for threshold in least]
         for state, cells in column.items():
-            rows = [map(add, repeat(s), lattice.transitions[t - 1][p]) for p, s in cells.items()]
-            arriving = list(map(max, *rows) if rows[1:] else rows[0]) if t else [0] * len(scores)
+            arriving = _arriving(cells, lattice.transitions[t - 1]) if t else [0] * len(scores)
             refunded = map(add, arriving, repeat(state.refund)) if state.refund else arriving
             for label in compress(labels, map(ge, refunded, least)) if least else labels:
                 after = state[label] if permitted is None or label in permitted else None
@@ -61,5 +66,23 @@ def legal_table(
             )
         if not following:
             return []
+        taken += _lower_if_large(following)
         table.append(column := following)
     return table
+
+
+def _arriving(cells: dict[int, float], matrix: Pairs) -> Scores:
+    """For each label y, the highest of cells[p] + matrix[p][y]."""
+    rows = [map(add, repeat(score), matrix[p]) for p, score in cells.items()]
+    return list(map(max, *rows) if len(rows) > 1 else rows[0])
+
+
+def _lower_if_large(column: Column) -> float:
+    """As in Viterbi, take the top score from every cell if it is large. Returns what was taken."""
+    top = max([max(cells.values()) for cells in column.values()])
+    if abs(top) <= LARGE_TOTAL:
+        return 0
+    for cells in column.values():
+        for label in cells:
+            cells[label] -= top
+    return top
