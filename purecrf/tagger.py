@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
-from math import inf
 from typing import TYPE_CHECKING, Any, Optional, Union
 
 from .decoding import Path
 from .decoding.lattice import Lattice
-from .decoding.plain import PlainScorer
+from .decoding.plain import PlainScorer, exact_if_needed
 from .errors import InputError, InputWarning, brief
 from .features.items import as_sequence
 from .model import LazyWeights, Model, check_is_model
@@ -118,17 +117,16 @@ class Tagger:
         Lists and NumPy arrays both work, and -inf forbids a label. `start` and `end` have a
         score for each label too, which is added at the first and at the last position.
         """
-        from .decoding.checks import score_rows
+        from .decoding.checks import score_rows, without_forbidden
 
         states = score_rows(rows, start, end, self.labels)
-        choices = dict({} if allowed is None else self.rules.choices(allowed, len(states)))
-        for t, row in enumerate(states):
-            if -inf in row:
-                possible = frozenset(y for y, score in enumerate(row) if score != -inf)
-                choices[t] = possible & choices.get(t, possible)
+        choices = {} if allowed is None else self.rules.choices(allowed, len(states))
+        choices = without_forbidden(choices, states)
         lattice = self._plain.from_states(states)
-        found = self._fast.decode_states(lattice, choices) if self._fast else None
-        lattice, path = found or (lattice, self.rules.best_path(lattice, choices))
+        if self._fast and (found := self._fast.decode_states(lattice, choices)):
+            lattice, path = found
+        else:
+            path = self.rules.best_path(lattice, choices)
         return Result(lattice, path, self.rules, choices)
 
     def lattice(self, items: Iterable[Any]) -> Lattice:
@@ -137,11 +135,12 @@ class Tagger:
 
     def decode_lattice(self, lattice: Lattice, allowed: Optional[Allowed] = None) -> Result:
         """What `decode` gives, for scores that you have made or changed."""
-        from .decoding.checks import check_lattice
+        from .decoding.checks import check_lattice, without_forbidden
 
         check_lattice(lattice, self.labels)
-        lattice = lattice.with_scores(lattice.states, lattice.transitions)  # never a packed one
-        choices = {} if allowed is None else self.rules.choices(allowed, len(lattice.states))
+        choices = {} if allowed is None else self.rules.choices(allowed, lattice.length)
+        choices = without_forbidden(choices, lattice.states)
+        lattice = exact_if_needed(lattice)
         return Result(lattice, self.rules.best_path(lattice, choices), self.rules, choices)
 
     def broken_rules(self, labels: Iterable[str]) -> list[str]:

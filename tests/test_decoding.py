@@ -215,6 +215,22 @@ def test_a_lattice_can_be_decoded_again_under_other_rules():
     assert (ruled.broken_rules("XY"), ruled.broken_rules("YY")) == (["not_first(X)"], [])
 
 
+@pytest.mark.parametrize("huge", [1e18, 1e308])
+def test_a_lattice_of_huge_scores_keeps_its_small_ones(huge):
+    lattice = Lattice([[huge, huge], [huge, huge], [0, 1]], [[[0, 0], [0, 0]]] * 2, 1)
+    result = Tagger(TWO).decode_lattice(lattice)
+    assert result.labels == ["X", "X", "Y"]
+    assert result.confidences == pytest.approx([0.5, 0.5, math.e / (1 + math.e)])
+    assert Tagger(TWO).decode_lattice(result.lattice).confidences == result.confidences
+
+
+@DECODERS
+def test_a_lattice_with_forbidden_labels_can_be_decoded_again(decoder):
+    tagger = Tagger(TWO, decoder=decoder)
+    again = tagger.decode_lattice(tagger.decode_scores([[-math.inf, 0], [9, 0]]).lattice)
+    assert [path.labels for path in again.nbest(4)] == [["Y", "X"], ["Y", "Y"]]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

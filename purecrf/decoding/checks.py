@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import ConstraintError, InputError, brief
 from ..features.items import as_sequence
-from . import Scores
+from . import Choices, Scores
 from .lattice import Lattice
 
 
@@ -21,7 +21,7 @@ def check_lattice(lattice: Any, labels: Sequence[str]) -> None:
     if len(lattice.transitions) != max(len(lattice.states) - 1, 0):
         raise InputError("the lattice needs one transition matrix between each two positions")
     for t, row in enumerate(lattice.states):
-        _check_row(row, labels, f"states[{t}]")
+        _check_row(row, labels, f"states[{t}]", may_forbid=True)
     for t, matrix in {id(m): (t, m) for t, m in enumerate(lattice.transitions)}.values():
         if len(matrix) != len(labels):
             raise InputError(f"transitions[{t}] has {len(matrix)} rows for {len(labels)} labels")
@@ -39,10 +39,19 @@ def score_rows(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[S
         scores = [0.0] * len(labels) if extra is None else _floats(extra, labels, name)
         if states:
             states[t] = _floats(list(map(add, states[t], scores)), labels, f"row {t} plus {name}")
-    for t, row in enumerate(states):
-        if max(row) == -inf:
-            raise ConstraintError(f"row {t}: every label's score is -inf, so none is possible")
     return states
+
+
+def without_forbidden(choices: Choices, states: Sequence[Scores]) -> Choices:
+    """The choices, less the labels whose score is -inf."""
+    narrowed = dict(choices)
+    for t, row in enumerate(states):
+        if -inf in row:
+            possible = frozenset(y for y, score in enumerate(row) if score != -inf)
+            if not possible:
+                raise ConstraintError(f"row {t}: every label's score is -inf, so none is possible")
+            narrowed[t] = possible & choices.get(t, possible)
+    return narrowed
 
 
 def _floats(row: Any, labels: Sequence[str], where: str) -> Scores:
@@ -69,8 +78,9 @@ def _check_width(row: Any, labels: Sequence[str], where: str) -> None:
         raise InputError(f"{where} must have {len(labels)} scores, one per label, but {found}")
 
 
-def _check_row(row: Any, labels: Sequence[str], where: str) -> None:
+def _check_row(row: Any, labels: Sequence[str], where: str, may_forbid: bool = False) -> None:
     _check_width(row, labels, where)
     for label, score in zip(labels, row):
-        if not isinstance(score, (int, float)) or not -inf < score < inf:
+        is_number = isinstance(score, (int, float))
+        if not is_number or not (-inf < score < inf or (may_forbid and score == -inf)):
             raise InputError(f"{where} has {brief(score)} for {label!r}, not a finite number")

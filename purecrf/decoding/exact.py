@@ -54,6 +54,8 @@ def exact_transitions(
 class ExactLattice(Lattice):
     """A lattice whose scores and scale all come from `exact`."""
 
+    is_exact = True
+
     def score(self, path: Path) -> float:
         return sum(self._terms(path))
 

@@ -29,6 +29,7 @@ class Lattice:
     """
 
     margin = 0.0  # in fast/, scores are rounded: two closer than this may be in the wrong order
+    is_exact = False  # whether the scores are the huge ints of exact.py
     _posterior: Optional[Posterior] = None
 
     def __init__(

@@ -12,7 +12,7 @@ from ..features.items import Attributes
 from ..model import Model
 from ..tables import Budget, Remembered
 from . import Entries, Pairs, Scores
-from .lattice import Lattice
+from .lattice import Lattice, each_once
 from .scoring import state_scores, transition_scores
 
 # Outside these bounds a float sum would swallow its small terms, so exact.py takes over.
@@ -32,8 +32,7 @@ class PlainScorer:
             from ..sparse import entries_of
 
             self.bigrams = Remembered(model.bigrams, partial(entries_of, model.bigrams), budget)
-        self._largest = LARGEST_SCORE * min(model.scale, 1e100)
-        self._moderate_transitions = self._is_moderate(model.transitions)
+        self._moderate_transitions = is_moderate(model.transitions, model.scale)
 
     def lattice(self, items: list[Any]) -> Lattice:
         model, count = self._model, len(self._model.labels)
@@ -56,7 +55,7 @@ class PlainScorer:
         model, steps = self._model, max(len(states) - 1, 0)
         stored: list[Scores] = [[score * model.scale for score in row] for row in states]
         finite = [[s * model.scale for s in row if s != -inf] for row in states]
-        if self._moderate_transitions and self._is_moderate(finite):
+        if self._moderate_transitions and is_moderate(finite, model.scale):
             return Lattice(stored, [model.transitions] * steps, model.scale)
 
         from .exact import FORBIDDEN, ExactLattice, exact, exact_matrix
@@ -70,20 +69,38 @@ class PlainScorer:
     def _floats_suffice(
         self, attributes: list[Attributes], states: list[Scores], transitions: list[Pairs]
     ) -> bool:
+        scale = self._model.scale
         for item in attributes:
             for name, value in item:
                 if value and not SMALLEST_VALUE <= abs(value) <= 1000:
                     row = self.weights.get(name)
                     # Huge terms can cancel, and leave a moderate sum that has lost its digits.
-                    if row and (
-                        abs(value) < 1 or not self._is_moderate([[w * value for w in row]])
-                    ):
+                    terms = [weight * value for weight in row or ()]
+                    if row and (abs(value) < 1 or not is_moderate([terms], scale)):
                         return False
         for matrix in transitions:
-            if matrix is not self._model.transitions and not self._is_moderate(matrix):
+            if matrix is not self._model.transitions and not is_moderate(matrix, scale):
                 return False
-        return self._moderate_transitions and self._is_moderate(states)
+        return self._moderate_transitions and is_moderate(states, scale)
 
-    def _is_moderate(self, rows: Sequence[Scores]) -> bool:
-        """False for infinity and NaN too."""
-        return all([sum(map(abs, row)) <= self._largest * len(row) for row in rows])
+
+def exact_if_needed(lattice: Lattice) -> Lattice:
+    """A plain lattice of the caller's scores, whose states may be -inf."""
+    from .exact import FORBIDDEN, ExactLattice, exact, exact_matrix
+
+    states, transitions, scale = lattice.states, lattice.transitions, lattice.scale
+    finite = [[score for score in row if score != -inf] for row in states]
+    matrices = {id(matrix): matrix for matrix in transitions}.values()
+    if lattice.is_exact or all(is_moderate(rows, scale) for rows in [finite, *matrices]):
+        return lattice.with_scores(states, transitions)
+    return ExactLattice(
+        [[FORBIDDEN if score == -inf else exact(score) for score in row] for row in states],
+        each_once(exact_matrix, transitions),
+        exact(scale),
+    )
+
+
+def is_moderate(rows: Sequence[Scores], scale: float) -> bool:
+    """False for infinity and NaN too."""
+    largest = LARGEST_SCORE * min(scale, 1e100)
+    return all([sum(map(abs, row)) <= largest * len(row) for row in rows])

@@ -67,7 +67,7 @@ class Search:
 
     def _with_multipliers_if_crowded(self, count: int) -> Found:
         runs = {r.one_run_of: r for r in self._checker.rules if r.one_run_of is not None}
-        if runs and self._lattice.scale < 1e300:  # exact arithmetic cannot take float multipliers
+        if runs and not self._lattice.is_exact:  # multipliers are floats
             self._most_states = _MULTIPLIERS_FROM_STATES
             try:
                 return self._widening_the_beam(count)
@@ -123,4 +123,4 @@ class Search:
 
     def _names(self) -> str:
         names = [rule.name for rule in self._active]
-        return ", ".join([*names, "`allowed`"] if self._choices else names)
+        return ", ".join([*names, "`allowed` (or a score of -inf)"] if self._choices else names)
