@@ -68,8 +68,7 @@ class RuleSet:
 
     def best_path(self, lattice: Lattice, choices: Choices) -> Path:
         """The best legal path. Usually that is the best of all paths, and needs no search."""
-        is_masked = self.is_pairwise and bool(self.automata) and self._is_seldom_legal(lattice)
-        if not is_masked:
+        if not (self.automata and self.is_pairwise and self._is_seldom_legal(lattice)):
             path = lattice.best_path()
             if (not self.automata and not choices) or self._is_legal(path, choices):
                 return path
