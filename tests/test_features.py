@@ -202,3 +202,10 @@ def test_random_templates_packed_and_plain():
         rows = [rng.choices("ab", k=2) for _ in range(rng.randint(1, 12))]
         packed, plain = (Tagger(model, decoder=d).decode(rows) for d in ("packed", "plain"))
         assert (packed.labels, packed.score) == (plain.labels, plain.score)
+
+
+@pytest.mark.parametrize("decoder", ["plain", "packed"])
+def test_a_cell_that_is_a_string_enum_is_read_as_its_value(decoder):
+    (member, *_), zeros = Word, [[0, 0], [0, 0]]
+    model = Model(["X", "Y"], {f"U:{member.value}": [0, 1]}, zeros, templates=["U:%x[0,0]"])
+    assert Tagger(model, decoder=decoder).tag([[member]]) == ["Y"]

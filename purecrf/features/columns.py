@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ..errors import InputError, brief
@@ -12,6 +12,7 @@ from ..template import REACH, Template
 _BEFORE = tuple(f"_B-{k}" for k in range(REACH, 0, -1))
 _AFTER = tuple(f"_B+{k}" for k in range(1, REACH + 1))
 _PLAIN_ROWS = frozenset((list, tuple))
+_PLAIN_CELLS = frozenset((str,))
 
 Columns = Any  # columns[key] is a tuple of strings; a key is a number, or one of Wapiti's views
 
@@ -31,11 +32,7 @@ def checked_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
 
 def _string_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
     columns = list(islice(zip(*rows), width))
-    try:
-        "".join(map("".join, columns))  # the quickest test that every cell is a string
-    except TypeError:
-        return []
-    return columns
+    return columns if _PLAIN_CELLS.issuperset(map(type, chain.from_iterable(columns))) else []
 
 
 def checked_row(position: int, row: Any, width: int, whole: bool = False) -> list[str]:
@@ -50,7 +47,7 @@ def checked_row(position: int, row: Any, width: int, whole: bool = False) -> lis
     for column, cell in enumerate(cells):
         if not isinstance(cell, str):
             raise InputError(f"item {position}: column {column} is {brief(cell)}, not a string")
-    return cells
+    return list(map(str.__str__, cells))  # a subclass, such as an enum, may print as other text
 
 
 def expand(templates: Sequence[Template], columns: Columns, length: int) -> list[tuple[str, ...]]:
