@@ -49,8 +49,8 @@ class _Sweep:
             if not vector:
                 raw = factor
             elif by_distance:
-                distances = map(dist, repeat(vector), columns)
-                raw = [(s - d * d) * f for d, s, f in zip(distances, squares, factor)]
+                cells = zip(columns, squares, factor)
+                raw = [(s - (d := dist(vector, c)) * d) * f for c, s, f in cells]
             elif _sumprod:
                 raw = list(map(mul, map(_sumprod, repeat(vector), doubled), factor))
             else:
