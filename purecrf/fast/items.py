@@ -8,7 +8,6 @@ plain loops: the interpreter has a fast path for that, which a subclass of dict 
 from __future__ import annotations
 
 from collections.abc import Callable
-from operator import mul
 from typing import Any
 
 from .. import limits
@@ -106,9 +105,9 @@ class _Level:
     def _named_total(self, item: dict[Any, Any]) -> int:
         """The same sum. Building each name is slower than a hit, but far quicker than a miss."""
         names, entries, prefix = self._names, self.entries, self._prefix
-        known, lookup = names.known, names.terms.get
-        total = 0
-        missed = []
+        known, terms = names.known, names.terms
+        total, count = 0, len(item)
+        missed, fractions = [], []
         for key, value in item.items():
             if value is False:
                 continue
@@ -116,18 +115,26 @@ class _Level:
                 name = prefix + key
             elif type(value) is str is type(key):
                 name = f"{prefix}{key}:{value}"
+            elif type(value) is float and value % 1:
+                fractions.append((key, value))
+                continue
+            elif type(value) is dict and (level := self.below.get(key)):
+                total += level.total(value)
+                count += _entry_count(value) if level.below else len(value)
+                continue
             else:
-                values = entries.get(key)
-                if values and type(value) in (int, float) and value in values:
-                    total += values[value]
-                else:
+                try:
+                    total += entries[key][value]
+                except (KeyError, TypeError):
                     missed.append((key, value))
                 continue
-            if "\0" in name:
-                name = attribute_name(name, "")
-            if name in known:
-                total += lookup(name) or names.term(name)
-        return total + self._missed_total(missed, len(item)) if missed else total
+            if name in terms:
+                total += terms[name]
+            elif name in known or "\0" in name:
+                total += names.term(attribute_name(name, ""))
+        if fractions:
+            total += self._fractions_total(fractions)
+        return total + self._missed_total(missed, count) if missed or count >= MAX_TERMS else total
 
     def _missed_total(self, missed: list[tuple[Any, Any]], count: int) -> int:
         """The sum for new entries, nested values and fractions, in a dict of `count` entries."""
@@ -184,12 +191,7 @@ class _Level:
                 values.append(value)
         if not rows:
             return 0
-        lanes = self._names.lanes
-        lanes.rounded = True  # even if the sums come out whole
-        if len(rows) > 2:
-            return lanes.pack([sum(map(mul, values, column)) for column in zip(*rows)])
-        first, second = values[0], values[1] if len(rows) == 2 else 0.0
-        return lanes.pack([first * a + second * b for a, b in zip(rows[0], rows[-1])])
+        return self._names.lanes.pack_products(values, rows)
 
     def _new_entry(self, key: Any, value: Any) -> int | None:
         """Work out any other entry's packed row, and keep it. None for a fractional value."""

@@ -18,6 +18,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Sequence
 from math import frexp, ldexp
+from operator import mul
 from struct import Struct
 
 TERM = 2**47
@@ -66,6 +67,22 @@ class Lanes:
             raise UnpackableError
         if not self.rounded and type(sum(row)) is not int and any([w % 1 for w in row]):
             self.rounded = True
+        return lifted - self._lifted_bias
+
+    def pack_products(self, values: Sequence[float], rows: Sequence[Sequence[float]]) -> int:
+        """The sum of each value times its row, as one term. One or two rows are the usual case."""
+        zero, first = self._lifted_zero, values[0]
+        self.rounded = True  # even if the sums come out whole
+        if len(rows) == 1:
+            floats = [first * a + zero for a in rows[0]]
+        elif len(rows) == 2:
+            second = values[1]
+            floats = [first * a + second * b + zero for a, b in zip(*rows)]
+        else:
+            floats = [sum(map(mul, values, column)) + zero for column in zip(*rows)]
+        lifted = _from_bytes(self.write(*floats), "little")
+        if lifted & self._high_bits != self.bias:
+            raise UnpackableError
         return lifted - self._lifted_bias
 
     def as_term(self, total: int) -> int:
