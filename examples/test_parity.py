@@ -36,6 +36,7 @@ def test_crfpp():
     path = DATA / "constant.crfpp"
     blocks = (DATA / "columns.txt").read_text("utf-8").strip().split("\n\n")
     original = CRFPP.Tagger(f"-m {path} -v1")  # without -v1 it gives no probabilities
+    assert "purecrf" not in str(type(original).__mro__), "that is purecrf's own stand-in"
 
     def theirs(rows):
         original.clear()

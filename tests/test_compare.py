@@ -1,7 +1,9 @@
+import importlib
 import json
 import math
 import re
 import runpy
+import sys
 
 import pytest
 from support import FIXTURES, ROOT, failure, output, peer, run
@@ -75,6 +77,15 @@ def test_the_example_passes_and_notices_a_changed_model(name, tool, monkeypatch)
     monkeypatch.setattr(purecrf, "load", lambda path: purecrf.quantize(load(path), 6))
     with pytest.raises(AssertionError, match="FAILED"):
         test()
+
+
+@pytest.mark.parametrize(
+    ("name", "tool"), [("test_python_crfsuite", "pycrfsuite"), ("test_crfpp", "CRFPP")]
+)
+def test_the_example_refuses_a_stand_in(name, tool, monkeypatch):
+    monkeypatch.setitem(sys.modules, tool, importlib.import_module(f"purecrf.compat.{tool}"))
+    with pytest.raises(AssertionError, match="own stand-in"):
+        runpy.run_path(str(ROOT / "examples/test_parity.py"))[name]()
 
 
 def compared(*args, **options):
