@@ -56,6 +56,17 @@ def test_what_never_passes(answer, work, message):
         report.check()
 
 
+def test_the_other_taggers_features_are_used_without_a_tokenizer():
+    def all_y(tokens):
+        return [["y"]] * len(tokens)
+
+    ours = Tagger(TAGGER.model, tokenizer="whitespace")
+    other = Tagger(TAGGER.model, features=all_y)
+    assert purecrf.compare(ours, other, ["x y x", ""]).differing_tokens == 2
+    purecrf.compare(ours, other, WORK).check()  # items are already features
+    purecrf.compare(ours, TAGGER, ["x y x"]).check()
+
+
 @pytest.mark.parametrize("answer", [None, "XY", (["X", "Y"], [0.5, 0.5]), [0, 1]])
 def test_a_function_that_returns_something_else(answer):
     with pytest.raises(InputError, match="sequence 1: the function must return"):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Optional, Union
 
 from ..errors import InputError, brief
 from ..features.items import as_sequence
+from ..features.tokenizers import featured
 from ..result import Result
 from ..tagger import Tagger, check_is_tagger
 
@@ -153,6 +154,8 @@ def compare(
             theirs = _returned(other(items), where) if items else Answer([])
         elif isinstance(given, str) and other.tokenizer:
             theirs = answer_of(other.decode(other.tokenize(given)[1]))
+        elif isinstance(given, str) and other.features:
+            theirs = answer_of(other.decode(featured(other.features, tokens)))
         else:
             theirs = answer_of(other.decode(items))
         comparison.add(ours, theirs, where, tokens)
