@@ -67,6 +67,30 @@ def test_the_other_taggers_features_are_used_without_a_tokenizer():
     purecrf.compare(ours, TAGGER, ["x y x"]).check()
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_confidences_for_only_some_sequences(step):
+    answers = iter([["X"], [("X", 0.75)]][::step])
+    with pytest.raises(InputError, match=r"sequence 3: .* confidences for all sequences or none"):
+        purecrf.compare(TAGGER, lambda _: next(answers), [[["x"]], [], [["x"]]])
+
+
+def test_an_empty_sequence_needs_no_confidences():
+    purecrf.compare(TAGGER, lambda _: [("X", 0.75)], [[], [["x"]], []]).check()
+
+
+def test_errors_from_either_side_name_the_sequence():
+    strict = Tagger(TAGGER.model, {"not_first": "X", "not_last": "Y"})  # needs two items
+    for sides in (TAGGER, strict), (strict, TAGGER), (TAGGER, strict.tag):
+        with pytest.raises(purecrf.ConstraintError, match=r"^sequence 2: "):
+            purecrf.compare(*sides, WORK)
+    for bad in 7, "text without a tokenizer":
+        with pytest.raises(InputError, match=r"^sequence 4: "):
+            purecrf.compare(TAGGER, TAGGER, [*WORK, bad])
+    with pytest.raises(IndexError) as caught:
+        purecrf.compare(TAGGER, lambda items: items[1], WORK)
+    assert sys.version_info < (3, 11) or caught.value.__notes__ == ["while comparing sequence 2"]
+
+
 @pytest.mark.parametrize("answer", [None, "XY", (["X", "Y"], [0.5, 0.5]), [0, 1]])
 def test_a_function_that_returns_something_else(answer):
     with pytest.raises(InputError, match="sequence 1: the function must return"):

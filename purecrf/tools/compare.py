@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
 from math import inf, isfinite
 from numbers import Real
 from typing import Any, NamedTuple, Optional, Union
 
-from ..errors import InputError, brief
+from ..errors import Error, InputError, brief
 from ..features.items import as_sequence
 from ..features.tokenizers import featured
 from ..result import Result
@@ -142,31 +143,56 @@ def compare(
     if isinstance(sequences, str):
         raise InputError("sequences must be a list of sequences or of lines, not one string")
     comparison = Comparison(max_differing, max_gap, show)
+    has_confidences = set()
     for number, given in enumerate(sequences, 1):
-        where, tokens = f"sequence {number}", []
-        if isinstance(given, str):
-            spans, items = tagger.tokenize(given)
-            tokens = [given[start:end] for start, end in spans]
-        else:
-            items = as_sequence(given)
-        ours = answer_of(tagger.decode(items))
-        if not isinstance(other, Tagger):
-            theirs = _returned(other(items), where) if items else Answer([])
-        elif isinstance(given, str) and other.tokenizer:
-            theirs = answer_of(other.decode(other.tokenize(given)[1]))
-        elif isinstance(given, str) and other.features:
-            theirs = answer_of(other.decode(featured(other.features, tokens)))
-        else:
-            theirs = answer_of(other.decode(items))
+        where = f"sequence {number}"
+        with _placed(where):
+            ours, theirs, tokens = _both_answers(tagger, other, given)
+            if theirs.labels:
+                has_confidences.add(theirs.confidences is not None)
+            if len(has_confidences) > 1:  # the labels alone would pass for a full comparison
+                raise InputError("the function must return confidences for all sequences or none")
         comparison.add(ours, theirs, where, tokens)
     return comparison
+
+
+def _both_answers(tagger: Tagger, other: Any, given: Any) -> tuple[Answer, Answer, list[str]]:
+    """Ours, theirs, and the tokens if `given` is text."""
+    tokens = []
+    if isinstance(given, str):
+        spans, items = tagger.tokenize(given)
+        tokens = [given[start:end] for start, end in spans]
+    else:
+        items = as_sequence(given)
+    ours = answer_of(tagger.decode(items))
+    if not isinstance(other, Tagger):
+        return ours, _returned(other(items)) if items else Answer([]), tokens
+    if isinstance(given, str) and other.tokenizer:
+        items = other.tokenize(given)[1]
+    elif isinstance(given, str) and other.features:
+        items = featured(other.features, tokens)
+    return ours, answer_of(other.decode(items)), tokens
+
+
+@contextmanager
+def _placed(where: str) -> Iterator[None]:
+    """Make an error say where it arose. It stays the same object, which callers may catch."""
+    try:
+        yield
+    except Error as error:
+        error.args = (f"{where}: {error}",)
+        raise
+    except Exception as error:
+        if hasattr(error, "add_note"):  # from Python 3.11
+            error.add_note(f"while comparing {where}")
+        raise
 
 
 def answer_of(result: Result) -> Answer:
     return Answer(result.labels, result.confidences)
 
 
-def _returned(value: Any, where: str) -> Answer:
+def _returned(value: Any) -> Answer:
     if isinstance(value, Iterable) and not isinstance(value, str):
         entries = list(value)
         if all(isinstance(entry, str) for entry in entries):
@@ -174,7 +200,7 @@ def _returned(value: Any, where: str) -> Answer:
         if all(map(_is_label_and_confidence, entries)):
             return Answer([label for label, _ in entries], [float(p) for _, p in entries])
     raise InputError(
-        f"{where}: the function must return labels or (label, confidence) pairs, not {brief(value)}"
+        f"the function must return labels or (label, confidence) pairs, not {brief(value)}"
     )
 
 
