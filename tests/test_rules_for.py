@@ -79,6 +79,13 @@ def test_a_model_in_memory_has_no_name(tmp_path):
     assert tagger.tag([["word:the"]]) == ["B-NP"]
 
 
+def test_a_later_install_clears_constraints_but_not_tied_rules():
+    install(only("I-NP"), rules_for={"a/model": only("O")})
+    earlier = pycrfsuite.Tagger()
+    install()
+    assert [first("a/model"), first("b/model"), first("b/model", earlier)] == ["O", "B-NP", "I-NP"]
+
+
 def test_crfpp():
     shutil.copy(FIXTURES / "constant.crfpp", "other")
     install(rules_for={"constant.crfpp": only("O")})

@@ -18,7 +18,8 @@ def install(
 
     Call it before importing whatever uses them. A tagger obeys the first of these that it has:
     its own constraints; those in `rules_for` under the name or path of the file that it opens;
-    `constraints`, which reach every model of every library. Later calls add to `rules_for`.
+    `constraints`, which reach every model of every library. Later calls add to `rules_for`, but
+    replace `constraints`: a call without them clears them.
     """
     pycrfsuite = import_part("compat.pycrfsuite")
     if rules_for is not None:
