@@ -175,6 +175,7 @@ SMALL = model_file([b"u%x[0,0]", b"b"], "PQ", [b"ua", b"b"], {0: 1, 5: 2})
         (b"\n5=", b"\n6=", "no observation"),
         (b"\n0=", b"\n-1=", "no observation"),
         (b"\n5=", b"\n5 ", "NUMBER=VALUE"),
+        (b"p+1", b"", "no exponent"),
         (b"p+1", b"p+9999", "NUMBER=VALUE"),
         (b"0x1.0000000000000p+1", b"nan", "not finite"),
     ],
@@ -185,10 +186,29 @@ def test_damaged_files(old, new, cause):
         purecrf.load(SMALL.replace(old, new))
 
 
-def test_a_file_cut_anywhere_before_its_last_value():
-    for size in range(SMALL.rindex(b"=") + 2):
+def with_weights(first, last):
+    return SMALL[: SMALL.index(b"\n0=")] + b"\n0=%s\n5=%s" % (first, last)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        SMALL.rstrip(),
+        with_weights(b"0x1p+0", b"-0X1.AP-3"),
+        with_weights(b"1.000000e+00", b"-1.354541e-02"),
+    ],
+)
+def test_a_file_cut_anywhere_but_for_its_last_newline(data):
+    assert purecrf.load(data) == purecrf.load(data + b"\n")
+    for size in range(len(data)):
         with pytest.raises(ModelError):
-            purecrf.load(SMALL[:size])
+            purecrf.load(data[:size])
+
+
+@pytest.mark.parametrize("first", [b"0x1p+0", b"1.5", b"1e-05"])
+@pytest.mark.parametrize("last", [b"2", b"0.5", b"-2.5e-7"])
+def test_other_decimals_need_no_last_newline(first, last):
+    assert purecrf.load(with_weights(first, last)).transitions[1][1] == float(last)
 
 
 @DECODERS

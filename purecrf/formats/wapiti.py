@@ -19,6 +19,13 @@ from ..template import Template
 _MEMM, _CRF = 1, 2
 _LINES_AT_ONCE = 20_000  # more would only take memory
 _STRING = re.compile(rb"^([0-9]{1,9}):(.*),\r?$", re.MULTILINE)
+# A file may lack its last newline, so only the form of the last weight can show that it is cut.
+_CUT_WEIGHT = re.compile(
+    rb"""( =-?0  # the start of a hex float: Wapiti lists no zeros
+    | =-?\d\.\d{6}e[-+]\d\d\s+\d+=-?\d(\.\d*(e[-+]\d)?)?  # C's %e, and then less than that
+    )\Z""",
+    re.VERBOSE,
+)
 
 
 def read(data: bytes, encoding: str) -> Model:
@@ -36,6 +43,8 @@ def read(data: bytes, encoding: str) -> Model:
     (observation_count,) = _heading(file, rb"#qrk#(\d{1,15})")
     observations = list(_strings(file, observation_count, encoding))
     rows, pairs = _tables(observations, *_weights(file, weight_count), label_count)
+    if _CUT_WEIGHT.search(data[-80:]):
+        raise _damaged("it is cut short, in its last weight")
 
     templates = list(map(Template, patterns))
     if not all(template.is_wapiti for template in templates):
@@ -100,8 +109,11 @@ def _weights(file: io.BytesIO, count: int) -> tuple[array[int], array[float]]:
     """Each weight's number and value, in order of number."""
     numbers, values = array("q"), array("d")
     for text, size in _batches(file, count):
+        text = text.lower()
+        if text.count(b"0x") > text.count(b"p"):  # fromhex would read what is left of it
+            raise _damaged("a hex weight has no exponent; is the file cut short?")
         try:
-            words = text.decode("ascii").lower().replace("=", " ").split()
+            words = text.decode("ascii").replace("=", " ").split()
             if len(words) != 2 * size or text.count(b"=") != size:
                 raise ValueError
             numbers.extend(map(int, words[::2]))
