@@ -136,6 +136,12 @@ def test_a_stray_colon_matters_only_if_the_model_knows_a_reading(small):
         assert "not a finite number" in failure(*small, stdin=f"X\t{field}")
 
 
+@pytest.mark.parametrize("label", ["B:PER", "12:30:45", "X:inf"])
+def test_a_colon_in_a_reference_label_matters_only_if_that_is_used(small, label):
+    assert output(*small, stdin=f"{label}\tb\n") == b"Y\n\n"
+    assert "write it as \\:" in failure(*small, "-r", stdin=f"{label}\tb\n")
+
+
 def test_an_unknown_label_with_a_tab_and_no_attributes(small):
     assert output(*small, "-r", stdin="?\t\n?\tb\n") == b"?\tX\n?\tY\n\n"
 

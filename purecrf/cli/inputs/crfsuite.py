@@ -35,7 +35,9 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
                     raise InputError(
                         "no tab; crfsuite input is a label and attributes, tab-separated"
                     )
-                label = _field(label.strip(" "))[0]
+                # A stray colon matters only in a label that will be used.
+                label = label.strip(" ")
+                label = _field(label)[0] if labelled else _name_and_value(label)[0]
             references.append(label or None)
             items.append(_item(fields, model) if ":" in line or "\\" in line else fields)
         except InputError as error:
