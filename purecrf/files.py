@@ -16,13 +16,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     exists = os.path.exists(name)
     if exists and (descriptor := _descriptor(name)) is not None:
         # Opened by name it would get a position of its own, and others would write over ours.
-        with open(descriptor, "wb", closefd=False) as file:
+        with _naming(name), open(descriptor, "wb", closefd=False) as file:
             yield file
         return
     # A pipe, a device or an open stream cannot be replaced. For a folder, `open` says why not.
     is_stream = name.startswith(("/dev/fd/", "/proc/"))
     if is_stream or name.endswith(os.sep) or (exists and not os.path.isfile(name)):
-        with open(name, "ab") as file:
+        with _naming(name), open(name, "ab") as file:
             yield file
         return
     if exists:
@@ -30,17 +30,27 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     target = os.path.realpath(name)
     draft = os.path.join(os.path.dirname(target), f".purecrf-{os.urandom(6).hex()}.tmp")
     try:
-        with _created(draft, name) as file:
-            if exists:
-                _copy_access(os.stat(target), draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
-    except BaseException as error:
+        with _naming(name, draft):
+            with _created(draft, name) as file:
+                if exists:
+                    _copy_access(os.stat(target), draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, target)
+    except BaseException:
         with suppress(OSError):
             os.unlink(draft)
-        if isinstance(error, OSError) and error.errno and error.filename in (None, draft):
+        raise
+
+
+@contextmanager
+def _naming(name: str, draft: str | None = None) -> Iterator[None]:
+    """A failed write names no file, or only the draft, which the user has never heard of."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and error.filename in (None, draft):
             raise OSError(error.errno, error.strerror, name) from None
         raise
 

@@ -305,6 +305,17 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, args):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    "args", [["tag", TEXT, "-o"], ["convert", FIXTURES / "varying.crfpp"], ["bundle", "-o"]]
+)
+def test_a_full_device_is_named(args):
+    assert "/dev/full: No space left" in failure(*args, "/dev/full")
+    with open("/dev/full", "wb") as full:
+        name = f"/dev/fd/{full.fileno()}"
+        assert f"{name}: No space left" in failure(*args, name, pass_fds=[full.fileno()])
+
+
 def test_main_leaves_signals_as_they_were_and_runs_in_any_thread(tmp_path):
     handler = signal.getsignal(signal.SIGTERM)
     assert cli.main(["tag", str(TEXT), "-o", str(tmp_path / "main")]) == 0
