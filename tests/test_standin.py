@@ -39,6 +39,21 @@ def alone(wheel, code, *args):
     return subprocess.check_output(command, env=env, cwd=wheel.parent, text=True)
 
 
+@pytest.mark.parametrize(
+    ("folder", "printed"),
+    [("w", "./w"), ("my wheels", "./my wheels"), (".w", "./.w"), ("./w", "./w"), (".", ".")],
+)
+def test_a_relative_path_is_printed_as_one(wheel, tmp_path, folder, printed):
+    line = output("standin", "-o", folder, cwd=tmp_path).decode()
+    assert line.replace(os.sep, "/") == f"{printed}/{wheel.name}\n"
+
+
+@pytest.mark.parametrize("folder", ["a - b", "a;b", "a #b"])
+def test_a_path_that_requirements_cannot_hold_is_a_url(wheel, tmp_path, folder):
+    line = output("standin", "-o", folder, cwd=tmp_path).decode()
+    assert line == (tmp_path / folder / wheel.name).resolve().as_uri() + "\n"
+
+
 def test_a_bundle_writes_the_same_bytes(wheel, tmp_path):
     output("bundle", "-m", MODEL, "-o", tmp_path / "a.pyz")
     subprocess.run([sys.executable, "a.pyz", "standin", "-o", "."], cwd=tmp_path, check=True)

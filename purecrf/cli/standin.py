@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
+from pathlib import Path
 
 from .. import __version__
 from ..tools.standin import standin_wheel
 from . import console, options
 
 EXAMPLES = """examples:
-  purecrf standin -o wheels >> requirements.txt
+  (echo; purecrf standin -o wheels) >> requirements.txt
   purecrf standin -o wheels --rules-for usaddr.crfsuite contiguous
 
 It prints the wheel's path. The wheel is for your own installs: never upload it to an index."""
@@ -41,4 +43,13 @@ def run(args: options.Args) -> None:
     path = os.path.join(args.output, name)
     with console.output(path) as file:
         file.write(data)
-    sys.stdout.buffer.write(os.fsencode(path) + b"\n")
+    sys.stdout.buffer.write(os.fsencode(_requirement(path)) + b"\n")
+
+
+def _requirement(path: str) -> str:
+    """The line that names this file in a requirements file."""
+    if re.search(r";|\s[-#]", path):  # these would start a marker, an option or a comment
+        return Path(path).resolve().as_uri()
+    # Without ./ an installer may take the folder for a package's name.
+    is_explicit = os.path.isabs(path) or path.startswith(("./", "../"))
+    return path if is_explicit else f"./{path}"

@@ -39,7 +39,7 @@ def test_a_requirements_file(installer, tmp_path):
         return run(sys.executable, "-m", "uv", "pip", command, "--python", python, *args)
 
     def install(*flags):
-        line = output("standin", "-o", "wheels", *flags, cwd=tmp_path).decode()
+        line = output("standin", "-o", "my wheels", *flags, cwd=tmp_path).decode()
         (tmp_path / "requirements.txt").write_text("\n".join([*USADDRESS, "joblib", line]))
         pip("install", "-q", "-r", "requirements.txt")
         pip("check")
