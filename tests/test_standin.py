@@ -188,6 +188,28 @@ def test_mistakes(tmp_path):
     assert "a folder" in failure("standin", "-o", "-", code=2)
 
 
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ({"not_frist": ["A"]}, "did you mean 'not_first'"),
+        ({"history": [{"label": "A", "afetr": "B"}]}, "did you mean 'after'"),
+        ({"obligation": [{"label": "A"}]}, "needs at least one label"),
+        ({"forbid": ["A"]}, "forbid must map"),
+        ({"version": 2}, "version 2"),
+    ],
+)
+def test_malformed_rules_are_refused(tmp_path, rules, message):
+    (tmp_path / "rules").write_text(json.dumps(rules))
+    assert message in failure("standin", "-o", "out", "--rules-for", "m", "rules", cwd=tmp_path)
+    assert not (tmp_path / "out").exists()
+
+
+def test_rules_may_name_any_label(tmp_path):
+    rules = {"forbid": {"A": ["B"]}, "history": [{"label": "C", "after": ["D"]}]}
+    (tmp_path / "rules").write_text(json.dumps({**rules, "at_least_one": [["E"], ["F"]]}))
+    assert build(tmp_path, "--rules-for", "m", tmp_path / "rules").exists()
+
+
 def test_a_missing_part_is_named(tmp_path):
     shutil.copytree(ROOT / "purecrf", tmp_path / "purecrf", ignore=shutil.ignore_patterns("compat"))
     assert "needs compat/" in failure("standin", "-o", "out", cwd=tmp_path)

@@ -13,6 +13,7 @@ from typing import Any
 from ..errors import ConstraintError, brief
 from ..parts import missing
 from ..rules import presets
+from ..rules.language import normalized
 from ..rules.sources import read_rules
 from .archives import package_files, write_zip
 
@@ -98,11 +99,23 @@ def _packed(source: str) -> Any:
         return source
     try:
         rules = read_rules(source)
+        if not isinstance(rules, dict):
+            raise ConstraintError(f"rules are a JSON object, not {brief(rules)}")
+        normalized(rules, _strings(rules))  # there is no model yet, so any label will do
     except ConstraintError as error:
         raise ConstraintError(f"{source}: {error}") from None
-    if not isinstance(rules, dict):
-        raise ConstraintError(f"{source}: rules are a JSON object, not {brief(rules)}")
     return rules
+
+
+def _strings(rules: dict[str, Any]) -> list[str]:
+    """Every string in the rules that could be a label."""
+    values = list(rules.values())
+    for value in values:  # the list grows, as recursion could go too deep
+        if isinstance(value, dict):
+            values += [*value, *value.values()]
+        elif isinstance(value, list):
+            values += value
+    return sorted({value for value in values if isinstance(value, str)})
 
 
 def _record(entries: Mapping[str, bytes]) -> str:
