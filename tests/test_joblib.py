@@ -137,6 +137,33 @@ def test_estimators_that_hold_no_model(tmp_path):
             purecrf.load(dumped([peer("numpy").arange(9), empty], compress=3))
 
 
+def test_a_crf_with_a_model_filename_is_not_counted(crf, tmp_path):
+    named = peer("sklearn_crfsuite").CRF(model_filename=str(tmp_path / "model")).fit(X, Y)
+    for pair in [named, crf], [crf, named]:
+        assert_holds(dumped(pair), crf)
+
+
+@KINDS
+def test_mixed_compression_is_named(crf, other, kind):
+    labels, packed = dumped(crf.classes_), dumped(crf, compress=kind)
+    another = "gzip" if kind == "zlib" else "zlib"
+    for data, kinds in [
+        (labels + packed, f"uncompressed and {kind}"),
+        (dumped(other) + packed + labels, f"uncompressed and {kind}"),
+        (packed + labels, f"{kind} and uncompressed"),
+        (packed + dumped(crf.classes_, compress=another), f"{kind} and {another}"),
+    ]:
+        with pytest.raises(ModelError, match=f"mixes {kinds} data; .* the same compression"):
+            purecrf.load(data)
+
+
+@KINDS
+def test_bytes_that_only_look_like_a_compressed_dump(kind):
+    text, noise = COMPRESS[kind](b"no pickle"), random.Random(0).randbytes(99)
+    pickled = pickle.dumps([b"." + text, b"." + text[:6] + noise, STATE])
+    assert purecrf.load(pickled) == purecrf.load(MODEL)
+
+
 def test_pickles_from_python_2():
     data, key = MODEL.read_bytes(), b"__FILE_RESOURCE_DATA__"
     text = b"(dp0\nS'" + key + b"'\np1\nS" + repr(data)[1:].encode() + b"\np2\ns."

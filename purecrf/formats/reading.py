@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, BinaryIO
 
 from .. import limits
@@ -14,6 +15,8 @@ _CHUNK = 2**20
 _MAP_FROM = 4 * 2**20  # smaller files are read; mapping larger ones keeps start-up flat
 _HOLD_BYTES = 64 * 2**20  # past this, compressed data is first measured without being kept
 _PIECE = 2**14  # of compressed input; small, since what follows each stream's end is copied
+_PICKLE = b"\x80"  # how one starts, from protocol 2
+_TRIES = 100  # places that look compressed; chance gives about one in 3 MiB
 
 # No CRF++ model starts like these. It may start with "x", so zlib is known by two bytes.
 _MAGIC = {
@@ -57,7 +60,7 @@ def read_all(file: BinaryIO | io.BufferedIOBase) -> bytes:
 
 def decompressed(data: Any) -> Any:
     """What compressed data holds. Other data is returned as it is."""
-    kind = next((kind for kind, magic in _MAGIC.items() if data[:6].startswith(magic)), None)
+    kind = _kind(data, 0)
     if kind is None:
         return data
     start, damage = _decompressor(kind)
@@ -76,6 +79,42 @@ def decompressed(data: Any) -> Any:
                 f"{limits.LZMA_BYTES >> 20} MiB; if it is not damaged, decompress it with `xz -d`"
             ) from None
         raise ModelError(f"damaged {kind} data: {error}") from None
+
+
+def refuse_compressed_dump(data: bytes) -> None:
+    """Refuse a plain pickle that a compressed one follows, since that may hide a CRF."""
+    import re
+
+    magics = b"|".join(re.escape(magic) for magics in _MAGIC.values() for magic in magics)
+    # A pickle ends in a full stop. Arrays can match by chance, so each match is tried.
+    for found in islice(re.finditer(rb"\.(?:%s)" % magics, data), _TRIES):
+        at = found.start() + 1
+        kind = str(_kind(data, at))
+        if _holds_pickle(data[at : at + _CHUNK], kind):
+            raise _mixed("uncompressed", kind)
+
+
+def _holds_pickle(data: bytes, kind: str) -> bool:
+    try:
+        start, damage = _decompressor(kind)
+    except ModelError:  # nothing here can tell
+        return False
+    try:
+        return bool(start().decompress(data, 1) == _PICKLE)
+    except damage:
+        return False
+
+
+def _kind(data: Any, at: int) -> str | None:
+    head = data[at : at + 6]
+    return next((kind for kind, magic in _MAGIC.items() if head.startswith(magic)), None)
+
+
+def _mixed(first: str | None, second: str) -> ModelError:
+    return ModelError(
+        f"the file mixes {first} and {second} data; give every dump to one file "
+        "the same compression, or save the CRF alone"
+    )
 
 
 def _decompressor(kind: str) -> tuple[Callable[[], Any], type[Exception]]:
@@ -113,6 +152,9 @@ def _expanded(data: Any, start: Callable[[], Any]) -> Iterator[bytes]:
         if stream is None:
             if not (piece := piece.lstrip(b"\0")):  # zeros may pad a stream
                 continue
+            first, kind = _kind(data, 0), _kind(data, at - len(piece))
+            if kind != first and (kind or piece.startswith(_PICKLE)):
+                raise _mixed(first, kind or "uncompressed")
             stream = start()
         while not stream.eof and (chunk := stream.decompress(piece, _CHUNK)):
             yield chunk
