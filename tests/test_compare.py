@@ -163,11 +163,12 @@ def test_a_difference_is_shown_with_its_line():
     printed = (FIXTURES / "constant.plain.out").read_text("utf-8").split("\n")
     at = printed.index("") + 1
     token, label = printed[at].split("\t")[::3]
-    printed[at] = printed[at].removesuffix(label) + "OTHER"
+    other = "I-VP" if label == "O" else "O"
+    printed[at] = printed[at].removesuffix(label) + other
     done = run("compare", *CRFPP, "--against-output=-", stdin="\n".join(printed))
     assert done.returncode == 3
     assert f"line {at + 1}\n  position 0 {token!r}: ours {label} (" in done.stdout.decode()
-    assert "theirs OTHER" in done.stdout.decode()
+    assert f"theirs {other}\n" in done.stdout.decode()
 
 
 @pytest.mark.parametrize(
@@ -178,6 +179,12 @@ def test_a_difference_is_shown_with_its_line():
         (lambda blocks: [*blocks, blocks[0]], "goes on after the input has ended"),
         (lambda blocks: [blocks[0].partition("\n")[2], *blocks[1:]], "labels for the"),
         (lambda blocks: ["x" + blocks[0], *blocks[1:]], "is not"),
+        (lambda blocks: [blocks[0].replace("\tD\t", "\tN\t"), *blocks[1:]], "'N' is not 'D'"),
+        (lambda blocks: [blocks[0].replace("every", "O"), *blocks[1:]], "'O' is not 'every'"),
+        (lambda blocks: [blocks[0].replace("every", "D"), *blocks[1:]], "'D' is not 'every'"),
+        (lambda blocks: [blocks[0].replace("D\tB-NP", "D\tO"), *blocks[1:]], "'O' is not 'B-NP'"),
+        (lambda blocks: [blocks[0][:-1], *blocks[1:]], "the model has no label"),
+        (lambda blocks: ['{"labels": ["OTHER"]}'], "has no label 'OTHER'"),
         (lambda blocks: [blocks[0] + "/0.5", *blocks[1:]], "others have none"),
         (lambda blocks: [re.sub("(?m)$", "/0.5", blocks[0]), *blocks[1:]], "others have none"),
         (lambda blocks: [block.replace("\t", " ") for block in blocks], "parted by tabs"),
@@ -188,6 +195,23 @@ def test_output_that_does_not_line_up(change, message):
     blocks = (FIXTURES / "constant.plain.out").read_text("utf-8").strip().split("\n\n")
     args = ("compare", *CRFPP, "--against-output=-", "--max-differing=99")
     assert message in failure(*args, stdin="\n\n".join(change(blocks)))
+
+
+@pytest.mark.parametrize("rows", ["the D\nriver N\n", "the D\nriver N\n\nthe D\n"])
+def test_output_cut_among_the_marginals(rows, tmp_path):
+    (tmp_path / "rows").write_text(rows)
+    args = (*CRFPP[:2], tmp_path / "rows")
+    printed = output("tag", *args, "-v2").rpartition(b"\t")[0]
+    assert "cut short" in failure("compare", *args, "--against-output=-", stdin=printed)
+
+
+@pytest.mark.parametrize("layout", ["columns", "crfsuite"])
+def test_reference_labels_beside_columns(layout, tmp_path):
+    (tmp_path / "labelled").write_text("the D B-NP\nriver N NEW\n")
+    (tmp_path / "bare").write_text("the D\nriver N\n")
+    printed = output("tag", *CRFPP[:2], tmp_path / "labelled", "-r", "--output-format", layout)
+    for name in ["labelled", "bare"] if layout == "columns" else ["labelled"]:
+        assert compared(*CRFPP[:2], tmp_path / name, "--against-output=-", stdin=printed)[0] == 0
 
 
 def test_against_a_model(tmp_path):

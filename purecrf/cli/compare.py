@@ -89,9 +89,12 @@ def _from_output(
         if len(printed.answer.labels) != len(example.items):
             counts = f"{len(printed.answer.labels)} labels for the {len(example.items)} items"
             raise printed.record.error(f"{counts} at {place}")
-        for token, cells in zip(printed.tokens, example.cells):
-            if cells and token not in cells and token not in tagger.labels:  # or a reference label
-                raise printed.record.error(f"{brief(token)} is not {brief(cells[0])} at {place}")
+        for echoed, cells in zip(printed.echoed, example.cells):
+            if len(echoed) == 1 and echoed[0] in (*cells[-1:], *tagger.labels):
+                continue  # a reference label, as `crfsuite tag -r` prints it
+            for theirs, ours in zip(echoed, cells):
+                if theirs != ours:
+                    raise printed.record.error(f"{brief(theirs)} is not {brief(ours)} at {place}")
         yield example, printed.answer
     if extra := next(outputs, None):
         raise extra.record.error("the output goes on after the input has ended")

@@ -19,22 +19,29 @@ _HEADING = re.compile(rf"# (?:\d+ )?{_NUMBER}|@(?:score|probability)(?:\t{_NUMBE
 _RUNNER_UP = re.compile(rf"# [1-9]\d* {_NUMBER}")
 # Comparing only the labels there would let damaged output pass.
 _UNEVEN = "some labels have a confidence and others have none; is the output cut short?"
+_UNEVEN_MARGINALS = "some rows have all marginals and others do not; is the output cut short?"
 
 
 class Printed(NamedTuple):
     record: Record
     answer: Answer
-    tokens: Sequence[str]  # if the output repeats its input
+    echoed: Sequence[Sequence[str]]  # for each item, the columns before its label
+    has_marginals: bool = False
 
 
 def read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed]:
     """The best labelling of each sequence that is not empty."""
-    had_confidences = None
+    first = None
     for printed in _sequences(path, encoding, labels):
-        has_confidences = printed.answer.confidences is not None
-        if had_confidences not in (None, has_confidences):
+        first = first or printed
+        if (printed.answer.confidences is None) != (first.answer.confidences is None):
             raise printed.record.error(_UNEVEN)
-        had_confidences = has_confidences
+        if printed.has_marginals != first.has_marginals:
+            raise printed.record.error(_UNEVEN_MARGINALS)
+        for label in printed.answer.labels:
+            if label not in labels:
+                cause = "is the output cut short, or from another model?"
+                raise printed.record.error(f"the model has no label {brief(label)}; {cause}")
         yield printed
 
 
@@ -59,7 +66,8 @@ def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Prin
 
 
 def _from_rows(record: Record, rows: list[list[str]], labels: Sequence[str]) -> Printed:
-    found, confidences, tokens = [], [], []
+    found, confidences, echoed = [], [], []
+    has_marginals = set()
     for cells in rows:
         marginals = dict(_label_and_probability(cell, labels) for cell in cells[-len(labels) :])
         if len(cells) > len(labels) and None not in map(marginals.get, labels):  # -v2, or -l
@@ -71,11 +79,14 @@ def _from_rows(record: Record, rows: list[list[str]], labels: Sequence[str]) -> 
             raise record.error(f"{brief(label)} is not a label; columns must be parted by tabs")
         found.append(label)
         confidences.append(marginals.get(label) if confidence is None else confidence)
-        tokens += cells[:-1][:1]
+        echoed.append(cells[:-1])
+        has_marginals.add(bool(marginals))
     known = [confidence for confidence in confidences if confidence is not None]
     if 0 < len(known) < len(found):
         raise record.error(_UNEVEN)
-    return Printed(record, Answer(found, known or None), tokens)
+    if len(has_marginals) > 1:
+        raise record.error(_UNEVEN_MARGINALS)
+    return Printed(record, Answer(found, known or None), echoed, has_marginals.pop())
 
 
 def _label_and_probability(cell: str, labels: Sequence[str]) -> tuple[str, float | None]:
@@ -90,7 +101,8 @@ def _from_json(record: Record) -> Printed:
         if isinstance(labels, list) and all(isinstance(label, str) for label in labels):
             if confidences is not None:
                 confidences = [float(confidences[t]) for t in range(len(labels))]
-            return Printed(record, Answer(labels, confidences), list(data.get("tokens", ())))
+            echoed = [[token] for token in data.get("tokens", ())]
+            return Printed(record, Answer(labels, confidences), echoed)
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         pass
     raise record.error('expected a JSON object with "labels", as `purecrf tag` writes')
