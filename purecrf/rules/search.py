@@ -123,4 +123,4 @@ class Search:
 
     def _names(self) -> str:
         names = [rule.name for rule in self._active]
-        return ", ".join([*names, "`allowed` (or a score of -inf)"] if self._choices else names)
+        return ", ".join([*names, "`allowed`"] if self._choices else names)
