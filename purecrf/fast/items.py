@@ -105,7 +105,7 @@ class _Level:
     def _named_total(self, item: dict[Any, Any]) -> int:
         """The same sum. Building each name is slower than a hit, but far quicker than a miss."""
         names, entries, prefix = self._names, self.entries, self._prefix
-        known, terms = names.known, names.terms
+        known, lookup = names.known, names.terms.get
         total, count = 0, len(item)
         missed, fractions = [], []
         for key, value in item.items():
@@ -128,8 +128,8 @@ class _Level:
                 except (KeyError, TypeError):
                     missed.append((key, value))
                 continue
-            if name in terms:
-                total += terms[name]
+            if (term := lookup(name)) is not None:
+                total += term
             elif name in known or "\0" in name:
                 total += names.term(attribute_name(name, ""))
         if fractions:
