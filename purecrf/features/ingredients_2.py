@@ -24,13 +24,13 @@ COLUMNS = (
 )
 
 _DECIMAL = r"\d+(?:[.,]\d+)?"
-_PRICE = rf"[$£€¥₹] ?(?:{_DECIMAL}|\.\d+)|(?<![\d.,]){_DECIMAL} ?[€¢]"
-_PERCENT = rf"(?<![\d.,]){_DECIMAL} ?%"
-_TIMES = r"(?<![^\s(,])(?<!\d )[x×] ?\d{1,3}(?=\s*(?:[,;()]|$))"  # onion x2, but not 9 x 13
+_PRICE = rf"[$£€¥₹]\s?(?:{_DECIMAL}|\.\d+)|(?<![\d.,]){_DECIMAL}\s?[€¢]"
+_PERCENT = rf"(?<![\d.,]){_DECIMAL}\s?%"
+_TIMES = r"(?<![^\s(,])(?<!\d )[x×]\s?\d{1,3}(?=\s*(?:[,;()]|$))"  # onion x2, but not 9 x 13
 _FRACTION = r"\d+[/⁄∕]\d+(?:st|nd|rd|th)s?\b"  # 1/4th
 _WITH_COMMAS = r"(?<![\d,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+,\d\d?)(?![\d/⁄∕]|,\d)"
 _SPECIAL = rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_PERCENT}|{_TIMES}|{_FRACTION}|{_WITH_COMMAS})"
-_TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}".replace(" ?", r"\s?"), re.IGNORECASE)
+_TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
 DIGITS = ("integer", "fraction", "decimal")
 _PHRASE_MARKS = frozenset(",;()")
@@ -48,10 +48,16 @@ def tokenize(text: str) -> list[tuple[int, int]]:
         if mark in first.BULLETS or category(mark) == "So":
             start = opening[1]
     numbered = _LIST_NUMBER.match(text, start)
-    if numbered and UNITS.get(numbered[1].lower(), "--")[1] != "measure":  # but "2. cups flour"
+    if numbered and not _is_quantity(numbered):
         start = numbered.end()
     matches = islice(_TOKEN.finditer(text, start), limits.SEQUENCE_ITEMS + 1)
     return [match.span() for match in matches]
+
+
+def _is_quantity(numbered: re.Match[str]) -> bool:
+    """What looks like a list's number is a quantity in "2. cups flour"."""
+    word = numbered[1].lower()
+    return word in UNITS and UNITS[word][1] == "measure"
 
 
 def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
