@@ -85,6 +85,7 @@ def amounts(line):
         ("3x eggs", "3", "eggs"),
         ("quarter of a cabbage", "1/4", "cabbage"),
         ("a) 2 eggs", "2", "eggs"),
+        ("1/4 cup A.1. Supreme Garlic Steak Sauce", "1/4 cup", "A.1. Supreme Garlic Steak Sauce"),
         ("1 lb 80/20 ground beef", "1 pound", "80/20 ground beef"),
         ('1 9" pie crust', "1; 9 inch", "pie crust"),
         ("1 red and 1 yellow bell pepper", "1; 1", "red bell pepper; yellow bell pepper"),

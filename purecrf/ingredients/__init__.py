@@ -14,6 +14,7 @@ from ..result import Result
 from ..tagger import Tagger
 from .amounts import Amount, read_amounts
 from .names import read_names
+from .repairs import label_amounts, repair_labels
 from .words import Line
 
 __all__ = ["Amount", "Ingredient", "parse"]
@@ -28,8 +29,9 @@ class Ingredient:
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], result: Result) -> None:
         line = Line(text, spans, result.labels)
         self.text = text
-        # First, since it takes words such as "a" from the comment.
-        self.amounts = read_amounts(line)
+        repair_labels(line)
+        self.amounts, taken = read_amounts(line)
+        label_amounts(line, taken)
         self.names = read_names(line)
         self.size = _field(line, "SIZE")
         self.preparation = _field(line, "PREP")

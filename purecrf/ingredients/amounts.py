@@ -5,16 +5,9 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple, Optional
 
-from ..features.ingredients_2_words import UNITS
 from .numbers import ARTICLES, RANGE_WORDS, read_added_fraction, read_quantity
+from .units import is_certain_unit, is_plural, read_unit
 from .words import NAME_LABELS, Line
-
-_OTHER_SPELLINGS = {"in": "inch", '"': "inch", "ct": "count"}
-# The model labels these as part of a unit, as in "1 heaped tbsp", but they are none themselves.
-_ADJECTIVES = frozenset(
-    """big fat fine full generous good healthy heaped heaping large level lg long md medium
-    miniature or per plump rounded scant sm small thick thin to very whole""".split()
-)
 
 
 class Amount(NamedTuple):
@@ -33,66 +26,70 @@ class _Draft:
         self.positions = positions
 
 
-def read_amounts(line: Line) -> list[Amount]:
-    """The amounts, in the order in which they begin. Their tokens lose any other label."""
-    drafts: list[_Draft] = []
-    waiting: list[_Draft] = []  # for a unit. In "1 (14 oz) can", 14 takes oz, and then 1 takes can.
-    adjectives: list[int] = []  # such as "heaped", which go into the text of the next amount
-    i = 0
-    while i < len(line.labels):
-        end = i + 1
-        if line.labels[i] == "UNIT":
-            unit, end = _read_unit(line, i)
-            if unit is None:
-                adjectives.append(i)
-            else:
-                if not waiting:  # "pinch of salt" is one pinch, but "sprigs of mint" are uncounted
-                    one = None if _is_plural(line.words[end - 1]) else Fraction(1)
-                    drafts.append(_Draft(one, one, []))
-                draft = waiting.pop() if waiting else drafts[-1]
-                draft.unit = unit
-                if line.word(end) == "and" and draft.low and draft.low == draft.high:
-                    part, after = read_added_fraction(line, end)
-                    draft.low = draft.high = draft.low + part
-                    line.labels[end:after] = ["QTY"] * (after - end)
-                    end = after
-                    _drop_fillers(line, end)
-                draft.positions += [*adjectives, *range(i, end)]
-                adjectives = []
-        elif (line.labels[i] == "QTY" or not drafts) and _starts_quantity(line, i, not drafts):
-            low, high, end = read_quantity(line, i)
-            if line.word(end) in ARTICLES and line.label(end + 1) == "UNIT":  # half a cup
-                end += 1
-            _relabel_after_quantity(line, end)
-            drafts.append(_Draft(low, high, [*adjectives, *range(i, end)]))
-            waiting.append(drafts[-1])
-            line.labels[i:end] = ["QTY"] * (end - i)
-            adjectives = []
-        elif line.labels[i] == "QTY":  # a word that is no number
-            line.labels[i] = "COMMENT"
-        i = end
-    for i in adjectives:
-        line.labels[i] = "COMMENT"
-    return [
-        Amount(draft.low, draft.high, draft.unit, " ".join(_text(line, draft.positions)))
-        for draft in _with_ranges_joined(drafts, line)
-    ]
+def read_amounts(line: Line) -> tuple[list[Amount], list[int]]:
+    """The amounts, in the order in which they begin, and the positions of all their tokens."""
+    amounts, taken = [], []
+    for draft in _with_ranges_joined(_Reader(line).read(), line):
+        text = " ".join(_text(line, draft.positions))
+        amounts.append(Amount(draft.low, draft.high, draft.unit, text))
+        taken += draft.positions
+    return amounts, taken
 
 
-def _relabel_after_quantity(line: Line, i: int) -> None:
-    is_measure = line.kind(i) == "measure" and line.word(i + 1) != "-"  # but not "2 T - bones"
-    if is_measure or (line.word(i) == '"' and line.words.count('"') == 1):  # inches, not a quote
-        line.labels[i] = "UNIT"
-    elif line.label(i) != "UNIT":
-        _drop_fillers(line, i)
+class _Reader:
+    """One pass over a line. Each `_take` method returns the position after what it took."""
 
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        self.drafts: list[_Draft] = []
+        # Those with no unit yet. In "1 (14 oz) can", 14 takes oz, and then 1 takes can.
+        self.waiting: list[_Draft] = []
+        self.adjectives: list[int] = []  # such as "heaped", for the text of the next amount
 
-def _drop_fillers(line: Line, i: int) -> None:
-    """Words that only lead from a quantity to its food: "3 x eggs", "half of a lemon"."""
-    while line.word(i) in ("x", "of", *ARTICLES) and line.word(i + 1) != "-":
-        if line.labels[i] in NAME_LABELS:
-            line.labels[i] = "COMMENT"
-        i += 1
+    def read(self) -> list[_Draft]:
+        line, end = self.line, 0
+        for i, label in enumerate(line.labels):
+            if i < end:
+                continue
+            if label == "UNIT":
+                end = self._take_unit(i)
+            elif (label == "QTY" or not self.drafts) and _starts_quantity(line, i, not self.drafts):
+                end = self._take_quantity(i)
+        return self.drafts
+
+    def _take_quantity(self, i: int) -> int:
+        line = self.line
+        low, high, end = read_quantity(line, i)
+        if line.word(end) in ARTICLES and line.label(end + 1) == "UNIT":  # half a cup
+            end += 1
+        draft = _Draft(low, high, self._positions(i, end))
+        self.drafts.append(draft)
+        self.waiting.append(draft)
+        return self._take_unit(end) if is_certain_unit(line, end) else end
+
+    def _take_unit(self, i: int) -> int:
+        line = self.line
+        unit, end = read_unit(line, i)
+        if unit is None:
+            self.adjectives.append(i)
+            return end
+        if self.waiting:
+            draft = self.waiting.pop()
+        else:  # "pinch of salt" is one pinch, but "sprigs of mint" are uncounted
+            one = None if is_plural(line.words[end - 1]) else Fraction(1)
+            draft = _Draft(one, one, [])
+            self.drafts.append(draft)
+        if line.word(end) == "and" and draft.low and draft.low == draft.high:
+            part, end = read_added_fraction(line, end)
+            draft.low = draft.high = draft.low + part
+        draft.unit = unit
+        draft.positions += self._positions(i, end)
+        return end
+
+    def _positions(self, start: int, end: int) -> list[int]:
+        """These tokens, after the adjectives that led up to them."""
+        positions, self.adjectives = [*self.adjectives, *range(start, end)], []
+        return positions
 
 
 def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:
@@ -110,39 +107,6 @@ def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:
     )
 
 
-def _read_unit(line: Line, i: int) -> tuple[str | None, int]:
-    """The name of the unit at this token, if it is one, and the position after it."""
-    word = line.words[i]
-    if word in ("fl", "fluid"):
-        at = i + 1 + (line.word(i + 1) == ".")
-        if line.word(at) in UNITS and UNITS[line.word(at)][0] == "ounce":
-            return "fluid ounce", at + 1
-    for spelling in ("tbsp" if line.typed[i] == "T" else word, word.split("-")[0]):  # inch-thick
-        if spelling in UNITS:
-            return UNITS[spelling][0], i + 1
-        if spelling in _OTHER_SPELLINGS:
-            return _OTHER_SPELLINGS[spelling], i + 1
-    is_adjective = word in _ADJECTIVES or word.endswith(("-size", "-sized", "-thin", "-cut"))
-    if (
-        is_adjective
-        or line.label(i + 1) == "UNIT"
-        or not word[0].isalpha()
-        or line.kinds[i] == "number"
-    ):
-        return None, i + 1
-    return _singular(word), i + 1
-
-
-def _is_plural(word: str) -> bool:
-    return len(word) > 3 and word != _singular(word)
-
-
-def _singular(word: str) -> str:
-    if word.endswith(("ches", "shes", "sses", "xes")):
-        return word[:-2]
-    return word if word.endswith("ss") else word.removesuffix("s")
-
-
 def _with_ranges_joined(drafts: list[_Draft], line: Line) -> list[_Draft]:
     """A range may repeat its unit, as 200g-250g does."""
     joined = drafts[:1]
@@ -158,7 +122,6 @@ def _with_ranges_joined(drafts: list[_Draft], line: Line) -> list[_Draft]:
         ):
             last.high = draft.high
             last.positions += [between, *draft.positions]
-            line.labels[between] = "QTY"
         else:
             joined.append(draft)
     return joined

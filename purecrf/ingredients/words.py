@@ -1,12 +1,12 @@
-"""A line's labelled tokens, corrected where their spelling leaves no doubt."""
+"""A line's labelled tokens, and the text that they cover."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ..features.ingredients import LONGEST_WORD, spelling
 from ..features.ingredients_2 import describe
-from ..features.ingredients_2_words import UNITS
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
@@ -18,19 +18,13 @@ class Line:
 
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> None:
         self.text = text
-        self.spans = spans
+        self.spans = list(spans)
         self.typed = [text[start:end][:LONGEST_WORD] for start, end in spans]
-        self.words = [spelling(token)[0] for token in self.typed]
-        self.kinds = [describe(token)[1] for token in self.typed]
+        described = list(map(_word_and_kind, self.typed))
+        self.words = [word for word, _ in described]
+        self.kinds = [kind for _, kind in described]
         self.labels = list(labels)
         self.has_each = False  # as in "1 tsp each salt and pepper"
-        for i, kind in enumerate(self.kinds):
-            if (
-                kind in ("price", "times", "percent", ".")
-                or self.words[i] == "each"
-                or self.typed[i] in _BLENDS
-            ):
-                self.labels[i] = self._corrected(i)
 
     def word(self, i: int) -> str:
         return self.words[i] if 0 <= i < len(self.words) else ""
@@ -40,24 +34,6 @@ class Line:
 
     def label(self, i: int) -> str:
         return self.labels[i] if 0 <= i < len(self.labels) else ""
-
-    def _corrected(self, i: int) -> str:
-        kind, label = self.kinds[i], self.labels[i]
-        if kind == "price":
-            return "COMMENT"
-        if kind == "times":
-            return "QTY"
-        if (kind == "percent" or self.typed[i] in _BLENDS) and label in ("QTY", "UNIT"):
-            return "B_NAME_TOK" if self.label(i + 1) in NAME_LABELS else "COMMENT"
-        if self.words[i] == "." and self.word(i - 1) in UNITS:  # as in "tsp."
-            return "PUNC"
-        if self.words[i] == "each" and self.label(i - 1 - (self.word(i - 1) == ".")) in (
-            "QTY",
-            "UNIT",
-        ):
-            self.has_each = self.has_each or self.label(i + 1) in (*NAME_LABELS, "PREP")
-            return "COMMENT"
-        return label
 
     def pieces(self, positions: Sequence[int]) -> list[str]:
         """The text of these tokens. Those with only punctuation between them are one piece."""
@@ -82,3 +58,8 @@ class Line:
             if text.rfind(opening) > text.rfind(closing):
                 text += closing
         return text
+
+
+@lru_cache(maxsize=8192)
+def _word_and_kind(token: str) -> tuple[str, str]:
+    return spelling(token)[0], "percent" if token in _BLENDS else describe(token)[1]
