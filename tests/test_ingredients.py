@@ -94,6 +94,21 @@ def amounts(line):
             "1 tablespoon",
             "red wine vinegar; balsamic vinegar",
         ),
+        # A count and a size, or a range.
+        ("1-15 oz can beans", "1 can; 15 ounce", "beans"),
+        ("2 - 400g tins tomatoes", "2 tin; 400 gram", "tomatoes"),
+        ("2-8 ounce packages cream cheese", "2 package; 8 ounce", "cream cheese"),
+        ("2-4 oz. cans green chiles", "2 can; 4 ounce", "green chiles"),
+        ("1-14-ounce can tomatoes", "1 can; 14 ounce", "tomatoes"),
+        ("2-14 1/2 oz cans broth", "2 can; 29/2 ounce", "broth"),
+        ("1-12 fl oz bottle beer", "1 bottle; 12 fluid ounce", "beer"),
+        ("2-8 oz blocks cheddar", "2 block; 8 ounce", "cheddar"),
+        ("2-10 inch tortillas", "2; 10 inch", "tortillas"),
+        ("2-3 oz cheese", "2 to 3 ounce", "cheese"),
+        ("14-16 oz can tomatoes", "14 to 16 ounce; 1 can", "tomatoes"),
+        ("1-2 lb bag carrots", "1 to 2 pound; 1 bag", "carrots"),
+        ("2-6 cans beer", "2 to 6 can", "beer"),
+        ("2 4-8 oz cans tuna", "2 can; 4 to 8 ounce", "tuna"),
     ],
 )
 def test_a_line(line, expected, names):
@@ -162,6 +177,7 @@ def test_a_whole_record():
     assert pickle.loads(pickle.dumps(record)) == record != parse("2 onions")
     assert 0 < record.confidence < 1
     assert parse("a pinch of salt").comment is None
+    assert parse("1-15 oz can beans").comment is None
     assert parse("1 (14 oz) can chopped tomatoes, drained").amounts[0].text == "1 can"
 
 

@@ -9,11 +9,13 @@ from functools import lru_cache
 from typing import NamedTuple, Optional
 
 from ..features.ingredients_2_words import DENOMINATORS, MULTIPLES, NUMBERS
+from .units import is_plural
 from .words import NAME_LABELS, Line
 
 ARTICLES = ("a", "an")
 RANGE_WORDS = ("-", "to", "or")
 _MULTIPLES = {**MULTIPLES, "doz": 12}
+_LARGEST_COUNT = 12  # of containers: "50-100g bags" is a range
 _LONGEST_NUMBER = 20  # characters; anything longer is not a quantity of food
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
@@ -36,14 +38,27 @@ def read_quantity(line: Line, start: int) -> Quantity:
     )
     if low is not None and is_range and _is_numeric(line, second):
         other, after = _number(line, second)
-        is_count_and_size = line.word(end) == "-" and line.word(after) == "-"  # 1-14-ounce can
-        if other is not None and not (is_count_and_size and other > 4 * low):
+        may_count = line.word(end) == "-" and line.kind(start - 1) not in ("digits", "number")
+        if other is not None and not (may_count and _are_count_and_size(line, low, other, after)):
             low, high, end = min(low, other), max(low, other), after
     multiple = end + (line.word(end) in ARTICLES)  # half a dozen
     if low is not None and high is not None and line.word(multiple) in _MULTIPLES:
         factor = _MULTIPLES[line.word(multiple)]
         low, high, end = low * factor, high * factor, multiple + 1
     return Quantity(low, high, end)
+
+
+def _are_count_and_size(line: Line, count: Fraction, size: Fraction, i: int) -> bool:
+    """As in "2-8 oz cans", whose unit is at `i`. A range's ends are closer: "14-16 oz can"."""
+    if count > _LARGEST_COUNT or size <= 2:
+        return False
+    holder = i
+    while line.kind(holder) in ("measure", "length") or line.word(holder) in ("-", ".", "fl"):
+        holder += 1
+    if holder > i and line.kind(holder) in ("container", "portion"):
+        is_several = line.kinds[holder] == "container" and is_plural(line.words[holder])
+        return size >= (2 if is_several else 3) * count
+    return (line.word(i) == "-" or line.kind(i) == "length") and size > 4 * count  # 1-9 inch crust
 
 
 def read_added_fraction(line: Line, i: int) -> tuple[Fraction, int]:

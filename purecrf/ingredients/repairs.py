@@ -28,7 +28,7 @@ def label_amounts(line: Line, taken: list[int]) -> None:
     labels = line.labels
     for i, label in enumerate(labels):
         if label in _AMOUNT_LABELS:
-            labels[i] = "COMMENT"
+            labels[i] = "PUNC" if line.words[i] == "-" else "COMMENT"
     for i in taken:
         labels[i] = "QTY"
     for i in taken:
