@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, Optional
 
+from ..features.ingredients_2 import describe
 from ..features.ingredients_2_words import DENOMINATORS, MULTIPLES, NUMBERS
 from .units import is_plural
 from .words import NAME_LABELS, Line
@@ -91,7 +92,8 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     joiner = line.word(end) if line.word(end) in ("-", "and", "&", "+") else ""
     at = end + bool(joiner)
     if line.kind(at) == "digits":
-        is_fraction = line.words[at] == "<fraction>" and (joiner or line.kinds[i] == "digits")
+        shape = describe(line.typed[at])[0][1]
+        is_fraction = shape == "fraction" and (joiner or line.kinds[i] == "digits")
         part, after = from_digits(line.typed[at]) if is_fraction else None, at + 1
     else:
         part, after = _from_words(line, at) if joiner in ("and", "&") else (None, at)
