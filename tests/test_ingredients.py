@@ -109,6 +109,23 @@ def amounts(line):
         ("1-2 lb bag carrots", "1 to 2 pound; 1 bag", "carrots"),
         ("2-6 cans beer", "2 to 6 can", "beer"),
         ("2 4-8 oz cans tuna", "2 can; 4 to 8 ounce", "tuna"),
+        # A count after its food.
+        ("Garlic cloves x3", "3 clove", "Garlic"),
+        ("Tin of tomatoes x2", "2 tin", "tomatoes"),
+        ("400g tin tomatoes x2", "400 gram; 2 tin", "tomatoes"),
+        ("Onions x2 chopped", "2", "Onions"),
+        ("Onions x 2 chopped", "2", "Onions"),
+        ("Onion x2.", "2", "Onion"),
+        ("Onion 2x", "2", "Onion"),
+        ("Onion (2×), chopped", "2", "Onion"),
+        ("Onions, chopped, x2.", "2", "Onions"),
+        ("Onions x2-3", "2 to 3", "Onions"),
+        ("Lemon x 1 1/2", "3/2", "Lemon"),
+        ("Milk x2 cups", "2 cup", "Milk"),
+        ("tomatoes 2x tins", "2 tin", "tomatoes"),
+        ("1 cup powdered sugar 10x", "1 cup", "powdered sugar 10x"),
+        ("tomatoes x2 tins", "2 tin", "tomatoes"),
+        ("Chicken breast 200g x2", "200 gram; 2", "Chicken breast"),
     ],
 )
 def test_a_line(line, expected, names):

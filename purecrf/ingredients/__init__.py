@@ -13,6 +13,7 @@ from ..formats.bundled import read_ingredient_model
 from ..result import Result
 from ..tagger import Tagger
 from .amounts import Amount, read_amounts
+from .joins import join_tokens
 from .names import read_names
 from .repairs import label_amounts, repair_labels
 from .words import Line
@@ -29,6 +30,7 @@ class Ingredient:
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], result: Result) -> None:
         line = Line(text, spans, result.labels)
         self.text = text
+        join_tokens(line)
         repair_labels(line)
         self.amounts, taken = read_amounts(line)
         label_amounts(line, taken)

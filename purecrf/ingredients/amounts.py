@@ -44,6 +44,7 @@ class _Reader:
         self.drafts: list[_Draft] = []
         # Those with no unit yet. In "1 (14 oz) can", 14 takes oz, and then 1 takes can.
         self.waiting: list[_Draft] = []
+        self.uncounted: _Draft | None = None  # the latest unit that came with no number
         self.adjectives: list[int] = []  # such as "heaped", for the text of the next amount
 
     def read(self) -> list[_Draft]:
@@ -62,6 +63,11 @@ class _Reader:
         low, high, end = read_quantity(line, i)
         if line.word(end) in ARTICLES and line.label(end + 1) == "UNIT":  # half a cup
             end += 1
+        if self.uncounted and line.kinds[i] == "times" and line.label(end) != "UNIT":
+            draft, self.uncounted = self.uncounted, None  # "tin of tomatoes x2" is two tins
+            draft.low, draft.high = low, high
+            draft.positions += self._positions(i, end)
+            return end
         draft = _Draft(low, high, self._positions(i, end))
         self.drafts.append(draft)
         self.waiting.append(draft)
@@ -77,7 +83,7 @@ class _Reader:
             draft = self.waiting.pop()
         else:  # "pinch of salt" is one pinch, but "sprigs of mint" are uncounted
             one = None if is_plural(line.words[end - 1]) else Fraction(1)
-            draft = _Draft(one, one, [])
+            draft = self.uncounted = _Draft(one, one, [])
             self.drafts.append(draft)
         if line.word(end) == "and" and draft.low and draft.low == draft.high:
             part, end = read_added_fraction(line, end)

@@ -93,7 +93,7 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     at = end + bool(joiner)
     if line.kind(at) == "digits":
         shape = describe(line.typed[at])[0][1]
-        is_fraction = shape == "fraction" and (joiner or line.kinds[i] == "digits")
+        is_fraction = shape == "fraction" and (joiner or line.kinds[i] in ("digits", "times"))
         part, after = from_digits(line.typed[at]) if is_fraction else None, at + 1
     else:
         part, after = _from_words(line, at) if joiner in ("and", "&") else (None, at)
@@ -148,7 +148,7 @@ def from_digits(token: str) -> Fraction | None:
     """One token's value: 12, 1.5, 1,5, 1,200, 3/4, 1½, 1/4th or x2."""
     if len(token) > _LONGEST_NUMBER:
         return None
-    digits = token.lower().lstrip("x×").rstrip("stndrh").strip().replace("⁄", "/").replace("∕", "/")
+    digits = token.lower().strip("x×").rstrip("stndrh").strip().replace("⁄", "/").replace("∕", "/")
     digits = digits.replace(",", "" if _THOUSANDS.fullmatch(digits) else ".")
     try:
         if digits[-1].isdecimal():

@@ -49,6 +49,8 @@ def _price(line: Line, i: int) -> None:
 
 def _times(line: Line, i: int) -> None:
     line.labels[i] = "QTY"
+    if line.kind(i + 1) in ("container", "portion"):  # tomatoes x2 tins
+        line.labels[i + 1] = "UNIT"
 
 
 def _percentage(line: Line, i: int) -> None:

@@ -35,6 +35,15 @@ class Line:
     def label(self, i: int) -> str:
         return self.labels[i] if 0 <= i < len(self.labels) else ""
 
+    def join(self, start: int, end: int, kind: str, label: str) -> None:
+        """Makes one token of these."""
+        span = self.spans[start][0], self.spans[end - 1][1]
+        self.spans[start:end] = [span]
+        self.typed[start:end] = [self.text[span[0] : span[1]][:LONGEST_WORD]]
+        self.words[start:end] = ["".join(self.words[start:end])]
+        self.kinds[start:end] = [kind]
+        self.labels[start:end] = [label]
+
     def pieces(self, positions: Sequence[int]) -> list[str]:
         """The text of these tokens. Those with only punctuation between them are one piece."""
         runs: list[list[int]] = []

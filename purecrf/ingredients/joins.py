@@ -1,0 +1,46 @@
+"""Joining tokens that mean one thing, such as the x and the 2 of "onions x2 chopped".
+
+The tokenizer cannot learn them, because saved models depend on it as it is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .words import NAME_LABELS, Line
+
+
+def join_tokens(line: Line) -> None:
+    if _BY_WORD.keys().isdisjoint(line.words):
+        return
+    for i in reversed(range(len(line.words))):  # since a join moves the tokens after it
+        if join := _BY_WORD.get(line.words[i]):
+            join(line, i)
+
+
+def _times(line: Line, i: int) -> None:
+    """A count after its food: "onions x2 chopped" or "onions 2x", but not "9 x 13 inch"."""
+    start = i - (line.kind(i - 1) == "digits")
+    before, after = start - 1 - (line.word(start - 1) in ("(", ",", "-")), start + 2
+    if line.label(before) not in (*NAME_LABELS, "UNIT", "PREP") or _is_size(line, before):
+        return
+    if start == i:
+        is_times = line.kind(i + 1) == "digits"
+    else:  # but "rinsed 3x" is no count, and 10X is a grade of sugar
+        is_times = (
+            line.labels[before] != "PREP"
+            and line.typed[start] != "10"
+            and not _is_size(line, after)
+            and (line.label(after) not in NAME_LABELS or line.kind(after) == "container")
+        )
+    if is_times:
+        line.join(start, after, "times", "QTY")
+
+
+def _is_size(line: Line, i: int) -> bool:
+    return line.kind(i) in ("digits", "length", '"') or line.word(i) == "in"
+
+
+_BY_WORD: dict[str, Callable[[Line, int], None]] = {
+    "x": _times,
+}
