@@ -126,6 +126,18 @@ def amounts(line):
         ("1 cup powdered sugar 10x", "1 cup", "powdered sugar 10x"),
         ("tomatoes x2 tins", "2 tin", "tomatoes"),
         ("Chicken breast 200g x2", "200 gram; 2", "Chicken breast"),
+        # Fractions in words.
+        ("a third of a cup", "1/3 cup", ""),
+        ("about a third of a cup of milk", "1/3 cup", "milk"),
+        ("an eighth of a teaspoon salt", "1/8 teaspoon", "salt"),
+        ("half of a lemon", "1/2", "lemon"),
+        ("a quarter of an onion", "1/4", "onion"),
+        ("three quarters of an onion", "3/4", "onion"),
+        ("half of a can of beans", "1/2 can", "beans"),
+        ("a half onion", "1/2", "onion"),
+        ("1 and a half onions", "3/2", "onions"),
+        ("2 and three quarters onions", "11/4", "onions"),
+        ("half and half", "", "half and half"),
     ],
 )
 def test_a_line(line, expected, names):
@@ -161,6 +173,9 @@ NUMBERS = {
     "a quarter": "1/4",
     "three quarters": "3/4",
     "two-thirds": "2/3",
+    "a third of a": "1/3",
+    "half of a": "1/2",
+    "1 and a half": "3/2",
 }
 UNITS = {
     "gram": "g gr gm grams grammes",

@@ -61,8 +61,11 @@ class _Reader:
     def _take_quantity(self, i: int) -> int:
         line = self.line
         low, high, end = read_quantity(line, i)
-        if line.word(end) in ARTICLES and line.label(end + 1) == "UNIT":  # half a cup
-            end += 1
+        article = end + (line.word(end) == "of")  # half a cup, a third of a cup
+        if line.word(article) in ARTICLES and (
+            line.label(article + 1) == "UNIT" or is_certain_unit(line, article + 1)
+        ):
+            end = article + 1
         if self.uncounted and line.kinds[i] == "times" and line.label(end) != "UNIT":
             draft, self.uncounted = self.uncounted, None  # "tin of tomatoes x2" is two tins
             draft.low, draft.high = low, high

@@ -12,6 +12,7 @@ from .numbers import ARTICLES
 from .words import NAME_LABELS, Line
 
 _AMOUNT_LABELS = ("QTY", "UNIT")
+_FRACTIONS = "third thirds quarter quarters fourth fourths eighth eighths".split()
 
 
 def repair_labels(line: Line) -> None:
@@ -63,6 +64,33 @@ def _point(line: Line, i: int) -> None:
         line.labels[i] = "PUNC"
 
 
+def _fraction(line: Line, i: int) -> None:
+    """The model often takes "a third of a cup" or "half of a lemon" for a name."""
+    start = i - (line.word(i - 1) in ARTICLES or line.kind(i - 1) == "number")
+    if line.word(start - 1) in ("and", "&") and line.kind(start - 2) in ("digits", "number"):
+        is_quantity = start < i and line.label(start - 2) == "QTY"  # 1 and a half onions
+    elif start == 0 or (start == 1 and line.labels[0] == "COMMENT"):  # about a third of a cup
+        has_article = line.words[start] in ARTICLES or line.words[start] == "one"
+        is_quantity = has_article or line.word(i + 1) in ("of", *ARTICLES)
+    else:
+        return
+    if not is_quantity:
+        return
+    line.labels[start : i + 1] = ["QTY"] * (i + 1 - start)
+    after = i + 1
+    while line.word(after) in ("of", *ARTICLES):
+        after += 1
+    if line.kind(after) == "container":
+        line.labels[after] = "UNIT"
+
+
+def _half(line: Line, i: int) -> None:
+    if line.word(i + 1) not in ("and", "&") or line.word(i + 2) != "half":
+        _fraction(line, i)
+    elif line.labels[i] == "QTY":  # half and half is a food
+        line.labels[i : i + 3] = ["B_NAME_TOK", "I_NAME_TOK", "I_NAME_TOK"]
+
+
 def _each(line: Line, i: int) -> None:
     if line.label(i - 1 - (line.word(i - 1) == ".")) in _AMOUNT_LABELS:
         line.has_each = line.has_each or line.label(i + 1) in (*NAME_LABELS, "PREP")
@@ -70,8 +98,10 @@ def _each(line: Line, i: int) -> None:
 
 
 _BY_WORD: dict[str, Callable[[Line, int], None]] = {
+    **dict.fromkeys(_FRACTIONS, _fraction),
     ".": _point,
     "each": _each,
+    "half": _half,
 }
 _BY_KIND: dict[str, Callable[[Line, int], None]] = {
     "percent": _percentage,
