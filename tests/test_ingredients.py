@@ -138,6 +138,26 @@ def amounts(line):
         ("1 and a half onions", "3/2", "onions"),
         ("2 and three quarters onions", "11/4", "onions"),
         ("half and half", "", "half and half"),
+        # Each.
+        ("1 tsp each salt, pepper, cumin", "1 teaspoon", "salt; pepper; cumin"),
+        (
+            "1 tsp each cumin, coriander, and chili powder",
+            "1 teaspoon",
+            "cumin; coriander; chili powder",
+        ),
+        ("1 cup each chopped onion, celery, carrot", "1 cup", "onion; celery; carrot"),
+        ("1 tbsp each of parsley, dill, chives, chopped", "1 tablespoon", "parsley; dill; chives"),
+        ("1 tsp each salt, pepper, to taste", "1 teaspoon", "salt; pepper"),
+        ("1 cup each milk and cream, room temperature", "1 cup", "milk; cream"),
+        ("1 each onion, carrot, leek", "1", "onion; carrot; leek"),
+        ("1 each red, green and yellow pepper", "1", "red pepper; green pepper; yellow pepper"),
+        ("2 each boneless, skinless chicken breasts", "2", "boneless, skinless chicken breasts"),
+        ("1 tsp each salt, pepper, ground cloves.", "1 teaspoon", "salt; pepper; ground cloves"),
+        ("1 tsp each salt, Italian seasoning", "1 teaspoon", "salt; Italian seasoning"),
+        ("2 ea. bone-in, skin-on chicken thighs", "2", "bone-in, skin-on chicken thighs"),
+        ("2 ea. eggs", "2", "eggs"),
+        ("2 ea chicken breasts", "2", "chicken breasts"),
+        ("1 tsp ea. salt and pepper", "1 teaspoon", "salt; pepper"),
     ],
 )
 def test_a_line(line, expected, names):

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..features.ingredients_2_words import UNITS
+from .lists import repair_each
 from .numbers import ARTICLES
 from .words import NAME_LABELS, Line
 
@@ -60,7 +61,7 @@ def _percentage(line: Line, i: int) -> None:
 
 
 def _point(line: Line, i: int) -> None:
-    if line.word(i - 1) in UNITS:  # as in "tsp."
+    if line.word(i - 1) in UNITS or line.word(i - 1) == "ea":  # as in "tsp."
         line.labels[i] = "PUNC"
 
 
@@ -91,16 +92,11 @@ def _half(line: Line, i: int) -> None:
         line.labels[i : i + 3] = ["B_NAME_TOK", "I_NAME_TOK", "I_NAME_TOK"]
 
 
-def _each(line: Line, i: int) -> None:
-    if line.label(i - 1 - (line.word(i - 1) == ".")) in _AMOUNT_LABELS:
-        line.has_each = line.has_each or line.label(i + 1) in (*NAME_LABELS, "PREP")
-        line.labels[i] = "COMMENT"
-
-
 _BY_WORD: dict[str, Callable[[Line, int], None]] = {
     **dict.fromkeys(_FRACTIONS, _fraction),
     ".": _point,
-    "each": _each,
+    "ea": repair_each,
+    "each": repair_each,
     "half": _half,
 }
 _BY_KIND: dict[str, Callable[[Line, int], None]] = {
