@@ -158,6 +158,21 @@ def amounts(line):
         ("2 ea. eggs", "2", "eggs"),
         ("2 ea chicken breasts", "2", "chicken breasts"),
         ("1 tsp ea. salt and pepper", "1 teaspoon", "salt; pepper"),
+        # Variants of one noun.
+        (
+            "1 cup beef, chicken or vegetable stock",
+            "1 cup",
+            "beef stock; chicken stock; vegetable stock",
+        ),
+        ("2 cups chicken, beef, or fish broth", "2 cup", "chicken broth; beef broth; fish broth"),
+        (
+            "1 tbsp butter, olive or vegetable oil",
+            "1 tablespoon",
+            "butter; olive oil; vegetable oil",
+        ),
+        ("2% or whole milk", "", "2% milk; whole milk"),
+        ("1 cup 1% or 2% milk", "1 cup", "1% milk; 2% milk"),
+        ("1 cup 1%, 2% or whole milk", "1 cup", "1% milk; 2% milk; whole milk"),
     ],
 )
 def test_a_line(line, expected, names):

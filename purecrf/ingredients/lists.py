@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from ..features.ingredients_2_words import ADJECTIVES
+from .units import is_plural
 from .words import NAME_LABELS, Line
 
 _ANDS = ("and", "&")
+# These stand in for the whole of what follows: "butter, olive or corn oil" has no butter oil.
+_WHOLE_FOODS = frozenset(
+    """beer broth butter dashi ghee honey juice lard margarine oil shortening stock sugar water
+    wine""".split()
+)
 _PLAIN_KINDS = frozenset(("noun", "adjective", "participle", "portion"))
 
 
@@ -66,3 +72,20 @@ def _name_food(line: Line, start: int, end: int, first_label: str) -> bool:
     if is_food:
         line.labels[start:end] = [first_label, *["I_NAME_TOK"] * (end - start - 1)]
     return is_food
+
+
+def repair_variants(line: Line, i: int) -> None:
+    """At the "or" of "beef, chicken or fish stock", where the model takes beef for a whole name."""
+    end = i
+    while line.label(end - 1) == "NAME_VAR" or line.word(end - 1) == ",":
+        end -= 1
+    if line.words[end] != "," or "NAME_VAR" not in line.labels[end:i]:
+        return
+    start = end
+    while line.label(start - 1) in ("B_NAME_TOK", "I_NAME_TOK"):
+        start -= 1
+    last = line.word(end - 1)
+    has_noun = not set(line.words[start:end]).isdisjoint(line.words[i:])  # milk, oat or soy milk
+    is_whole = has_noun or end - start > 2 or last in _WHOLE_FOODS or is_plural(last)
+    if not is_whole and set(line.labels[:start]).isdisjoint(NAME_LABELS):
+        line.labels[start:end] = ["NAME_VAR"] * (end - start)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..features.ingredients_2_words import UNITS
-from .lists import repair_each
+from .lists import repair_each, repair_variants
 from .numbers import ARTICLES
 from .words import NAME_LABELS, Line
 
@@ -58,6 +58,12 @@ def _times(line: Line, i: int) -> None:
 def _percentage(line: Line, i: int) -> None:
     if line.labels[i] in _AMOUNT_LABELS:
         line.labels[i] = "B_NAME_TOK" if line.label(i + 1) in NAME_LABELS else "COMMENT"
+    if line.word(i + 1) == "or" and line.label(i + 1) == line.label(i + 2) == "I_NAME_TOK":
+        line.labels[i + 1 : i + 3] = ["NAME_SEP", "B_NAME_TOK"]
+    after = i + 1 + (line.word(i + 1) == ",")
+    is_listed = line.word(after) == "or" or line.kind(after) == "percent"
+    if is_listed and line.labels[i] == "B_NAME_TOK" and "B_NAME_TOK" in line.labels[after:]:
+        line.labels[i] = "NAME_VAR"  # 2% or whole milk
 
 
 def _point(line: Line, i: int) -> None:
@@ -98,6 +104,7 @@ _BY_WORD: dict[str, Callable[[Line, int], None]] = {
     "ea": repair_each,
     "each": repair_each,
     "half": _half,
+    "or": repair_variants,
 }
 _BY_KIND: dict[str, Callable[[Line, int], None]] = {
     "percent": _percentage,
