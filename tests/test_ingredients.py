@@ -232,6 +232,15 @@ def test_every_way_to_write_a_number_with_every_unit(number):
             assert (amounts(line), parse(line).names) == (f"{NUMBERS[number]} {unit}", [food]), line
 
 
+@pytest.mark.parametrize(
+    "price", ["$3.99/lb", "$3.99 per lb", "$4 a pound", "£1.20/100g", "0.50$", "0,50 $", "2$/kg"]
+)
+def test_a_price_is_a_comment(price):
+    for line in (f"1 lb beef {price}", f"1 lb beef ({price})"):
+        assert (amounts(line), parse(line).names) == ("1 pound", ["beef"])
+        assert parse(line).comment == price
+
+
 def test_a_whole_record():
     record = purecrf.ingredients.parse(
         "2 large (8 oz) onions, finely chopped, for the sauce (optional)"

@@ -41,6 +41,13 @@ def _is_size(line: Line, i: int) -> bool:
     return line.kind(i) in ("digits", "length", '"') or line.word(i) == "in"
 
 
+def _price(line: Line, i: int) -> None:
+    """With the sign last: 0.50$."""
+    if line.kind(i - 1) == "digits":
+        line.join(i - 1, i + 1, "price", "COMMENT")
+
+
 _BY_WORD: dict[str, Callable[[Line, int], None]] = {
+    **dict.fromkeys("$£¥₹", _price),
     "x": _times,
 }

@@ -46,7 +46,13 @@ def _free_fillers(line: Line, i: int) -> None:
 
 
 def _price(line: Line, i: int) -> None:
-    line.labels[i] = "COMMENT"
+    """With what it buys, as in "$3.99/lb" or "£1 per 100g"."""
+    end = i + 1
+    if line.word(end) in ("/", "per", *ARTICLES):
+        unit = end + 1 + (line.kind(end + 1) == "digits")
+        if line.word(unit) in UNITS or line.word(unit) in ("ea", "each", "dozen"):
+            end = unit + 1
+    line.labels[i:end] = ["COMMENT"] * (end - i)
 
 
 def _times(line: Line, i: int) -> None:
