@@ -173,6 +173,16 @@ def amounts(line):
         ("2% or whole milk", "", "2% milk; whole milk"),
         ("1 cup 1% or 2% milk", "1 cup", "1% milk; 2% milk"),
         ("1 cup 1%, 2% or whole milk", "1 cup", "1% milk; 2% milk; whole milk"),
+        # Rare spellings of a unit.
+        ("2 table spoons sugar", "2 tablespoon", "sugar"),
+        ("1 heaped tea spoon salt", "1 teaspoon", "salt"),
+        ("a dessert spoon of honey", "1 dessertspoon", "honey"),
+        ("2 table-spoons sugar", "2 tablespoon", "sugar"),
+        ("2 cupfuls flour", "2 cup", "flour"),
+        ("half a cupful of milk", "1/2 cup", "milk"),
+        ("3 teaspoonsful sugar", "3 teaspoon", "sugar"),
+        ("2 spoonfuls sugar", "2 spoon", "sugar"),
+        ("3 tablespoons Equal Spoonful", "3 tablespoon", "Equal Spoonful"),
     ],
 )
 def test_a_line(line, expected, names):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from .units import SPOONS
 from .words import NAME_LABELS, Line
 
 
@@ -47,7 +48,14 @@ def _price(line: Line, i: int) -> None:
         line.join(i - 1, i + 1, "price", "COMMENT")
 
 
+def _spoon(line: Line, i: int) -> None:
+    """Table spoons are tablespoons."""
+    if line.word(i - 1) in SPOONS:
+        line.join(i - 1, i + 1, "spoon", line.labels[i])
+
+
 _BY_WORD: dict[str, Callable[[Line, int], None]] = {
     **dict.fromkeys("$£¥₹", _price),
+    **dict.fromkeys(("spoon", "spoons", "spoonful", "spoonfuls"), _spoon),
     "x": _times,
 }

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from ..features.ingredients_2_words import UNITS
 from .lists import repair_each, repair_variants
 from .numbers import ARTICLES
+from .units import RARE_SPELLINGS
 from .words import NAME_LABELS, Line
 
 _AMOUNT_LABELS = ("QTY", "UNIT")
@@ -77,6 +78,16 @@ def _point(line: Line, i: int) -> None:
         line.labels[i] = "PUNC"
 
 
+def _rare_unit(line: Line, i: int) -> None:
+    """After a quantity or at the start, since "Equal Spoonful" is a name."""
+    start = i - (line.word(i - 1) in ("heaped", "heaping", "level", "rounded", "scant"))
+    before = start - 1
+    while line.word(before) in ("of", *ARTICLES):
+        before -= 1
+    if before < 0 or line.labels[before] == "QTY":
+        line.labels[start : i + 1] = ["UNIT"] * (i + 1 - start)
+
+
 def _fraction(line: Line, i: int) -> None:
     """The model often takes "a third of a cup" or "half of a lemon" for a name."""
     start = i - (line.word(i - 1) in ARTICLES or line.kind(i - 1) == "number")
@@ -106,6 +117,7 @@ def _half(line: Line, i: int) -> None:
 
 _BY_WORD: dict[str, Callable[[Line, int], None]] = {
     **dict.fromkeys(_FRACTIONS, _fraction),
+    **dict.fromkeys(RARE_SPELLINGS, _rare_unit),
     ".": _point,
     "ea": repair_each,
     "each": repair_each,
@@ -114,6 +126,7 @@ _BY_WORD: dict[str, Callable[[Line, int], None]] = {
 }
 _BY_KIND: dict[str, Callable[[Line, int], None]] = {
     "percent": _percentage,
+    "spoon": _rare_unit,
     "price": _price,
     "times": _times,
 }
