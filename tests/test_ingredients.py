@@ -183,6 +183,12 @@ def amounts(line):
         ("3 teaspoonsful sugar", "3 teaspoon", "sugar"),
         ("2 spoonfuls sugar", "2 spoon", "sugar"),
         ("3 tablespoons Equal Spoonful", "3 tablespoon", "Equal Spoonful"),
+        # A letter that is no article.
+        ("A1 sauce", "", "A1 sauce"),
+        ("2 tbsp A1 sauce", "2 tablespoon", "A1 sauce"),
+        ("A.1. steak sauce", "", "A.1. steak sauce"),
+        ("1 tbsp A-1 steak sauce", "1 tablespoon", "A-1 steak sauce"),
+        ("a 1 lb bag of rice", "1 bag; 1 pound", "rice"),
     ],
 )
 def test_a_line(line, expected, names):

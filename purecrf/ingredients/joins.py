@@ -54,8 +54,18 @@ def _spoon(line: Line, i: int) -> None:
         line.join(i - 1, i + 1, "spoon", line.labels[i])
 
 
+def _brand(line: Line, i: int) -> None:
+    """The A of "A1 sauce" or "A.1. sauce" is no article."""
+    end = i + 2 + (line.word(i + 1) in (".", "-"))
+    if line.word(end - 1) == "1" and line.spans[end - 1][1] - line.spans[i][0] == end - i:
+        end += line.word(i + 1) == line.word(end) == "."
+        is_name = i == 0 or line.label(end) in NAME_LABELS
+        line.join(i, end, "noun", "B_NAME_TOK" if is_name else line.labels[i])
+
+
 _BY_WORD: dict[str, Callable[[Line, int], None]] = {
     **dict.fromkeys("$£¥₹", _price),
     **dict.fromkeys(("spoon", "spoons", "spoonful", "spoonfuls"), _spoon),
+    "a": _brand,
     "x": _times,
 }
