@@ -189,6 +189,11 @@ def amounts(line):
         ("A.1. steak sauce", "", "A.1. steak sauce"),
         ("1 tbsp A-1 steak sauce", "1 tablespoon", "A-1 steak sauce"),
         ("a 1 lb bag of rice", "1 bag; 1 pound", "rice"),
+        # A count, or a list's number.
+        ("2. cans tomatoes", "2 can", "tomatoes"),
+        ("3. packages of yeast", "3 package", "yeast"),
+        ("2. can of beans", "1 can", "beans"),
+        ("3. Sprigs of mint", "None sprig", "mint"),
     ],
 )
 def test_a_line(line, expected, names):

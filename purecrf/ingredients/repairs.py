@@ -5,12 +5,13 @@ Each repair is called only at the word, or the kind of token, that it concerns.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from ..features.ingredients_2_words import UNITS
 from .lists import repair_each, repair_variants
 from .numbers import ARTICLES
-from .units import RARE_SPELLINGS
+from .units import RARE_SPELLINGS, is_plural
 from .words import NAME_LABELS, Line
 
 _AMOUNT_LABELS = ("QTY", "UNIT")
@@ -19,6 +20,8 @@ _FRACTIONS = "third thirds quarter quarters fourth fourths eighth eighths".split
 
 def repair_labels(line: Line) -> None:
     """Before anything is read."""
+    if line.kind(0) == "container" and is_plural(line.words[0]):
+        _restore_count(line)
     if _BY_WORD.keys().isdisjoint(line.words) and _BY_KIND.keys().isdisjoint(line.kinds):
         return
     for i, word in enumerate(line.words):
@@ -44,6 +47,14 @@ def _free_fillers(line: Line, i: int) -> None:
         if line.labels[i] in NAME_LABELS:
             line.labels[i] = "COMMENT"
         i += 1
+
+
+def _restore_count(line: Line) -> None:
+    """The tokenizer skips the 2 of "2. cans" as a list's number, but cans need a count."""
+    skipped = re.search(r"(\d+)\.\s*$", line.text[: line.spans[0][0]])
+    if skipped:
+        line.labels[0] = "UNIT"
+        line.prepend(skipped.span(1), "QTY")
 
 
 def _price(line: Line, i: int) -> None:

@@ -35,6 +35,16 @@ class Line:
     def label(self, i: int) -> str:
         return self.labels[i] if 0 <= i < len(self.labels) else ""
 
+    def prepend(self, span: tuple[int, int], label: str) -> None:
+        """Adds a token that the tokenizer skipped."""
+        typed = self.text[span[0] : span[1]]
+        word, kind = _word_and_kind(typed)
+        self.spans.insert(0, span)
+        self.typed.insert(0, typed)
+        self.words.insert(0, word)
+        self.kinds.insert(0, kind)
+        self.labels.insert(0, label)
+
     def join(self, start: int, end: int, kind: str, label: str) -> None:
         """Makes one token of these."""
         span = self.spans[start][0], self.spans[end - 1][1]
