@@ -284,7 +284,8 @@ def test_a_whole_record():
 def test_any_line_gives_a_record(monkeypatch):
     rng = random.Random(0)
     pieces = """1 2 0 1/0 ½ ⅐ ² ٣ ① . , - / ( ) [ ] x × % $ € " a an half dozen and or to each fl
-        oz T cup cans in salt th \u0301 \ud800 \0 few twenty""".split()
+        oz T cup cans in salt th \u0301 \ud800 \0 few twenty ea third of table spoons cupful g kg
+        per tin""".split()
     lines = ["", " ", "For the sauce:", "9" * 1000, "9" * 5000 + "/" + "9" * 5000 + " cups"]
     for _ in range(4000):
         chosen = rng.choices(pieces, k=rng.randint(1, 8))
