@@ -138,6 +138,8 @@ def _with_ranges_joined(drafts: list[_Draft], line: Line) -> list[_Draft]:
 
 def _text(line: Line, positions: list[int]) -> list[str]:
     """The amount as typed, less whatever stands between its quantity and its unit."""
+    if positions[-1] - positions[0] == len(positions) - 1:  # usually nothing does
+        return line.pieces(positions)
     texts, first = [], 0
     for k, i in enumerate(positions):
         following = positions[k + 1] if k + 1 < len(positions) else None

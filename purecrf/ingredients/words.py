@@ -57,11 +57,13 @@ class Line:
     def pieces(self, positions: Sequence[int]) -> list[str]:
         """The text of these tokens. Those with only punctuation between them are one piece."""
         runs: list[list[int]] = []
+        after = 0
         for i in positions:
-            if runs and set(self.labels[runs[-1][1] + 1 : i]) <= {"PUNC"}:
+            if runs and (i == after or set(self.labels[after:i]) <= {"PUNC"}):
                 runs[-1][1] = i
             else:
                 runs.append([i, i])
+            after = i + 1
         return [self._piece(first, last) for first, last in runs]
 
     def _piece(self, first: int, last: int) -> str:
