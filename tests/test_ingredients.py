@@ -183,6 +183,7 @@ def amounts(line):
         ("3 teaspoonsful sugar", "3 teaspoon", "sugar"),
         ("2 spoonfuls sugar", "2 spoon", "sugar"),
         ("3 tablespoons Equal Spoonful", "3 tablespoon", "Equal Spoonful"),
+        ("500g to 1kg beef", "500 gram; 1 kilogram", "beef"),  # units are never converted
         # A letter that is no article.
         ("A1 sauce", "", "A1 sauce"),
         ("2 tbsp A1 sauce", "2 tablespoon", "A1 sauce"),
