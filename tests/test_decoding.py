@@ -15,6 +15,7 @@ from support import DECODERS
 
 from purecrf import InputError, Lattice, Model, Tagger, limits
 from purecrf.fast.lattice import PackedLattice
+from purecrf.fast.rows import LONG
 
 TWO = Model(["X", "Y"], {"a": [1.5, -0.5], "b": [-1.0, 0.75]}, [[0.25, 0.0], [0.5, -0.25]])
 
@@ -213,6 +214,12 @@ def test_a_lattice_can_be_decoded_again_under_other_rules():
     ruled = Tagger(TWO, {"not_first": ["X"]})
     assert ruled.decode_lattice(lattice).labels == ruled.tag([["a"], ["b"]]) == ["Y", "Y"]
     assert (ruled.broken_rules("XY"), ruled.broken_rules("YY")) == (["not_first(X)"], [])
+
+
+@DECODERS
+def test_a_long_lattice_has_lists_like_a_short_one(decoder):
+    states = Tagger(TWO, decoder=decoder).decode([["a"]] * LONG).lattice.states
+    assert states == [TWO.weights["a"]] * LONG
 
 
 @pytest.mark.parametrize("huge", [1e18, 1e308])

@@ -76,7 +76,7 @@ class PackedLattice(Lattice):
 
     @cached_property
     def states(self) -> Sequence[Scores]:  # type: ignore[override]
-        return compact(map(self._chain.lanes.unpack, self._packed), self.length)
+        return list(map(self._chain.lanes.unpack, self._packed))  # users see these, so no arrays
 
     @cached_property
     def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
