@@ -51,3 +51,10 @@ def test_odd_features_in_a_file_are_read_alike(field, value):
         struct.pack_into("<IIId", data, offset, *record)
         packed, plain = both(data)
         assert outcome(packed) == approx(outcome(plain))
+
+
+@pytest.mark.parametrize("names", ["ab", "abc"])
+def test_values_closer_than_a_packed_unit_still_decide(names):
+    weights = {"a": [1, 0], "b": [0, 1], "c": [2, 2]}
+    tagger = Tagger(purecrf.Model(["A", "B"], weights, [[0, 0], [0, 0]]), decoder="packed")
+    assert tagger.tag([{**dict.fromkeys(names, 0.5), "b": 0.5 + 1e-13}]) == ["B"]
