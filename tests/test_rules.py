@@ -158,6 +158,28 @@ def test_pairwise_rules_need_no_search(monkeypatch):
         )
 
 
+@DECODERS
+def test_nbest_among_many_labels_tracks_no_banned_pair(decoder, monkeypatch):
+    tracked = []
+    product = exact_search.Product
+    monkeypatch.setattr(exact_search, "Product", lambda *a: tracked.extend(a[0]) or product(*a))
+    rng = random.Random(0)
+    labels = ["O", *(f"{role}-{i}" for i in range(100) for role in "BI")]
+    weights = {name: [rng.gauss(0, 2) for _ in labels] for name in "ab"}
+    transitions = [[rng.gauss(0, 1) for _ in labels] for _ in labels]
+    scores = {
+        (first, second): weights["a"][p] + transitions[p][y] + weights["b"][y]
+        for (p, first), (y, second) in itertools.product(enumerate(labels), repeat=2)
+        if first[0] != "I" and (second[0] != "I" or first[2:] == second[2:])
+    }
+    expected = sorted(scores, key=scores.get, reverse=True)[:50]
+    tagger = Tagger(Model(labels, weights, transitions), "bio", decoder=decoder)
+    found = tagger.decode([["a"], ["b"]]).nbest(50)
+    assert [tuple(path.labels) for path in found] == expected
+    assert [path.score for path in found] == pytest.approx(list(map(scores.get, expected)))
+    assert not any(rule.banned_after for rule in tracked)
+
+
 def test_contiguous_on_addresses():
     usaddress = peer("usaddress")
     tagger = Tagger(purecrf.load(usaddress.MODEL_PATH), "contiguous")

@@ -116,6 +116,9 @@ class RuleSet:
         """Up to `count` legal paths, best first, each with how far it trails the first."""
         from .search import Search
 
+        if self.banned and len(self.labels) > _SELDOM_LEGAL:
+            # No legal path pays a penalty, and the search is spared an automaton for each label.
+            lattice = lattice.penalized(self.banned, {})
         return Search(lattice, self.checker(), choices, []).best_paths(count)
 
     def checker(self) -> Checker:
