@@ -49,7 +49,7 @@ def from_bytes(data: bytes, constraints: Constraints) -> Tagger:
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...] | None:
-    """What any later change to the file would alter, or None if nothing is sure to."""
+    """What any later write would alter, except one through an mmap. None if nothing is sure to."""
     # Programs can set a file's mtime, but not its ctime. On Windows that is the time of creation.
     if os.name != "posix" or time.time() - status.st_ctime < SETTLED_SECONDS:
         return None
