@@ -57,7 +57,10 @@ def _spoon(line: Line, i: int) -> None:
 def _brand(line: Line, i: int) -> None:
     """The A of "A1 sauce" or "A.1. sauce" is no article."""
     end = i + 2 + (line.word(i + 1) in (".", "-"))
-    if line.word(end - 1) == "1" and line.spans[end - 1][1] - line.spans[i][0] == end - i:
+    if line.word(end - 1) != "1":
+        return
+    is_unspaced = line.spans[end - 1][1] - line.spans[i][0] == end - i
+    if is_unspaced or line.word(end) == "sauce" or line.words[end : end + 2] == ["steak", "sauce"]:
         end += line.word(i + 1) == line.word(end) == "."
         is_name = i == 0 or line.label(end) in NAME_LABELS
         line.join(i, end, "noun", "B_NAME_TOK" if is_name else line.labels[i])

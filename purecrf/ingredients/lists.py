@@ -9,8 +9,8 @@ from .words import NAME_LABELS, Line
 _ANDS = ("and", "&")
 # These stand in for the whole of what follows: "butter, olive or corn oil" has no butter oil.
 _WHOLE_FOODS = frozenset(
-    """beer broth butter dashi ghee honey juice lard margarine oil shortening stock sugar water
-    wine""".split()
+    """beer broth butter dashi flour ghee honey juice ketchup lard margarine mayonnaise oil salt
+    shortening stock sugar vinegar water wine yoghurt yogurt""".split()
 )
 _PLAIN_KINDS = frozenset(("noun", "adjective", "participle", "portion"))
 
@@ -68,7 +68,8 @@ def _phrase_end(line: Line, i: int) -> int:
 def _name_food(line: Line, start: int, end: int, first_label: str) -> bool:
     """Labels the phrase as a name if it reads like one: "smoked paprika", but not "to taste"."""
     has_noun = line.kind(end - 1) in ("noun", "portion") or line.word(end - 1).endswith("ing")
-    is_food = has_noun and _PLAIN_KINDS.issuperset(line.kinds[start:end])
+    is_plain = _PLAIN_KINDS.issuperset(line.kinds[start:end])
+    is_food = has_noun and is_plain and line.word(end - 1) not in ("temp", "temperature")
     if is_food:
         line.labels[start:end] = [first_label, *["I_NAME_TOK"] * (end - start - 1)]
     return is_food
