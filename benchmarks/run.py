@@ -312,6 +312,9 @@ def long(data, scratch):
 
         compare(f"{scheme}, {count:,} labels, {length:,} items", sides, items)
 
+    new = (lambda x: Tagger(model, "bio").tag(x)), (lambda x: Tagger(model).tag(x))
+    compare("the same, counting the making of the tagger", lambda: new, items)
+
     tagger = Tagger(purecrf.load(usaddress.MODEL_PATH), "contiguous")
     seconds = [0, 0]
     for items, pins in workloads.crowded_addresses(address_features, tagger.labels):
