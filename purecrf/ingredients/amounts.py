@@ -109,7 +109,7 @@ def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:
         if i == 0 and line.word(1) == "couple":
             return True
         return following in ("QTY", "UNIT") or (i == 0 and following != "COMMENT")
-    if i == 0 and line.kinds[i] in ("digits", "number"):  # but not "half and half" or "00 flour"
+    if i == 0 and line.is_numeric(i):  # but not "half and half" or "00 flour"
         return label not in NAME_LABELS or line.kind(read_quantity(line, i).end) == "measure"
     return label == "QTY" and (
         line.kinds[i] in ("digits", "number", "times") or word in ("few", "couple")

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from ..features.ingredients_2_words import ADJECTIVES
 from .units import is_plural
-from .words import NAME_LABELS, Line
+from .words import ANDS, NAME_LABELS, Line
 
-_ANDS = ("and", "&")
 # These stand in for the whole of what follows: "butter, olive or corn oil" has no butter oil.
 _WHOLE_FOODS = frozenset(
     """beer broth butter dashi flour ghee honey juice ketchup lard margarine mayonnaise oil salt
@@ -39,7 +38,7 @@ def _is_list(line: Line, start: int) -> bool:
     """Unlike "onion, small dice" or "boneless, skinless chicken"."""
     names = [i for i in range(start, len(line.words)) if line.labels[i] in NAME_LABELS]
     return any(
-        line.words[i] in _ANDS or (line.words[i] == "," and line.words[i - 1] not in ADJECTIVES)
+        line.words[i] in ANDS or (line.words[i] == "," and line.words[i - 1] not in ADJECTIVES)
         for i in range(start, max(names, default=start))
     )
 
@@ -54,13 +53,13 @@ def _name_items(line: Line, start: int) -> None:
                 return
             if is_last:
                 line.labels[start - 1] = "NAME_SEP"
-        if is_last or line.word(end) not in (",", *_ANDS):
+        if is_last or line.word(end) not in (",", *ANDS):
             return
-        start, is_last = end + 1, line.words[end] in _ANDS
+        start, is_last = end + 1, line.words[end] in ANDS
 
 
 def _phrase_end(line: Line, i: int) -> int:
-    while line.word(i) not in ("", ",", ".", ";", "-", "(", "or", *_ANDS):
+    while line.word(i) not in ("", ",", ".", ";", "-", "(", "or", *ANDS):
         i += 1
     return i
 

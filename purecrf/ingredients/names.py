@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .words import NAME_LABELS, Line
+from .words import ANDS, NAME_LABELS, Line
 
 _BREAKS = (",", ";", "/", "&", "+")
 
@@ -38,7 +38,7 @@ def _runs(line: Line) -> list[tuple[str, list[int]]]:
     is_list = line.has_each or "NAME_SEP" in line.labels
     is_parted = must_part = False  # from the last run: by anything, and by a word such as "or"
     for i, label in enumerate(line.labels):
-        if label == "NAME_SEP" or (line.has_each and line.words[i] in (",", "and", "&")):
+        if label == "NAME_SEP" or (line.has_each and line.words[i] in (",", *ANDS)):
             must_part = True
         elif label not in NAME_LABELS:
             is_parted = is_parted or label != "PUNC" or line.words[i] in _BREAKS

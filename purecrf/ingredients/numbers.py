@@ -11,7 +11,7 @@ from typing import NamedTuple, Optional
 from ..features.ingredients_2 import describe
 from ..features.ingredients_2_words import DENOMINATORS, MULTIPLES, NUMBERS
 from .units import is_plural
-from .words import NAME_LABELS, Line
+from .words import ANDS, NAME_LABELS, Line
 
 ARTICLES = ("a", "an")
 RANGE_WORDS = ("-", "to", "or")
@@ -37,9 +37,9 @@ def read_quantity(line: Line, start: int) -> Quantity:
     is_range = line.word(end) in RANGE_WORDS or (
         line.word(end) == "and" and line.word(start - 1) == "between"
     )
-    if low is not None and is_range and _is_numeric(line, second):
+    if low is not None and is_range and line.is_numeric(second):
         other, after = _number(line, second)
-        may_count = line.word(end) == "-" and line.kind(start - 1) not in ("digits", "number")
+        may_count = line.word(end) == "-" and not line.is_numeric(start - 1)
         if other is not None and not (may_count and _are_count_and_size(line, low, other, after)):
             low, high, end = min(low, other), max(low, other), after
     multiple = end + (line.word(end) in ARTICLES)  # half a dozen
@@ -71,15 +71,11 @@ def read_added_fraction(line: Line, i: int) -> tuple[Fraction, int]:
     return Fraction(0), i
 
 
-def _is_numeric(line: Line, i: int) -> bool:
-    return line.kind(i) in ("digits", "number")
-
-
 def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     """A number's value, and the position after it."""
     if line.kinds[i] in ("digits", "times"):
         value, end = from_digits(line.typed[i]), i + 1
-        if line.word(end) == "/" and line.typed[i].isdecimal() and _is_numeric(line, end + 1):
+        if line.word(end) == "/" and line.typed[i].isdecimal() and line.is_numeric(end + 1):
             return from_digits(f"{line.typed[i]}/{line.typed[end + 1]}"), end + 2
         if _are_thousands(line, i):
             return from_digits(line.typed[i] + line.typed[end]), end + 1
@@ -89,14 +85,14 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
         return value, end
 
     # A whole number may go on with a fraction: 1 1/2, 1-1/2, one and a half.
-    joiner = line.word(end) if line.word(end) in ("-", "and", "&", "+") else ""
+    joiner = line.word(end) if line.word(end) in ("-", "+", *ANDS) else ""
     at = end + bool(joiner)
     if line.kind(at) == "digits":
         shape = describe(line.typed[at])[0][1]
         is_fraction = shape == "fraction" and (joiner or line.kinds[i] in ("digits", "times"))
         part, after = from_digits(line.typed[at]) if is_fraction else None, at + 1
     else:
-        part, after = _from_words(line, at) if joiner in ("and", "&") else (None, at)
+        part, after = _from_words(line, at) if joiner in ANDS else (None, at)
     return (value + part, after) if part is not None and part < 1 else (value, end)
 
 
@@ -118,7 +114,7 @@ def _from_words(line: Line, i: int) -> tuple[Fraction | None, int]:
             if rest is not None:
                 return 100 * value + rest, after
     is_food = line.label(end) in NAME_LABELS and line.kind(end + 1) != "measure"  # two half loaves
-    if value is not None and _is_numeric(line, end) and not is_food:
+    if value is not None and line.is_numeric(end) and not is_food:
         longer = _extended(value, line.word(end))
         if longer is not None:
             return longer, end + 1

@@ -12,7 +12,7 @@ from ..features.ingredients_2_words import UNITS
 from .lists import repair_each, repair_variants
 from .numbers import ARTICLES
 from .units import RARE_SPELLINGS, is_plural
-from .words import NAME_LABELS, Line
+from .words import ANDS, NAME_LABELS, Line
 
 _AMOUNT_LABELS = ("QTY", "UNIT")
 _FRACTIONS = "third thirds quarter quarters fourth fourths eighth eighths".split()
@@ -102,7 +102,7 @@ def _rare_unit(line: Line, i: int) -> None:
 def _fraction(line: Line, i: int) -> None:
     """The model often takes "a third of a cup" or "half of a lemon" for a name."""
     start = i - (line.word(i - 1) in ARTICLES or line.kind(i - 1) == "number")
-    if line.word(start - 1) in ("and", "&") and line.kind(start - 2) in ("digits", "number"):
+    if line.word(start - 1) in ANDS and line.is_numeric(start - 2):
         is_quantity = start < i and line.label(start - 2) == "QTY"  # 1 and a half onions
     elif start == 0 or (start == 1 and line.labels[0] == "COMMENT"):  # about a third of a cup
         has_article = line.words[start] in ARTICLES or line.words[start] == "one"
@@ -120,7 +120,7 @@ def _fraction(line: Line, i: int) -> None:
 
 
 def _half(line: Line, i: int) -> None:
-    if line.word(i + 1) not in ("and", "&") or line.word(i + 2) != "half":
+    if line.word(i + 1) not in ANDS or line.word(i + 2) != "half":
         _fraction(line, i)
     elif line.labels[i] == "QTY":  # half and half is a food
         line.labels[i : i + 3] = ["B_NAME_TOK", "I_NAME_TOK", "I_NAME_TOK"]

@@ -9,6 +9,7 @@ from ..features.ingredients import LONGEST_WORD, spelling
 from ..features.ingredients_2 import describe
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
+ANDS = ("and", "&")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
 _BLENDS = frozenset(f"{lean}/{100 - lean}" for lean in range(50, 100))  # as in "80/20 beef"
 
@@ -34,6 +35,9 @@ class Line:
 
     def label(self, i: int) -> str:
         return self.labels[i] if 0 <= i < len(self.labels) else ""
+
+    def is_numeric(self, i: int) -> bool:
+        return self.kind(i) in ("digits", "number")
 
     def prepend(self, span: tuple[int, int], label: str) -> None:
         """Adds a token that the tokenizer skipped."""
