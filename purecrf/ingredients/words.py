@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from ..features.ingredients import LONGEST_WORD, spelling
 from ..features.ingredients_2 import describe
@@ -21,9 +20,8 @@ class Line:
         self.text = text
         self.spans = list(spans)
         self.typed = [text[start:end][:LONGEST_WORD] for start, end in spans]
-        described = list(map(_word_and_kind, self.typed))
-        self.words = [word for word, _ in described]
-        self.kinds = [kind for _, kind in described]
+        self.words = [spelling(token)[0] for token in self.typed]
+        self.kinds = [_kind(token) for token in self.typed]
         self.labels = list(labels)
         self.has_each = False  # as in "1 tsp each salt and pepper"
 
@@ -42,11 +40,10 @@ class Line:
     def prepend(self, span: tuple[int, int], label: str) -> None:
         """Adds a token that the tokenizer skipped."""
         typed = self.text[span[0] : span[1]]
-        word, kind = _word_and_kind(typed)
         self.spans.insert(0, span)
         self.typed.insert(0, typed)
-        self.words.insert(0, word)
-        self.kinds.insert(0, kind)
+        self.words.insert(0, spelling(typed)[0])
+        self.kinds.insert(0, _kind(typed))
         self.labels.insert(0, label)
 
     def join(self, start: int, end: int, kind: str, label: str) -> None:
@@ -85,6 +82,5 @@ class Line:
         return text
 
 
-@lru_cache(maxsize=8192)
-def _word_and_kind(token: str) -> tuple[str, str]:
-    return spelling(token)[0], "percent" if token in _BLENDS else describe(token)[1]
+def _kind(token: str) -> str:
+    return "percent" if token in _BLENDS else describe(token)[1]
