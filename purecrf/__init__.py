@@ -6,6 +6,9 @@
 ['QTY', 'UNIT', 'B_NAME_TOK']
 """
 
+# A copy may have deleted a part that this imports.
+# mypy: disable-error-code="import, attr-defined"
+
 import typing as _typing
 
 from . import parts as _parts
@@ -18,7 +21,7 @@ from .result import Entity, Labelling, Result, Token
 from .rules.automata import Automaton
 from .tagger import Tagger
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Answer",
     "Automaton",
@@ -76,8 +79,11 @@ if _typing.TYPE_CHECKING:
     from .tools.explain import Contribution, Decision, Explanation, explain
     from .tools.shrink import prune, quantize
 else:  # hidden from type checkers, which would take any misspelt name for one of these
+    _PUBLIC = globals().pop("__all__")  # given on demand, less the names of deleted parts
 
     def __getattr__(name: str) -> object:
+        if name == "__all__":
+            return sorted(set(_PUBLIC).intersection(__dir__()))
         if name not in _ON_FIRST_USE:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         module = _parts.import_part(_ON_FIRST_USE[name])

@@ -1,5 +1,6 @@
 """`purecrf bundle`."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import io

@@ -1,5 +1,6 @@
 """`purecrf compare`."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import json

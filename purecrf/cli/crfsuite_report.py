@@ -1,5 +1,6 @@
 """The report that `crfsuite tag -t` ends with."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import time

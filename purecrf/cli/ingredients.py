@@ -1,5 +1,6 @@
 """`purecrf ingredients`."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 from ..ingredients import Ingredient, ingredient_tagger

@@ -1,5 +1,6 @@
 """The model, the tagger and the input that a command's flags name."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
@@ -29,7 +30,8 @@ def load_model(args: Args, data: bytes | None = None) -> Model:
     from ..formats.crfsuite import read
 
     # python-crfsuite writes UTF-8, whatever its training data was read from.
-    return read(model.weights.data, "utf-8")  # type: ignore[attr-defined]
+    reread: Model = read(model.weights.data, "utf-8")  # type: ignore[attr-defined]
+    return reread
 
 
 def model_to_tag_with(args: Args) -> Model:

@@ -1,5 +1,6 @@
 """Reading back what crf_test, `crfsuite tag` or `purecrf tag` printed."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import json

@@ -1,5 +1,6 @@
 """`purecrf rules`."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import json

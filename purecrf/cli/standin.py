@@ -1,5 +1,6 @@
 """`purecrf standin`."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import os

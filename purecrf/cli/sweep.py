@@ -1,5 +1,6 @@
 """`purecrf sweep`."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import json
