@@ -1,17 +1,21 @@
-"""Copies of the package, in the places that it is meant for."""
+"""Copies of the package and of its one file, in the places that they are meant for."""
 
 import ast
+import errno
 import os
+import random
 import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
-from support import FIXTURES, POSIX, ROOT, environment, output, python
+from support import FIXTURES, POSIX, ROOT, column_sentences, environment, output, python
 from workloads import enlarged_crfpp
 
 import purecrf
+from purecrf import cli, core
+from purecrf.tools.vendor import count_cells
 
 SOURCES = sorted((ROOT / "purecrf").rglob("*.py"))
 TAGGED = "1½\tQTY\ncups\tUNIT\ncrème\tB_NAME_TOK\n\n".encode()
@@ -191,3 +195,140 @@ def test_the_package_carries_its_licence():
 
 def test_known_answers_on_this_python():
     assert b"answers right" in bare(ROOT / "tests/known_answers.py").stdout
+
+
+def test_the_one_file_has_the_packages_version():
+    assert core.__version__ == purecrf.__version__
+
+
+CORE = (ROOT / "purecrf/core.py").read_bytes()
+CRFPP, CRFSUITE = FIXTURES / "varying.crfpp", FIXTURES / "chunks.crfsuite"
+
+
+@pytest.fixture
+def myapp(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "myapp").mkdir()
+    (tmp_path / "myapp/__init__.py").touch()
+    return tmp_path / "myapp"
+
+
+def vendor(*flags):
+    return cli.main(["vendor", "-o", "myapp/_crf.py", *map(str, flags)])
+
+
+def written(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.stem != "__init__"}
+
+
+@pytest.mark.parametrize("place", [".", "myapp.zip", "myapp-1-py3-none-any.whl"])
+def test_the_printed_lines_run_the_copy(place, myapp, capsys):
+    assert vendor("-m", CRFPP) == 0
+    lines = capsys.readouterr().out
+    assert "_crf.json.gz as package data" in lines and "tokenizer" not in lines
+    if place != ".":
+        with zipfile.ZipFile(place, "w", zipfile.ZIP_DEFLATED) as archive:
+            for path in myapp.iterdir():
+                archive.write(path, f"myapp/{path.name}")
+        shutil.rmtree(myapp)
+    tagged = column_sentences(FIXTURES / "varying.plain.out")[0]  # by crf_test
+    start = f"import sys; sys.path.insert(0, {place!r}); rows = {[row[:-1] for row in tagged]!a}"
+    done = bare("-c", f"{start}\n{lines}\nprint(*labels)")
+    assert done.stdout.decode().split() == [row[-1] for row in tagged], done.stderr
+
+
+def test_vendor_takes_converts_flags_and_running_it_again_is_the_upgrade(myapp):
+    flags = ["--quantize=8", "--prune=0.1", "--constraints=bio", "--separator=pipe"]
+    assert cli.main(["convert", str(CRFSUITE), "converted.json.gz", *flags]) == 0
+    expected = {"_crf.py": CORE, "_crf.json.gz": (myapp.parent / "converted.json.gz").read_bytes()}
+    assert vendor("-m", CRFPP) == 0
+    older = CORE.replace(core.__version__.encode(), b"0.1.9").replace(b"\n", b"\r\n")
+    (myapp / "_crf.py").write_bytes(older)
+    for _ in range(2):
+        assert vendor("-m", CRFSUITE, *flags) == 0
+        assert written(myapp) == expected
+
+
+def test_vendor_says_what_the_model_needs(myapp, capsys):
+    (myapp / "__init__.py").unlink()
+    assert vendor("--constraints=ingredient-2.10") == 0
+    lines = capsys.readouterr().out
+    assert '\nimport _crf\ndecoder = _crf.load(search="greedy")\n' in lines
+    assert "a list of 20 strings" in lines and "stays behind" in lines
+    assert vendor("-m", CRFSUITE) == 0
+    assert "_crf.load()\nlabels = decoder.tag(items)" in capsys.readouterr().out
+
+
+def test_vendor_runs_from_a_bundle_and_under_another_name(host, myapp):
+    assert vendor("-m", CRFPP) == 0
+    expected = written(myapp)
+    output("bundle", "-m", CRFPP, "-o", "a.pyz")
+    for name, program in [("a", [myapp.parent / "a.pyz"]), ("b", ["-m", "host._crf"])]:
+        (host / name).mkdir()
+        flags = ["-m", CRFPP] if name == "b" else []
+        bare(*program, "vendor", *flags, "-o", f"{name}/_crf.py", cwd=host, check=True)
+        assert written(host / name) == expected
+
+
+def chunk_model(kinds):
+    labels = ["O", *(f"{role}-{kind}" for kind in range(kinds) for role in "BI")]
+    purecrf.save(purecrf.Model(labels, {}, [[0] * len(labels) for _ in labels]), "chunks.json")
+    return "chunks.json"
+
+
+def test_vendor_refuses_what_the_file_cannot_run(myapp, capsys):
+    assert vendor("-m", FIXTURES / "macros.wapiti") == 1
+    assert "Wapiti" in capsys.readouterr().err
+    assert vendor("-m", chunk_model(5), "--constraints=contiguous") == 1  # 11 * 2**10 cells
+    assert "over 10,000 cells" in capsys.readouterr().err
+    assert written(myapp) == {}
+    assert vendor("-m", chunk_model(5), "--constraints=contiguous", "--constraints=bio") == 0
+    assert vendor("-m", chunk_model(150), "--constraints=bio") == 0
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_cells_are_counted_as_the_decoder_would_meet_them(seed):
+    rng, labels = random.Random(seed), list("abcd")
+
+    def some():
+        return rng.sample(labels, rng.randint(1, 2))
+
+    rules = {
+        "forbid": {label: some() for label in some()},
+        "history": [{"label": some(), "after": some(), "reset": some()}],
+        "obligation": [{"label": some(), "followed_by": some()}],
+        **{kind: some() for kind in ("not_first", "not_last", "contiguous", "at_least_one")},
+    }
+    rules = dict(rng.sample(sorted(rules.items()), rng.randint(0, 7)))
+    tracker = core.all_of(core.read_rules(rules, labels))
+    column, met = {(tracker.start, None)}, set()
+    for _ in range(20):
+        moves = {(tracker.step(state, y), y) for state, _ in column for y in range(4)}
+        column = {cell for cell in moves if cell[0] is not None}
+        met |= column
+    assert count_cells(rules, labels, 10_000) == len(met)
+
+
+@pytest.mark.parametrize("name", ["_crf.py", "_crf.json.gz"])
+def test_vendor_leaves_an_unrelated_file_alone(name, myapp, capsys):
+    (myapp / name).write_bytes(b"import purecrf  # until we run purecrf vendor")
+    before = written(myapp)
+    assert vendor("-m", CRFPP) == 1
+    assert f"{name} exists" in capsys.readouterr().err
+    assert written(myapp) == before
+
+
+def test_vendor_writes_both_files_or_neither(myapp, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    assert vendor("-m", CRFPP) == 1
+    assert written(myapp) == {}
+
+
+@pytest.mark.parametrize("name", ["-", "myapp", "my-crf.py", "class.py", "myapp/__init__.py"])
+def test_vendor_needs_a_modules_name(name, myapp, capsys):
+    with pytest.raises(SystemExit):
+        vendor("-o", name)
+    assert "a module's file name" in capsys.readouterr().err

@@ -24,6 +24,7 @@ _COMMANDS = {
     "convert": "write any model as JSON, pruned or quantized if asked",
     "sweep": "compare accuracy and size across bit widths and thresholds",
     "rules": "derive forbidden transitions from labelled data",
+    "vendor": "copy the one-file decoder into your project, with a model beside it",
     "bundle": "write one runnable, importable file: decoder and model",
     "standin": "write a wheel that pip accepts in place of python-crfsuite",
 }

@@ -1,9 +1,11 @@
 """`purecrf convert`."""
 
+# mypy: disable-error-code="import"
 from __future__ import annotations
 
 from ..features.tokenizers import TOKENIZERS
 from ..formats.json_model import dump
+from ..model import Model
 from ..rules import RuleSet
 from ..tools.shrink import FEWEST_BITS, MOST_BITS, shrink
 from . import console, loading, options
@@ -21,6 +23,12 @@ def configure(parser: options.Parser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a model in any format")
     add("output", metavar="OUT", help="the JSON file to write; gzipped if it ends in .gz")
+    add_flags(parser)
+
+
+def add_flags(parser: options.Parser) -> None:
+    """The flags that `vendor` takes too."""
+    add = parser.add_argument
     add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
     add("--quantize", type=BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
     options.add_constraints(parser, "rules to store, which taggers then search exactly")
@@ -34,12 +42,20 @@ def run(args: options.Args) -> None:
     with console.output(args.output) as file, console.Progress("convert") as progress:
         progress.stage("reading")
         model = loading.load_model(args)
-        if args.constraints:
-            model = model.replace(rules=RuleSet.of(model, args.constraints).rules or None)
-        if args.tokenizer:
-            model = model.replace(tokenizer=args.tokenizer)
         progress.stage("shrinking")
-        model = shrink(model, args.prune, args.quantize)
+        model = converted(model, args)
         progress.stage("writing")
-        separator = "|" if args.separator == "pipe" else "\x1f"
-        file.write(dump(model, separator, compress=False))  # `output` gzips a .gz
+        file.write(as_json(model, args, compress=False))  # `output` gzips a .gz
+
+
+def converted(model: Model, args: options.Args) -> Model:
+    if args.constraints:
+        model = model.replace(rules=RuleSet.of(model, args.constraints).rules or None)
+    if args.tokenizer:
+        model = model.replace(tokenizer=args.tokenizer)
+    shrunk: Model = shrink(model, args.prune, args.quantize)
+    return shrunk
+
+
+def as_json(model: Model, args: options.Args, compress: bool) -> bytes:
+    return dump(model, "|" if args.separator == "pipe" else "\x1f", compress=compress)
