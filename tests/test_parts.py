@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from support import FIXTURES, ROOT, json_lines, output, peer
 
+import purecrf
+
 PAGE = (ROOT / "docs/deploying.md").read_text("utf-8")
 # Each row of the page's table: what to delete, and its size in KB.
 PARTS = {
@@ -29,15 +31,18 @@ def kilobytes(*paths):
     return sum(file.stat().st_size for file in files if file.suffix != ".pyc") / 1000
 
 
+def trimmed_copy(package, patterns):
+    shutil.copytree(ROOT / "purecrf", package, ignore=shutil.ignore_patterns("__pycache__"))
+    for path in matching(package, patterns):
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
 @pytest.fixture
 def without(tmp_path):
     """Deletes parts from a copy, and gives a function that runs Python beside it."""
 
     def delete(*patterns):
-        package = tmp_path / "purecrf"
-        shutil.copytree(ROOT / "purecrf", package, ignore=shutil.ignore_patterns("__pycache__"))
-        for path in matching(package, patterns):
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        trimmed_copy(tmp_path / "purecrf", patterns)
         return python
 
     def python(*args, stdin=b""):
@@ -127,9 +132,17 @@ def test_a_command_names_a_missing_part(part, command, without):
     assert (done.returncode, done.stderr.decode()) == (1, message)
 
 
+def test_a_star_import_gives_the_names_that_remain(without):
+    code = "from purecrf import *; print(*(name for name in dir() if name[0] != '_'))"
+    homes = {name: getattr(purecrf, name).__module__ for name in purecrf.__all__}
+    remaining = sorted(name for name, home in homes.items() if ".tools." not in home)
+    assert "Tagger" in remaining and "quantize" in homes.keys() - remaining
+    assert without(*EVERY_PART)("-c", code).stdout.decode().split() == remaining
+
+
 def test_the_sizes_on_the_page():
     package = ROOT / "purecrf"
     sizes = {patterns: kilobytes(*matching(package, patterns)) for patterns in PARTS}
     assert {key: pytest.approx(size, rel=0.1, abs=1) for key, size in sizes.items()} == PARTS
     core = kilobytes(package) - sum(sizes.values())
-    assert int(re.search(r"The core is (\d+) KB", PAGE)[1]) == pytest.approx(core, rel=0.1)
+    assert int(re.search(r"The least copy\s+is (\d+) KB", PAGE)[1]) == pytest.approx(core, rel=0.1)

@@ -8,7 +8,10 @@ import sys
 import venv
 
 import pytest
-from support import DATA, PAGES, ROOT, code_blocks, output
+import usaddress
+from support import DATA, PAGES, ROOT, code_blocks, environment, output
+from test_parts import EVERY_PART, PARTS, trimmed_copy
+from workloads import addresses
 
 import purecrf
 
@@ -51,6 +54,41 @@ def test_a_type_checker_sees_the_public_names_and_no_others(tmp_path):
     printed = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True).stdout
     assert 'no attribute "laod"' in printed
     assert "Found 1 error" in printed
+
+
+def test_trimmed_copies_pass_a_strict_type_check(tmp_path):
+    needed_by = {"layouts/": ["compat/", "cli/"], "data/": ["ingredients/"]}
+    needed_by["formats/crfsuite*"] = ["formats/sklearn*"]
+    trims = [[*part, *needed_by.get(part[0], [])] for part in PARTS]
+    trims.append(set(EVERY_PART) - {"cli/", "compat/", "layouts/"})
+    for number, patterns in enumerate(trims):
+        trimmed_copy(tmp_path / f"myapp/_crf{number}", patterns)
+    (tmp_path / "myapp/__init__.py").touch()
+    trimmed_copy(tmp_path / "purecrf", EVERY_PART)
+    output("vendor", "-o", tmp_path / "alone.py")
+    command = [sys.executable, "-m", "mypy", "--strict", "myapp", "purecrf", "alone.py"]
+    done = subprocess.run(command, cwd=tmp_path, env=CLEAN, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_usaddress_built_on_the_one_file(tmp_path):
+    recipe = [sys.executable, ROOT / "examples/vendor_usaddress.py", tmp_path]
+    subprocess.run(recipe, env=environment(), check=True)
+    (wheel,) = tmp_path.glob("usaddress-*-py3-none-any.whl")
+    venv.create(tmp_path / "env", symlinks=True)
+    python = tmp_path / "env/bin/python"
+    install = [sys.executable, "-m", "pip", "--python", python, "install", "-q", wheel]
+    subprocess.run(install, env=CLEAN, check=True)
+    code = """if True:
+        import importlib.metadata, json, sys, usaddress
+        names = sorted(one.metadata["Name"] for one in importlib.metadata.distributions())
+        print(json.dumps([names, list(map(usaddress.parse, json.load(sys.stdin)))]))
+    """
+    texts = addresses(1000)
+    printed = subprocess.check_output([python, "-I", "-c", code], input=json.dumps(texts).encode())
+    names, parsed = json.loads(printed)
+    assert names == ["probableparsing", "usaddress"]
+    assert parsed == json.loads(json.dumps(list(map(usaddress.parse, texts))))  # by the C extension
 
 
 def test_the_docs_shell_blocks_in_a_fresh_clone(clone, tmp_path):

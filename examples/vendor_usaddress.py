@@ -1,0 +1,63 @@
+"""A library's route: usaddress as a wheel that needs neither python-crfsuite nor purecrf.
+
+PYTHONPATH=. python examples/vendor_usaddress.py FOLDER
+
+This fetches usaddress, changes a copy of it, and writes the wheel into FOLDER.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+EDITS = {
+    "import pycrfsuite\n": "\nfrom . import _crf\n",
+    'MODEL_FILE = "usaddr.crfsuite"': 'MODEL_FILE = "_crf.json.gz"',
+    "pycrfsuite.Tagger()\n    TAGGER.open(MODEL_PATH)": "_crf.load()",
+}
+# As in usaddress's own, less the dependency on python-crfsuite and with the new model as data.
+PYPROJECT = """
+[build-system]
+requires = ["setuptools>=77"]
+build-backend = "setuptools.build_meta"
+
+[project]
+name = "usaddress"
+version = "0.5.16+vendored"
+license-files = ["LICENSE"]
+requires-python = ">=3.9"
+dependencies = ["probableparsing"]
+
+[tool.setuptools]
+packages = ["usaddress"]
+package-data = { usaddress = ["_crf.json.gz"] }
+"""
+
+
+def run(*args):
+    subprocess.run([sys.executable, "-m", *args], check=True)
+
+
+def build(project, wheels):
+    run("pip", "install", "-q", "--no-deps", "--target", project, "usaddress==0.5.16")
+    package, metadata = project / "usaddress", project / "usaddress-0.5.16.dist-info"
+    shutil.copy(metadata / "licenses/LICENSE", project)
+    shutil.rmtree(metadata)
+
+    run("purecrf", "vendor", "-m", package / "usaddr.crfsuite", "-o", package / "_crf.py")
+    (package / "usaddr.crfsuite").unlink()
+    source = (package / "__init__.py").read_text("utf-8")
+    for old, new in EDITS.items():
+        source = source.replace(old, new)
+    (package / "__init__.py").write_text(source, "utf-8")
+    (project / "pyproject.toml").write_text(PYPROJECT, "utf-8")
+
+    run("pip", "wheel", "-q", "--no-deps", "--wheel-dir", wheels, project)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as folder:
+        build(Path(folder), sys.argv[1])
