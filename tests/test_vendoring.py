@@ -300,11 +300,15 @@ def test_cells_are_counted_as_the_decoder_would_meet_them(seed):
         **{kind: some() for kind in ("not_first", "not_last", "contiguous", "at_least_one")},
     }
     rules = dict(rng.sample(sorted(rules.items()), rng.randint(0, 7)))
-    tracker = core.all_of(core.read_rules(rules, labels))
-    column, met = {(tracker.start, None)}, set()
+    every = core.read_rules(rules, labels)
+
+    def step(state, y):
+        return tuple(rule.step(own, y) for rule, own in zip(every, state))
+
+    column, met = {((0,) * len(every), None)}, set()
     for _ in range(20):
-        moves = {(tracker.step(state, y), y) for state, _ in column for y in range(4)}
-        column = {cell for cell in moves if cell[0] is not None}
+        moves = {(step(state, y), y) for state, _ in column for y in range(4)}
+        column = {cell for cell in moves if None not in cell[0]}
         met |= column
     assert count_cells(rules, labels, 10_000) == len(met)
 
