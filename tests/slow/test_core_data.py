@@ -1,0 +1,80 @@
+"""A lone copy of purecrf/core.py on real models, and under its users' own checkers."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import DATA, ROOT, json_lines, peer
+from test_core import (
+    CORE,
+    alone,
+    as_json,
+    assert_as_crf_test,
+    assert_as_numpy,
+    assert_close,
+    printed_rows,
+)
+
+import purecrf
+
+
+@pytest.mark.parametrize("release", ["2.7", "2.10"])
+def test_numpy_corpora(release, tmp_path):
+    folder = DATA / "numpy-reference"
+    corpus = json_lines(folder / f"corpus-{release}.0.jsonl.gz")
+    assert len(corpus) > 500
+    assert any(row["labels"] != row["unconstrained"] for row in corpus)
+    model = folder / f"model-{release}.0.json.gz"
+    assert_as_numpy(tmp_path, model, f"ingredient-{release}", corpus)
+
+
+def crfsuite_item(line):
+    """A line of CRFsuite's input as a feature dict. A backslash escapes; a colon starts a value."""
+    item = {}
+    for field in line.split("\t")[1:]:
+        name, value = re.fullmatch(r"((?:\\.|[^\\:])*)(?::(.*))?", field).groups()
+        item[re.sub(r"\\(.)", r"\1", name)] = float(value or 1)
+    return item
+
+
+def test_python_crfsuite(tmp_path):
+    folder = DATA / "crfsuite"
+    blocks = (folder / "input.txt").read_text("utf-8").strip().split("\n\n")
+    sequences = [list(map(crfsuite_item, block.split("\n"))) for block in blocks]
+    model = as_json(purecrf.load(folder / "chunking.crfsuite"))
+    (answers,) = alone(tmp_path, [(model, None, sequences)])
+    printed = (folder / "expected.txt").read_text("utf-8").split()
+    assert [label for labels, _ in answers for label in labels] == printed
+    reference = peer("pycrfsuite").Tagger()
+    reference.open(str(folder / "chunking.crfsuite"))
+    names = reference.labels()
+    for items, (labels, marginals) in zip(sequences, answers):
+        assert labels == reference.tag(items)
+        expected = [{y: reference.marginal(y, t) for y in names} for t in range(len(items))]
+        assert_close(marginals, expected, 1e-9)
+
+
+@pytest.mark.parametrize("name", "bigram conll2000 japanese-ne-eucjp nyt-ingredients seg".split())
+def test_crf_test(name, tmp_path):
+    folder, encoding = DATA / "crfpp" / name, "euc-jp" if "eucjp" in name else "utf-8"
+    model = purecrf.load(folder / "model.gz", encoding=encoding)
+    assert_as_crf_test(tmp_path, model, printed_rows(folder / "short.v2.txt.gz", encoding))
+    sentences = printed_rows(folder / "expected.txt.gz", encoding)
+    inputs = [[row[:-1] for row in rows] for rows in sentences]
+    (answers,) = alone(tmp_path, [("model.json", None, inputs)], marginals=False)
+    assert [labels for labels, _ in answers] == [[row[-1] for row in rows] for rows in sentences]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["mypy", "--strict", "--config-file="],
+        ["ruff", "check", "--config", ROOT / "pyproject.toml"],
+    ],
+    ids=["mypy", "our ruff"],
+)
+def test_the_copy_passes_checkers_alone(command, tmp_path):
+    shutil.copy(CORE, tmp_path / "_crf.py")
+    subprocess.run([sys.executable, "-m", *command, "_crf.py"], cwd=tmp_path, check=True)
