@@ -4,11 +4,14 @@ The expected answers are the real tools' recorded output, and brute force.
     python tests/known_answers.py
 """
 
+import importlib.util
 import inspect
 import json
 import pickle
 import random
+import shutil
 import sys
+import tempfile
 import typing
 from pathlib import Path
 
@@ -19,6 +22,7 @@ import oracle  # noqa: E402
 
 import purecrf  # noqa: E402
 from purecrf.compat import CRFPP, pycrfsuite  # noqa: E402
+from purecrf.formats.json_model import dump  # noqa: E402
 
 
 def read(name):
@@ -46,16 +50,21 @@ def crfsuite_answers():
         yield stand_in.tag(answers[0]["items"]) == answers[0]["labels"]
 
 
+def printed_by_crf_test(name):
+    """The rows, labels and confidences of each sentence."""
+    for block in read(f"{name.partition('.')[0]}.v2.out").strip().split("\n\n"):
+        rows = [line.split("\t") for line in block.split("\n")[1:]]
+        labels, confidences = zip(*(row[3].split("/") for row in rows))
+        yield rows, list(labels), list(map(float, confidences))
+
+
 def crfpp_answers():
     for name in ("constant.crfpp", "varying.crfpp", "varying.crfpp.txt"):
-        blocks = read(f"{name.partition('.')[0]}.v2.out").strip().split("\n\n")
         for tagger in taggers(purecrf.load(HERE / "fixtures" / name)):
-            for block in blocks:
-                rows = [line.split("\t") for line in block.split("\n")[1:]]
-                labels, confidences = zip(*(row[3].split("/") for row in rows))
+            for rows, labels, confidences in printed_by_crf_test(name):
                 result = tagger.decode(rows)
-                yield result.labels == list(labels)
-                yield near(result.confidences, list(map(float, confidences)), 1e-5)
+                yield result.labels == labels
+                yield near(result.confidences, confidences, 1e-5)
     binding = CRFPP.Tagger(f"-m {HERE / 'fixtures/constant.crfpp'}")
     yield read("constant.plain.out").startswith(binding.parse(read("columns.txt")))
 
@@ -69,14 +78,45 @@ def wapiti_answers():
                 yield [" ".join(path.labels) for path in result.nbest(3)] == best
 
 
-def brute_force_answers():
+def brute_force_cases():
     for seed in range(40):
         rng = random.Random(seed)
         model, items = oracle.random_model(rng, list("PQR"), "whole"), oracle.random_items(rng, 4)
         rules = {"contiguous": model.labels, "at_least_one": [["P"]]}
         legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
+        yield model, rules, items, legal
+
+
+def brute_force_answers():
+    for model, rules, items, legal in brute_force_cases():
         for tagger in taggers(model, rules):
             yield [path.labels for path in tagger.decode(items).nbest(9)] == legal[:9]
+
+
+def copied_core():
+    """purecrf/core.py, imported from a copy that has another name and is in no package."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = shutil.copyfile(HERE.parent / "purecrf/core.py", Path(folder, "_crf.py"))
+        spec = importlib.util.spec_from_file_location("_crf", path)
+        module = sys.modules["_crf"] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    return module
+
+
+def one_file_answers():
+    crf = copied_core()
+    recorded = map(json.loads, read("items.jsonl").splitlines())
+    for name, answers, tolerance in (
+        ("chunks.crfsuite", [(a["items"], a["labels"], a["confidences"]) for a in recorded], 1e-9),
+        ("varying.crfpp", printed_by_crf_test("varying.crfpp"), 1e-5),
+    ):
+        decoder = crf.load(dump(purecrf.load(HERE / "fixtures" / name), compress=True))
+        for items, labels, confidences in answers:
+            yield decoder.tag(items) == labels
+            ours = [row[label] for row, label in zip(decoder.marginals(items), labels)]
+            yield near(ours, confidences, tolerance)
+    for model, rules, items, legal in brute_force_cases():
+        yield crf.load(dump(model.replace(rules=rules), compress=False)).tag(items) == legal[0]
 
 
 def bundled_answers():
@@ -112,7 +152,7 @@ def readable_annotations():
 def main():
     total = 0
     answers = crfsuite_answers, crfpp_answers, wapiti_answers, brute_force_answers, bundled_answers
-    for check in (*answers, ingredient_answers, readable_annotations):
+    for check in (*answers, one_file_answers, ingredient_answers, readable_annotations):
         outcomes = list(check())
         if not all(outcomes):
             raise AssertionError(f"{check.__name__}: answer {outcomes.index(False)} is wrong")

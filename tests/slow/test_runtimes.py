@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from support import FIXTURES, ROOT, output
+from test_core import assert_as_crfsuite
 
 PYODIDE = """
 import { loadPyodide } from "./node_modules/pyodide/pyodide.mjs";
@@ -43,6 +44,7 @@ def test_python(name, count, tmp_path):
     done, runtime = answers([python, "-S", ROOT / "tests/known_answers.py"])
     assert done == count
     assert runtime.startswith("pypy" if name == "pypy3" else f"cpython {name[6:].rstrip('t')} ")
+    assert_as_crfsuite(tmp_path, python)  # the one file, with nothing else in reach
     columns = ["-m", FIXTURES / "varying.crfpp", FIXTURES / "columns.txt"]
     for args in (
         ["tag", "--jobs=2", "-n2", ROOT / "examples/input.txt"],
