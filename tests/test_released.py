@@ -4,10 +4,12 @@ fixtures/released/make.py made the fixtures with the released code. They are nev
 """
 
 import copy
+import io
 import json
 import pickle
 import runpy
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -16,12 +18,25 @@ from support import DECODERS, FIXTURES, failure, output, python, read_bytes
 import purecrf
 from purecrf.features import ingredients, ingredients_2
 
-RELEASE = FIXTURES / "released/8b148d7"
+RELEASED = FIXTURES / "released"
+FIRST, SECOND = RELEASES = RELEASED / "8b148d7", RELEASED / "d64bbb0"
 ANSWERS, MEMBERS, FLAGS = (
-    json.loads(read_bytes(RELEASE / f"{name}.json")) for name in ("answers", "members", "flags")
+    {release: json.loads(read_bytes(release / f"{name}.json")) for release in RELEASES}
+    for name in ("answers", "members", "flags")
 )
-PICKLES = pytest.mark.parametrize("name", ANSWERS["pickles"])
-make = SimpleNamespace(**runpy.run_path(str(RELEASE.parent / "make.py")))
+make = SimpleNamespace(**runpy.run_path(str(RELEASED / "make.py")))
+
+
+def each(records, section=None, prefix=""):
+    """Run a test on every entry that any release recorded."""
+    cases = [
+        pytest.param(release, name, expected, id=f"{release.name}-{name}")
+        for release, record in records.items()
+        for name, expected in (record.get(section, {}) if section else record).items()
+        if name.startswith(prefix)
+    ]
+    assert cases
+    return pytest.mark.parametrize(("release", "name", "expected"), cases)
 
 
 def close_to(expected):
@@ -33,62 +48,103 @@ def close_to(expected):
     return pytest.approx(expected, rel=1e-12, abs=1e-8) if type(expected) is float else expected
 
 
-def unpickled(name):
-    return pickle.loads(read_bytes(RELEASE / f"{name}.pickle.gz"))
+def unpickled(release, name):
+    return pickle.loads(read_bytes(release / f"{name}.pickle.gz"))
 
 
-@PICKLES
-def test_a_pickle_gives_the_released_answers(name):
-    assert make.ask(unpickled(name), RELEASE) == close_to(ANSWERS["pickles"][name])
+def copies(release, name):
+    again = pickle.loads(pickle.dumps(unpickled(release, name)))
+    return again, copy.deepcopy(unpickled(release, name))
 
 
-@PICKLES
-def test_a_pickle_can_be_pickled_again_and_copied(name):
-    for again in (pickle.loads(pickle.dumps(unpickled(name))), copy.deepcopy(unpickled(name))):
-        assert make.ask(again, RELEASE) == close_to(ANSWERS["pickles"][name])
+@each(ANSWERS, "pickles")
+def test_a_pickle_gives_the_released_answers(release, name, expected):
+    assert make.ask(unpickled(release, name), release) == close_to(expected)
+
+
+@each(ANSWERS, "pickles")
+def test_a_pickle_can_be_pickled_again_and_copied(release, name, expected):
+    for again in copies(release, name):
+        assert make.ask(again, release) == close_to(expected)
+
+
+@each(ANSWERS, "objects")
+def test_any_other_pickle_and_its_copies_give_the_released_answers(release, name, expected):
+    for thing in unpickled(release, name), *copies(release, name):
+        assert make.ask_object(thing) == close_to(expected)
+
+
+def names_in(path):
+    """The (module, name) of each class and function of purecrf that a pickle asks for."""
+    names = set()
+
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            names.add((module, name))
+            return super().find_class(module, name)
+
+    Recorder(io.BytesIO(read_bytes(path))).load()
+    return {pair for pair in names if pair[0].startswith("purecrf")}
 
 
 def test_pickles_open_before_purecrf_is_imported():
+    """Each module path must be found though no other has been asked for."""
     code = """if True:
-        import gzip, pickle, sys
-        for path in sys.argv[1:]:
+        import pickle, sys
+        for pair in sys.argv[1:]:
             for name in [name for name in sys.modules if name.startswith("purecrf")]:
                 del sys.modules[name]
-            print(type(pickle.load(gzip.open(path))).__name__)
+            module, name = pair.split(":")
+            print(callable(pickle.loads(f"c{module}\\n{name}\\n.".encode())))
     """
-    names = ["model-crfsuite-adjusted", "tagger-automaton", "pycrfsuite-current", "crfpp-model"]
-    printed = python(code, *(RELEASE / f"{name}.pickle.gz" for name in names))
-    assert printed.split() == ["Model", "Tagger", "Tagger", "Model"]
+    names = dict(sorted(set().union(*map(names_in, RELEASED.glob("*/*.pickle.gz")))))
+    assert len(names) >= 21
+    printed = python(code, *map(":".join, names.items()))
+    assert printed.split() == ["True"] * len(names)
 
 
-@pytest.mark.parametrize("decoder", ["plain", "packed"])
-def test_a_pickled_tagger_keeps_its_decoder(decoder):
-    assert unpickled(f"tagger-{decoder}").decoder == decoder
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+@DECODERS
+def test_a_pickled_tagger_keeps_its_decoder(release, decoder):
+    assert unpickled(release, f"tagger-{decoder}").decoder == decoder
 
 
-@pytest.mark.parametrize("name", [name for name in ANSWERS["pickles"] if name.startswith("model")])
-def test_a_pickled_model_can_be_edited_and_saved(name, tmp_path):
-    model = unpickled(name)
+@each(ANSWERS, "pickles", prefix="model")
+def test_a_pickled_model_can_be_edited_and_saved(release, name, expected, tmp_path):
+    model = unpickled(release, name)
     assert model.replace() == model
     purecrf.save(purecrf.adjust(model), tmp_path / "model.json")
-    answer = make.ask(purecrf.load(tmp_path / "model.json"), RELEASE)
-    assert answer["results"] == close_to(ANSWERS["pickles"][name]["results"])
+    answer = make.ask(purecrf.load(tmp_path / "model.json"), release)
+    assert answer["results"] == close_to(expected["results"])
 
 
-@pytest.mark.parametrize("name", ANSWERS["models"])
-def test_a_model_file_gives_the_released_answers(name):
-    assert make.ask(purecrf.load(RELEASE / name), RELEASE) == close_to(ANSWERS["models"][name])
+@each(ANSWERS, "models")
+def test_a_model_file_gives_the_released_answers(release, name, expected):
+    assert make.ask(purecrf.load(release / name), release) == close_to(expected)
 
 
-def test_the_rules_file_gives_the_released_answers():
-    tagger = purecrf.Tagger(purecrf.load(RELEASE / "chunks.json.gz"), RELEASE / "rules.json")
-    assert make.ask(tagger, RELEASE) == close_to(ANSWERS["rules"]["rules.json"])
+@each(ANSWERS, "rules")
+def test_a_rules_file_gives_the_released_answers(release, name, expected):
+    tagger = purecrf.Tagger(purecrf.load(release / "chunks.json.gz"), release / name)
+    assert make.ask(tagger, release) == close_to(expected)
+
+
+@each(ANSWERS, "tokenizers")
+def test_a_tokenizer_is_unchanged(release, name, expected):
+    for text, rows in expected.items():
+        assert make.ask_named_tokenizer(name, text) == rows
+
+
+def test_the_tokenizers_know_the_same_words():
+    for text, checksums in ANSWERS[SECOND]["checksums"].items():
+        for name, expected in checksums.items():
+            assert make.checksum(make.ask_named_tokenizer(name, text)) == expected, (name, text)
 
 
 def test_the_first_tokenizer_is_unchanged():
-    model = purecrf.load(RELEASE / "text.json")
+    model = purecrf.load(FIRST / "text.json")
     assert model.tokenizer == "ingredient-1"
-    for text, rows in ANSWERS["tokenizer"].items():
+    for text, rows in ANSWERS[FIRST]["tokenizer"].items():
         assert make.ask_tokenizer(model, text) == rows
 
 
@@ -101,10 +157,12 @@ def first_rows(text):
 
 @DECODERS
 @pytest.mark.parametrize("text", LINES)
-def test_the_bundled_model_takes_the_first_tokenizers_rows(text, decoder):
+def test_the_bundled_model_takes_the_released_tokenizers_rows(text, decoder):
     tagger = purecrf.Tagger(purecrf.load(), decoder=decoder)
-    expected = tagger.decode(ingredients_2.rows(text, ingredients.tokenize(text)))
-    for rows in first_rows(text), [[*row, "QTY"] for row in first_rows(text)]:
+    expected = tagger.decode(tagger.tokenize(text)[1])
+    released = [first_rows(text), ingredients_2.rows(text, ingredients_2.tokenize(text))]
+    labelled = [[[*row, "QTY"] for row in rows] for rows in released]
+    for rows in released + labelled:
         result = tagger.decode(rows)
         assert (result.labels, result.score) == (expected.labels, expected.score)
     with pytest.raises(purecrf.InputError, match="15 columns"):
@@ -112,7 +170,7 @@ def test_the_bundled_model_takes_the_first_tokenizers_rows(text, decoder):
 
 
 def test_the_commands_take_the_first_tokenizers_rows():
-    labels = ["QTY", "UNIT", "B_NAME_TOK", "I_NAME_TOK", "PUNC", "PREP"]
+    labels = [token.label for token in purecrf.Tagger(purecrf.load()).tag_text(LINES[0])]
     rows = "".join(" ".join(row) + "\n" for row in first_rows(LINES[0]))
     tagged = output("tag", "--input-format", "columns", stdin=rows)
     assert [line.split()[-1] for line in tagged.decode().strip().split("\n")] == labels
@@ -124,7 +182,7 @@ def test_the_commands_take_the_first_tokenizers_rows():
 
 @pytest.fixture(scope="module")
 def owners():
-    return make.owners(RELEASE)
+    return make.owners(SECOND)
 
 
 def assert_takes_the_same_calls(function, released, name):
@@ -136,26 +194,29 @@ def assert_takes_the_same_calls(function, released, name):
     assert [text for text in added if " = " not in text and " VAR_" not in text] == [], name
 
 
-@pytest.mark.parametrize("owner", MEMBERS)
-def test_every_released_member_is_still_there(owner, owners):
-    for name, facts in MEMBERS[owner].items():
-        member = getattr(owners[owner], name)
+@each(MEMBERS)
+def test_every_released_member_is_still_there(release, name, expected, owners):
+    for key, facts in expected.items():
+        member = getattr(owners[name], key)
         if "parameters" in facts:
-            assert_takes_the_same_calls(member, facts["parameters"], name)
+            assert_takes_the_same_calls(member, facts["parameters"], key)
         if "bases" in facts:
-            assert set(facts["bases"]) <= {base.__name__ for base in member.__mro__}, name
+            assert set(facts["bases"]) <= {base.__name__ for base in member.__mro__}, key
         if "value" in facts:
-            assert json.loads(json.dumps(member)) == facts["value"], name
+            assert json.loads(json.dumps(member)) == facts["value"], key
 
 
 def test_a_star_import_gives_every_released_name():
-    assert set(MEMBERS["purecrf"]) <= set(purecrf.__all__)
+    for members in MEMBERS.values():
+        assert set(members["purecrf"]) <= set(purecrf.__all__)
+    assert {"Amount", "Ingredient", "parse"} <= set(purecrf.ingredients.__all__)
 
 
 def test_the_imports_of_the_released_examples():
     code = """if True:
         import purecrf.compat
-        from purecrf.features import ingredients
+        from purecrf.features import ingredients, ingredients_2
+        from purecrf.ingredients import ingredient_tagger, parse
         from purecrf.features.columns import expand, padded_columns
         from purecrf.template import Template
         from purecrf.errors import ModelError
@@ -167,24 +228,36 @@ def test_the_imports_of_the_released_examples():
         import CRFPP, pycrfsuite
         print(pycrfsuite is purecrf.compat.pycrfsuite, CRFPP is purecrf.compat.CRFPP)
         print(ModelError is purecrf.ModelError)
+        print(ingredients_2.NAME, len(ingredient_tagger().tag_text("2 eggs")), parse("egg").text)
     """
     assert python(code).splitlines() == [
         "[('U0:_B-1/integer', 'U1:2'), ('U0:2/word', 'U1:eggs')]",
         "True True",
         "True",
+        "ingredient-2 2 egg",
     ]
 
 
-@pytest.mark.parametrize("command", FLAGS)
-def test_every_released_flag_is_still_accepted(command, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "release"))
-    for line, released in FLAGS[command].items():
+def not_repeated(command):
+    """The first release's calls, less those that are run for the second anyway."""
+    return dict(sorted(FLAGS[FIRST][command].items() - FLAGS[SECOND][command].items()))
+
+
+FIRST_FLAGS = {command: calls for command in FLAGS[FIRST] if (calls := not_repeated(command))}
+
+
+@each({FIRST: FIRST_FLAGS, SECOND: FLAGS[SECOND]})
+def test_every_released_flag_is_still_accepted(release, name, expected, tmp_path, monkeypatch):
+    pickles = shutil.ignore_patterns("*.pickle.gz")
+    monkeypatch.chdir(shutil.copytree(release, tmp_path / "release", ignore=pickles))
+    monkeypatch.setattr(sys, "path", list(sys.path))  # --features adds to it
+    for line, released in expected.items():
         status, printed = make.call(line)
         # Status 1 is a flag that was accepted but does not suit this data. A refusal is 2.
         assert status in (0, released), (line, printed)
 
 
 def test_flags_with_no_command():
-    flags = ["-m", RELEASE / "varying.json.gz", "-v1", RELEASE / "columns.txt"]
+    flags = ["-m", FIRST / "varying.json.gz", "-v1", FIRST / "columns.txt"]
     assert output(*flags) == output("tag", *flags) != b""
     assert output("--version").startswith(b"purecrf ")
