@@ -15,13 +15,26 @@ import subprocess
 import sys
 import zipfile
 
+import peers
 import pytest
 from support import POSIX, ROOT, code_blocks, peer
 
-RELEASE = "8b148d7"
+import purecrf
+
 BUNDLED = "purecrf/data/ingredients-en.json.gz"
-CONSOLE_PAGES = "README command-line deploying from-crfpp from-crfsuite rules tools".split()
-PYCON_PAGES = "README from-crfpp from-crfsuite from-ingredient-parser library rules tools".split()
+PAGES = {
+    "8b148d7": {
+        "console": "README command-line deploying from-crfpp from-crfsuite rules tools",
+        "pycon": "README from-crfpp from-crfsuite from-ingredient-parser library rules tools",
+    },
+    "d64bbb0": {
+        "console": """README command-line deploying from-crfpp from-crfsuite from-wapiti html-report
+            ingredients parity rules text-and-tables tools""",
+        "pycon": """README from-crfpp from-crfsuite from-ingredient-parser from-wapiti ingredients
+            library neural-layers parity rules text-and-tables tools""",
+    },
+}
+SECOND_ONLY = pytest.mark.parametrize("release", ["d64bbb0"])
 DOCTEST = """
 import doctest, sys
 test = doctest.DocTestParser().get_doctest(sys.stdin.read(), {}, "page", "page", 0)
@@ -36,12 +49,23 @@ SENTENCES = [
 ]
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    archive = subprocess.check_output(["git", "archive", "--format=zip", RELEASE], cwd=ROOT)
-    zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+@pytest.fixture(params=PAGES)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def released(release, tmp_path_factory):
+    folder = tmp_path_factory.getbasetemp() / f"released-{release}"
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", "--format=zip", release], cwd=ROOT)
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
     return folder
+
+
+def pages_with(language):
+    cases = [(release, page) for release in PAGES for page in PAGES[release][language].split()]
+    return pytest.mark.parametrize(("release", "page"), cases)
 
 
 @pytest.fixture
@@ -87,13 +111,13 @@ def assert_same_output(today, released, step):
     assert lines == expected, step
 
 
-def test_no_page_is_left_out(released):
+def test_no_page_is_left_out(release, released):
     pages = ["README", *sorted(path.stem for path in released.glob("docs/*.md"))]
-    assert [page for page in pages if blocks(released, page, "console")] == CONSOLE_PAGES
-    assert [page for page in pages if blocks(released, page, "pycon")] == PYCON_PAGES
+    for language, listed in PAGES[release].items():
+        assert [page for page in pages if blocks(released, page, language)] == listed.split()
 
 
-@pytest.mark.parametrize("page", PYCON_PAGES)
+@pages_with("pycon")
 def test_python_blocks(page, released, project):
     text = "\n".join(blocks(released, page, "pycon"))
     if "ingredient_parser" in text:
@@ -102,13 +126,14 @@ def test_python_blocks(page, released, project):
 
 
 @POSIX
-@pytest.mark.parametrize("page", CONSOLE_PAGES)
+@pages_with("console")
 def test_console_blocks(page, released, project):
     names = f'unset PYTHONPATH; python3() {{ {shlex.quote(sys.executable)} -S "$@"; }}; '
     names += 'purecrf() { python3 -m purecrf "$@"; }; '
     text = "".join(blocks(released, page, "console"))
     for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
         line, _, expected = step.partition("\n")
+        expected = expected.replace("0.1.0", purecrf.__version__)  # what both called themselves
         assert_same_output(run(project, "sh", "-ec", names + line), expected, line)
 
 
@@ -135,6 +160,38 @@ def test_the_drop_in_example(released, project):
     assert ast.literal_eval(marginals) == expected_marginals
 
 
+@SECOND_ONLY
+@pytest.mark.parametrize(
+    ("test", "tool"),
+    [
+        ("test_python_crfsuite", "pycrfsuite"),
+        ("test_crfpp", "CRFPP"),
+        ("test_ingredient_parsers_numpy_decoder", "ingredient_parser"),
+    ],
+)
+def test_the_parity_example(test, tool, project):
+    peer(tool)
+    code = f"import runpy; runpy.run_path('examples/test_parity.py')[{test!r}]()"
+    run(project, sys.executable, "-c", code)
+
+
+@SECOND_ONLY
+def test_the_example_under_ingredient_parser(released, project, monkeypatch):
+    peer("ingredient_parser")
+    monkeypatch.setenv("NLTK_DATA", str(peers.nltk_data()))
+    monkeypatch.setenv("PYTHONHASHSEED", "0")
+    command = [sys.executable, "examples/under_ingredient_parser.py", "2 cups plain flour, sifted"]
+    assert run(project, *command) == run(released, *command) != ""
+
+
+@SECOND_ONLY
+def test_the_browser_examples_program(released, project):
+    script = (released / "examples/browser/python.js").read_text("utf-8")
+    (program,) = re.findall("const PROGRAM = `(.*?)`", script, re.DOTALL)
+    command = [sys.executable, "-c", program + "print(read('2 cups plain flour, sifted'))"]
+    assert_same_output(run(project, *command), run(released, *command), "read")
+
+
 def labelled(sentence):
     text, spans = "", []
     for word, label in (pair.split("/") for pair in sentence.split()):
@@ -143,14 +200,14 @@ def labelled(sentence):
     return {"text": text.rstrip(), "spans": spans}
 
 
-def test_the_training_example(released, project):
+def test_the_training_example(release, released, project):
     peer("pycrfsuite")
     data = project / "train.jsonl.gz"
     lines = [json.dumps(labelled(sentence)) for sentence in SENTENCES * 3]
     data.write_bytes(gzip.compress("\n".join(lines).encode()))
-    models = []
+    models, output = [], ["trained.json"] if release == "8b148d7" else ["-o", "trained.json"]
     for folder in (project, released):
-        run(folder, sys.executable, "examples/ingredient_model/train.py", data, "trained.json")
+        run(folder, sys.executable, "examples/ingredient_model/train.py", data, *output)
         models.append(json.loads((folder / "trained.json").read_bytes()))
     today, expected = models
     assert expected["state_features"]
