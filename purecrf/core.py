@@ -205,7 +205,7 @@ def attributes(t: int, item: Any, prefix: str = "", depth: int = 1) -> Attribute
         raise ValueError(f"item {t}: expected attribute names or a feature dict, not {brief(item)}")
     pairs: Attributes = []
     for key, value in item.items() if isinstance(item, dict) else [(name, 1) for name in item]:
-        if not isinstance(key, (str, bytes)):
+        if not isinstance(key, (str, bytes, bytearray)):
             raise ValueError(f"item {t}: an attribute name must be a string, not {brief(key)}")
         name = prefix + as_text(key)
         if isinstance(value, (dict, list, set)):  # {"next": ["a"]} is next:a
@@ -217,12 +217,12 @@ def attributes(t: int, item: Any, prefix: str = "", depth: int = 1) -> Attribute
         ):  # {"size": 2} is size, counted twice
             pairs.append((name, float(value)))
         else:
-            cause = "use a string, a bool, a finite number, a dict, a list or a set"
-            raise ValueError(f"item {t}: {brief(name)} has the value {brief(value)}; {cause}")
+            cause = f"item {t}: feature {brief(name)} has the value {brief(value)}"
+            raise ValueError(f"{cause}; use a string, a bool, a finite number, a dict or a list")
     return [(name.partition("\0")[0], value) for name, value in pairs]  # in C, NUL ends a string
 
 
-def as_text(name: str | bytes) -> str:
+def as_text(name: str | bytes | bytearray) -> str:
     # Not str(name): a subclass, such as an enum, may print as other text.
     return str.__str__(name) if isinstance(name, str) else name.decode("utf-8", "surrogateescape")
 

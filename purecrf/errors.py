@@ -1,6 +1,9 @@
 """The only exceptions, beside OSError, that bad data raises."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from . import core
 
 
 class Error(ValueError):
@@ -27,15 +30,19 @@ class InputWarning(UserWarning):
     """Input can be tagged, but is probably not what was meant."""
 
 
+@contextmanager
+def raised_as(kind: type[Error]) -> Iterator[None]:
+    """core.py knows only ValueError. This gives its errors their class."""
+    try:
+        yield
+    except ValueError as error:
+        raise kind(str(error)) from None
+
+
 def brief(value: object) -> str:
     """Quote untrusted data for a one-line message, however large or deep it is."""
-    import reprlib
-
-    quoter = reprlib.Repr()
-    quoter.maxstring = quoter.maxother = 80
-    quoter.maxlevel = 2
     try:
-        return quoter.repr(value)
+        return core.brief(value)
     except ValueError:  # an int with more digits than Python will print
         return "a huge number"
 

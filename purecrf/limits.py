@@ -1,4 +1,4 @@
-"""Sizes past which purecrf refuses. docs/limits.md is the user's copy."""
+"""Sizes past which purecrf refuses, besides those in core.py. docs/limits.md lists them."""
 
 MODEL_BYTES = 512 * 2**20  # after decompression
 LZMA_BYTES = 128 * 2**20  # to decompress xz or lzma; the highest preset takes 65 MiB
@@ -7,8 +7,6 @@ LABELS = 2048
 LINE_LENGTH = 16 * 2**20
 SEQUENCE_ITEMS = 1_000_000
 SEQUENCE_LENGTH = 128 * 2**20  # characters, in a file
-FEATURE_NESTING = 32
-FEATURE_PREFIX = 4096  # characters in the keys above a nested value, which each name repeats
 NBEST = 10_000
 RULE_STATES = 100_000  # alive at one position
 RULE_STATES_IN_ALL = 500_000  # over a sequence, not counting the first few at each position

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Optional, Union
+from typing import Any, Optional, Union
 
-from .decoding import Path
+from .core import Path, viterbi
 from .decoding.lattice import Lattice
 from .decoding.plain import PlainScorer, exact_if_needed
 from .errors import InputError, InputWarning, brief
@@ -16,9 +16,6 @@ from .parts import has_part, import_part
 from .result import Entity, Result, Token
 from .rules import Allowed, Choices, Constraints, RuleSet
 from .tables import Budget
-
-if TYPE_CHECKING:
-    from .fast import FastDecoder
 
 
 class Tagger:
@@ -52,7 +49,7 @@ class Tagger:
         self.search = self.rules.search
         budget = Budget()
         self._plain = PlainScorer(model, budget)
-        self._fast: FastDecoder | None = None
+        self._fast: Any = None  # not named by type, since fast/ may have been deleted
         if decoder == "packed" or (decoder is None and _packed_is_faster()):
             self._fast = import_part("fast").prepare(model, self._plain, self.rules, budget)
         self.decoder = "packed" if self._fast else "plain"
@@ -92,7 +89,14 @@ class Tagger:
         if self._fast and (found := self._fast.decode(items, choices)):
             return found[0], found[1], choices
         lattice = self._plain.lattice(items)
-        return lattice, self.rules.best_path(lattice, choices), choices
+        return lattice, self._best_path(lattice, choices), choices
+
+    def _best_path(self, lattice: Lattice, choices: Choices) -> Path:
+        """The best of all paths is usually legal, and then needs no search."""
+        path = viterbi(lattice.states, lattice.transitions)
+        if not self.rules.allows(path, choices):
+            path, _ = self.rules.legal_path(lattice, choices, path)
+        return path
 
     def _warn_about_words(self, items: list[Any]) -> None:
         if any(isinstance(item, str) and len(item) > 1 for item in items):
@@ -126,7 +130,7 @@ class Tagger:
         if self._fast and (found := self._fast.decode_states(lattice, choices)):
             lattice, path = found
         else:
-            path = self.rules.best_path(lattice, choices)
+            path = self._best_path(lattice, choices)
         return Result(lattice, path, self.rules, choices)
 
     def lattice(self, items: Iterable[Any]) -> Lattice:
@@ -141,7 +145,7 @@ class Tagger:
         choices = {} if allowed is None else self.rules.choices(allowed, lattice.length)
         choices = without_forbidden(choices, lattice.states)
         lattice = exact_if_needed(lattice)
-        return Result(lattice, self.rules.best_path(lattice, choices), self.rules, choices)
+        return Result(lattice, self._best_path(lattice, choices), self.rules, choices)
 
     def broken_rules(self, labels: Iterable[str]) -> list[str]:
         """The names of this tagger's rules that a list of labels breaks."""

@@ -18,6 +18,7 @@ TREES = {
     for path in sorted(PACKAGE.rglob("*.py"))
 }
 LAYERS = [
+    "core",
     "errors limits parts files tables chunks template model sparse",
     "features",
     "decoding",

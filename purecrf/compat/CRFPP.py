@@ -10,7 +10,7 @@ from math import inf
 from typing import Any, Optional, TypeVar, Union, cast
 
 from .. import limits, tagger
-from ..decoding.forward_backward import forward_backward
+from ..core import forward_backward
 from ..decoding.lattice import Lattice
 from ..errors import Error, InputError, ModelError
 from ..formats import load

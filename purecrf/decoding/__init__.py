@@ -1,13 +1,14 @@
-"""The plain decoder. Start with scoring.py, viterbi.py and forward_backward.py.
+"""What the package adds to core.py's decoding: lattices, n-best, entities and exact arithmetic.
 
-Throughout, t is a position in the sequence, y a label there, and p the label before it.
+As there, t is a position in the sequence, y a label there, and p the label before it.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
-Scores = Sequence[float]  # one for each label
-Pairs = Sequence[Scores]  # [previous label][label]
-Path = list[int]  # a label for each position
-Entries = Sequence[tuple[int, int, float]]  # a sparse Pairs: (previous label, label, score)
+from ..core import Entries as Entries
+from ..core import Pairs as Pairs
+from ..core import Path as Path
+from ..core import Scores as Scores
+
 Banned = Mapping[int, Collection[int]]  # label -> the labels that may not follow it
 Choices = Mapping[int, frozenset[int]]  # position -> the labels that it may take

@@ -11,11 +11,10 @@ from collections.abc import Mapping, Sequence
 from math import exp
 from operator import add
 
+from ..core import log_sum_exp, transition_scores
 from . import Entries, Pairs, Path, Scores
-from .forward_backward import log_sum_exp
 from .lattice import Lattice
 from .posterior import Posterior
-from .scoring import transition_scores
 
 _BITS = 2 * 1074  # the product of any two floats is a whole multiple of 2 ** -_BITS
 FORBIDDEN = -(2 ** (3 * _BITS))  # stands for -inf: no sum of other scores comes near it
@@ -34,7 +33,7 @@ def exact_matrix(matrix: Pairs) -> Pairs:
 def exact_states(
     weights: Mapping[str, Scores], items: Sequence[Sequence[tuple[str, float]]], label_count: int
 ) -> list[Scores]:
-    """`scoring.state_scores`, in ints."""
+    """`core.state_scores`, in ints."""
     states: list[Scores] = []
     for item in items:
         known = [(row, value) for name, value in item if (row := weights.get(name))]
@@ -45,7 +44,7 @@ def exact_states(
 def exact_transitions(
     base: Pairs, bigrams: Mapping[str, Entries], steps: Sequence[Sequence[str]]
 ) -> list[Pairs]:
-    """`scoring.transition_scores`, in ints."""
+    """`core.transition_scores`, in ints."""
     names = {name for step in steps for name in step}
     known = {name: [(p, y, exact(w)) for p, y, w in bigrams.get(name, ())] for name in names}
     return transition_scores(exact_matrix(base), known, steps)

@@ -7,18 +7,11 @@ from math import fsum
 from operator import getitem
 from typing import Any, Optional
 
+from ..core import viterbi
 from . import Banned, Choices, Pairs, Path, Scores
 from .posterior import LogPosterior, Posterior
-from .viterbi import best_remaining, viterbi
 
 _PENALTY = 1000  # in real units. Infinity would be neater, but cannot be added to a huge int.
-
-
-class CloseCallError(Exception):
-    """Two paths are so close that rounding may have picked the wrong one.
-
-    Only the fast decoder's lattices cause this. It catches the error, and scores again.
-    """
 
 
 class Lattice:
@@ -28,7 +21,6 @@ class Lattice:
     transitions[t][p][y]  the score of label p at position t followed by y at t + 1
     """
 
-    margin = 0.0  # in fast/, scores are rounded: two closer than this may be in the wrong order
     is_exact = False  # whether the scores are the huge ints of exact.py
     _posterior: Optional[Posterior] = None
 
@@ -127,3 +119,26 @@ def each_once(change: Callable[[Pairs], Pairs], matrices: Sequence[Pairs]) -> li
     distinct = {id(matrix): matrix for matrix in matrices}
     changed = {key: change(matrix) for key, matrix in distinct.items()}
     return [changed[id(matrix)] for matrix in matrices]
+
+
+def best_remaining(states: Sequence[Scores], transitions: Sequence[Pairs]) -> list[Scores]:
+    """Viterbi's table from the other end. The search for legal paths uses it as an upper bound."""
+    if not states:
+        return []
+    labels = range(len(states[0]))
+
+    # remaining[t][p] is the most that the later positions can add, after label p at position t:
+    #   remaining[t][p] = max over y of transitions[t][p][y] + states[t+1][y] + remaining[t+1][y]
+    remaining: list[Scores] = [[0] * len(labels)] * len(states)
+    for t in range(len(states) - 2, -1, -1):
+        after = [states[t + 1][y] + remaining[t + 1][y] for y in labels]
+        scores = []
+        for row in transitions[t]:
+            highest = row[0] + after[0]
+            for y in labels:
+                score = row[y] + after[y]
+                if score > highest:
+                    highest = score
+            scores.append(highest)
+        remaining[t] = scores
+    return remaining

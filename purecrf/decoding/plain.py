@@ -7,13 +7,12 @@ from functools import partial
 from math import inf
 from typing import Any
 
+from ..core import Attributes, state_scores, transition_scores
 from ..features import features_of
-from ..features.items import Attributes
 from ..model import Model
 from ..tables import Budget, Remembered
 from . import Entries, Pairs, Scores
 from .lattice import Lattice, each_once
-from .scoring import state_scores, transition_scores
 
 # Outside these bounds a float sum would swallow its small terms, so exact.py takes over.
 SMALLEST_VALUE = 1e-9

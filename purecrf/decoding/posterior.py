@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import exp, fsum
 
+from ..core import forward_backward, softmax
 from . import Pairs, Path, Scores
-from .forward_backward import forward_backward
 
 
 class Posterior:
@@ -50,11 +50,3 @@ class LogPosterior(Posterior):
     def next_label(self, t: int, label: int) -> list[float]:
         terms = zip(self._transitions[t][label], self._states[t + 1], self._beta[t + 1])
         return softmax([step + state + rest for step, state, rest in terms])
-
-
-def softmax(scores: Scores) -> list[float]:
-    """exp(score) for each score, scaled so that they add up to 1."""
-    highest = max(scores)
-    weights = [exp(score - highest) for score in scores]
-    total = sum(weights)
-    return [weight / total for weight in weights]

@@ -11,13 +11,16 @@ from collections.abc import Callable
 from typing import Any
 
 from ..decoding import Path
-from ..decoding.lattice import CloseCallError, Lattice
+from ..decoding.lattice import Lattice
 from ..decoding.plain import PlainScorer
 from ..model import Model
 from ..rules import Choices, RuleSet
 from ..tables import Budget
-from .lanes import UnpackableError
+from .lanes import CloseCallError, UnpackableError
 from .lattice import PackedChain, PackedLattice
+
+# With more items or labels than this, the best path is likely to break a rule somewhere.
+_SELDOM_LEGAL = 200
 
 
 def prepare(model: Model, plain: PlainScorer, rules: RuleSet, budget: Budget) -> FastDecoder | None:
@@ -53,7 +56,7 @@ class FastDecoder:
             return None
         try:
             lattice = self._lattice(items)
-            return lattice, self._rules.best_path(lattice, choices)
+            return lattice, self._best_path(lattice, choices)
         except UnpackableError:
             return None
         except CloseCallError:
@@ -65,11 +68,26 @@ class FastDecoder:
             return None
         try:
             lattice = PackedLattice(self._chain, list(map(self._chain.lanes.pack, plain.states)), 1)
-            return lattice, self._rules.best_path(lattice, choices)
+            return lattice, self._best_path(lattice, choices)
         except UnpackableError:
             return None
         except CloseCallError:
             return self._settled(lattice, plain, choices)
+
+    def _best_path(self, lattice: PackedLattice, choices: Choices) -> Path:
+        """What the tagger's own gives, unless rounding leaves that in doubt."""
+        rules, path = self._rules, []
+        has_pair_rules = rules.automata and rules.is_pairwise
+        if not has_pair_rules or max(lattice.length, len(rules.labels)) <= _SELDOM_LEGAL:
+            path = lattice.best_path()
+            if rules.allows(path, choices):
+                return path
+        if lattice.margin and rules.search == "greedy" and not rules.is_pairwise:
+            raise CloseCallError  # greedy keeps one path a cell, and rounding could change which
+        path, lead = rules.legal_path(lattice, choices, path)
+        if lead < lattice.margin:
+            raise CloseCallError
+        return path
 
     def _settled(
         self, lattice: PackedLattice, plain: Lattice, choices: Choices
@@ -77,4 +95,4 @@ class FastDecoder:
         if plain.scale != lattice.scale:  # it needs exact arithmetic
             return None
         lattice.settle(plain.states)
-        return lattice, self._rules.best_path(lattice, choices)
+        return lattice, self._best_path(lattice, choices)

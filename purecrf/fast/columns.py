@@ -16,11 +16,12 @@ from itertools import repeat
 from operator import add
 from typing import Any, NamedTuple
 
+from ..core import REACH
 from ..features.columns import Columns, expand
 from ..features.templated import TemplateFeatures
 from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
-from ..template import REACH, Template
+from ..template import Template
 from .cells import CellLookup, sample_names
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
 from .lattice import PackedChain, PackedLattice

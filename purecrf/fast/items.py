@@ -8,17 +8,18 @@ plain loops: the interpreter has a fast path for that, which a subclass of dict 
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import isfinite
 from typing import Any
 
-from .. import limits
+from ..core import MAX_NESTING, MAX_PREFIX
 from ..decoding.plain import LARGEST_SCORE, SMALLEST_VALUE, PlainScorer
 from ..errors import ModelError
-from ..features.items import NESTED, as_text, attribute_name, feature
+from ..features.items import NESTED, attributes
 from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from .lanes import MAX_TERMS, UnpackableError
 from .lattice import PackedChain, PackedLattice
-from .names import Names
+from .names import Names, attribute_name, text_of
 
 _SHORT = 100
 _MANY_KEYS = 500  # past this, keys come from the text, as n-grams do, and most are never seen again
@@ -52,7 +53,7 @@ class _Level:
     """The tables for the entries under one prefix: the top of an item, or a nested value."""
 
     def __init__(self, names: Names, row_of: Callable[[str], Any], prefix: str, depth: int) -> None:
-        if depth > limits.FEATURE_NESTING or len(prefix) > limits.FEATURE_PREFIX:
+        if depth > MAX_NESTING or len(prefix) > MAX_PREFIX:
             raise UnpackableError
         self._names = names
         self._row_of = row_of
@@ -68,7 +69,7 @@ class _Level:
             raise UnpackableError
         if not isinstance(item, dict):
             prefix = self._prefix
-            return self._names.total([prefix + as_text(n) for n in item] if prefix else item)
+            return self._names.total([prefix + text_of(n) for n in item] if prefix else item)
         if self._by_name:
             return self._named_total(item)
         if self.below:
@@ -131,7 +132,7 @@ class _Level:
             if (term := lookup(name)) is not None:
                 total += term
             elif name in known or "\0" in name:
-                total += names.term(attribute_name(name, ""))
+                total += names.term(attribute_name(name))
         if fractions:
             total += self._fractions_total(fractions)
         return total + self._missed_total(missed, count) if missed or count >= MAX_TERMS else total
@@ -148,7 +149,7 @@ class _Level:
                 name = f"{prefix}{key}:{value}" if kind is str else prefix + key
                 size += ENTRY_BYTES + CHARACTER_BYTES * len(name)
                 if "\0" in name:
-                    name = attribute_name(name, "")
+                    name = attribute_name(name)
                 term = 0
                 if name in known:
                     term = names.packed(name, 1.0)
@@ -183,7 +184,7 @@ class _Level:
         prefix, lookup = self._prefix, self._row_of
         rows, values = [], []
         for key, given in fractions:
-            name, value = feature(key, given, prefix)
+            name, value = _feature(key, given, prefix)
             if row := lookup(name):
                 if not SMALLEST_VALUE <= abs(value) <= LARGEST_SCORE:
                     raise UnpackableError
@@ -196,7 +197,7 @@ class _Level:
     def _new_entry(self, key: Any, value: Any) -> int | None:
         """Work out any other entry's packed row, and keep it. None for a fractional value."""
         names = self._names
-        name, number = feature(key, value, self._prefix)
+        name, number = _feature(key, value, self._prefix)
         if number % 1:
             return None
         size = ENTRY_BYTES
@@ -220,10 +221,18 @@ class _Level:
 
     def _new_level(self, key: Any) -> _Level:
         self.has_nested = True
-        prefix = f"{self._prefix}{as_text(key)}:"
+        prefix = f"{self._prefix}{text_of(key)}:"
         level = self.below[key] = _Level(self._names, self._row_of, prefix, self._depth + 1)
         self._names.budget.spend(5 * ENTRY_BYTES + 2 * CHARACTER_BYTES * (len(prefix) + len(key)))
         return level
+
+
+def _feature(key: Any, value: Any, prefix: str) -> tuple[str, float]:
+    """The attribute of one entry that is not nested."""
+    if type(value) is float and type(key) is str and isfinite(value):
+        return (prefix + key).partition("\0")[0], value
+    (pair,) = attributes(0, {key: value}, prefix)
+    return pair
 
 
 def _entry_count(value: Any) -> int:

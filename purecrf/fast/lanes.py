@@ -34,6 +34,10 @@ class UnpackableError(Exception):
     """These scores do not fit the lanes. The plain decoder takes over."""
 
 
+class CloseCallError(Exception):
+    """Two paths are so close that rounding may have picked the wrong one. Plain scores decide."""
+
+
 class Lanes:
     """Packs and unpacks rows of `count` stored weights."""
 

@@ -8,9 +8,9 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from ..decoding import Banned, Choices, Pairs, Path, Scores
-from ..decoding.lattice import CloseCallError, Lattice
+from ..decoding.lattice import Lattice
 from ..decoding.posterior import Posterior
-from .lanes import Lanes, UnpackableError
+from .lanes import CloseCallError, Lanes, UnpackableError
 from .rows import compact
 from .viterbi import MaxPlus, walk_back
 
@@ -56,6 +56,7 @@ class PackedChain:
 class PackedLattice(Lattice):
     """The state scores stay packed until something needs them as lists."""
 
+    margin = 0.0  # scores are rounded: two that are closer than this may be in the wrong order
     _best: Path | None = None
     _is_settled = False
 

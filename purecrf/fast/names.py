@@ -5,12 +5,23 @@ from __future__ import annotations
 from collections.abc import Container, Iterable
 from typing import Any
 
-from ..features.items import attribute_name
+from ..core import as_text
 from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
-from .lanes import TERM, Lanes
+from .lanes import TERM, Lanes, UnpackableError
 
 _LARGEST = TERM - 1.0  # what is below this still rounds to a term
+
+
+def text_of(name: Any) -> str:
+    """Any other kind of name is left to the plain decoder."""
+    if not isinstance(name, (str, bytes)):
+        raise UnpackableError
+    return as_text(name)
+
+
+def attribute_name(name: Any) -> str:
+    return text_of(name).partition("\0")[0]
 
 
 class Names:
@@ -34,7 +45,7 @@ class Names:
             if term is not None:
                 total += term
             elif name in known or type(name) is not str or "\0" in name:
-                total += self.term(attribute_name(name, ""))
+                total += self.term(attribute_name(name))
         return total
 
     def term(self, name: str) -> int:

@@ -10,10 +10,10 @@ from functools import cached_property
 from operator import sub
 from typing import Optional
 
+from ..core import transition_scores
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice
 from ..decoding.posterior import Posterior
-from ..decoding.scoring import added
 from ..model import Model
 from ..sparse import Entries, entries_of
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
@@ -27,7 +27,8 @@ _USES_BEFORE_EXACT_REACH = 4  # it costs as much as a plain Viterbi step, so a r
 class PackedMatrix:
     """One attribute's matrix: its packed rows, and what it adds to each label's reach."""
 
-    def __init__(self, entries: Entries, count: int, lanes: Lanes) -> None:
+    def __init__(self, name: str, entries: Entries, count: int, lanes: Lanes) -> None:
+        self.name = name
         self.entries = entries
         self._lanes = lanes
         self._zeros = zeros = [0.0] * count
@@ -71,7 +72,9 @@ class Matrices(dict[str, Optional[PackedMatrix]]):
 
     def __missing__(self, name: str) -> Optional[PackedMatrix]:
         entries = entries_of(self._bigrams, name)
-        found = self[name] = PackedMatrix(entries, self._count, self._lanes) if entries else None
+        found = self[name] = (
+            PackedMatrix(name, entries, self._count, self._lanes) if entries else None
+        )
         size = ENTRY_BYTES + CHARACTER_BYTES * len(name)
         self._spend(size + found.size + 200 * len(entries) if found else size)
         return found
@@ -89,8 +92,9 @@ class VaryingLattice(PackedLattice):
 
     @cached_property
     def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
-        base = self._chain.transitions
-        return [added(base, [matrix.entries for matrix in step]) for step in self._steps]
+        entries = {matrix.name: matrix.entries for step in self._steps for matrix in step}
+        names = [[matrix.name for matrix in step] for step in self._steps]
+        return transition_scores(self._chain.transitions, entries, names)
 
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
         constant, lanes = self._chain.forward, self._chain.lanes

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 from typing import Any
 
-from ..errors import InputError, brief
-from ..template import REACH, Template
+from ..core import REACH, row_cells
+from ..errors import InputError, raised_as
+from ..template import Template
 
 _BEFORE = tuple(f"_B-{k}" for k in range(REACH, 0, -1))
 _AFTER = tuple(f"_B+{k}" for k in range(1, REACH + 1))
@@ -35,23 +36,13 @@ def _string_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
     return columns if _PLAIN_CELLS.issuperset(map(type, chain.from_iterable(columns))) else []
 
 
-def checked_row(position: int, row: Any, width: int, whole: bool = False) -> list[str]:
-    if isinstance(row, (str, bytes, dict, set)) or not isinstance(row, Iterable):
-        raise InputError(
-            f"item {position}: this model has templates, so an item is a list of "
-            f"{width} column strings, not {brief(row)}"
-        )
-    cells = list(row if whole else islice(row, width))
-    if len(cells) < width:
-        raise InputError(f"item {position}: {len(cells)} columns, but the model needs {width}")
-    for column, cell in enumerate(cells):
-        if not isinstance(cell, str):
-            raise InputError(f"item {position}: column {column} is {brief(cell)}, not a string")
-    return list(map(str.__str__, cells))  # a subclass, such as an enum, may print as other text
+def checked_row(position: int, row: Any, width: int) -> list[str]:
+    with raised_as(InputError):
+        return row_cells(position, row, width)
 
 
 def expand(templates: Sequence[Template], columns: Columns, length: int) -> list[tuple[str, ...]]:
-    """Per position, the attribute that each template gives."""
+    """Per position, the attribute that each template makes of padded columns, or of views."""
     by_template = []
     for template in templates:
         cells = [columns[col][REACH + row : REACH + row + length] for row, col in template.cells]

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import islice
-from math import isfinite
 from typing import Any
 
-from .. import limits
-from ..errors import InputError, brief
+from .. import core, limits
+from ..core import Attributes
+from ..errors import InputError, brief, raised_as
 
-Attributes = list[tuple[str, float]]
 NESTED = (dict, list, set)
 _REREADABLE = frozenset((dict, list, tuple))
 _FLAT = frozenset((str, bool, int, float))
@@ -33,8 +32,8 @@ def as_sequence(items: Iterable[Any]) -> list[Any]:
 
 
 def _snapshot(item: Any, depth: int = 1) -> Any:
-    if depth > limits.FEATURE_NESTING:
-        raise _too_deep()
+    if depth > core.MAX_NESTING:
+        raise InputError(f"features nest deeper than the limit of {core.MAX_NESTING}")
     if not isinstance(item, dict):
         is_fixed = isinstance(item, (str, bytes, tuple)) or not isinstance(item, Iterable)
         return item if is_fixed else list(item)
@@ -50,87 +49,41 @@ def too_long() -> InputError:
     return InputError(f"the sequence is past the limit of {limits.SEQUENCE_ITEMS:,} items")
 
 
-def _too_deep() -> InputError:
-    return InputError(f"features nest deeper than the limit of {limits.FEATURE_NESTING}")
-
-
 def sequence_attributes(items: list[Any]) -> list[Attributes]:
-    """The (name, value) pairs of each item."""
-    converted = []
-    for position, item in enumerate(items):
-        try:
-            converted.append(attributes(item))
-        except InputError as error:
-            raise InputError(f"item {position}: {error}") from None
-    return converted
+    return [attributes(t, item) for t, item in enumerate(items)]
 
 
-def attributes(item: Any, prefix: str = "", depth: int = 1) -> Attributes:
-    """The (name, value) pairs of one item, in order, without merging repeats."""
-    if depth > limits.FEATURE_NESTING:
-        raise _too_deep()
-    if len(prefix) > limits.FEATURE_PREFIX:
-        raise InputError(
-            f"a nested feature's keys are past the limit of {limits.FEATURE_PREFIX:,} characters"
-        )
-    if not isinstance(item, dict):
-        if not isinstance(item, Iterable):
-            raise InputError(f"expected attribute names or a feature dict, not {brief(item)}")
-        return [(attribute_name(name, prefix), 1.0) for name in item]
-    pairs: Attributes = []
-    for key, value in item.items():
-        if isinstance(value, NESTED):
-            pairs += attributes(value, f"{prefix}{as_text(key)}:", depth + 1)
-        elif value is not False or isinstance(key, (str, bytes)):  # False adds nothing anyway
-            pairs.append(feature(key, value, prefix))
-    return pairs
-
-
-def feature(key: Any, value: Any, prefix: str) -> tuple[str, float]:
-    """The attribute for a dict entry whose value is not nested.
-
-    Whatever equals a string or a number is read as that, such as a UserString or 1+0j. The fast
-    decoder's tables could not tell them apart, and both decoders must accept the same values.
-    """
-    if isinstance(value, (str, bytes)):
-        return attribute_name(value, f"{prefix}{as_text(key)}:"), 1.0
-    if type(value) not in _FLAT and (text := _equal_text(value)) is not None:
-        return attribute_name(text, f"{prefix}{as_text(key)}:"), 1.0
-    name = attribute_name(key, prefix)
+def attributes(t: int, item: Any, prefix: str = "") -> Attributes:
+    """The (name, value) pairs of item t, in order, without merging repeats."""
     try:
-        number = value.real if isinstance(value, complex) and not value.imag else value
-        if isfinite(number):
-            return name, float(number)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(
-        f"feature {brief(name)} has the value {brief(value)}; "
-        "use a string, a bool, a finite number, a dict, a list or a set"
-    )
+        return core.attributes(t, item, prefix)
+    except ValueError:
+        with raised_as(InputError):
+            return core.attributes(
+                t, _ordinary(list(item) if type(item) is tuple else item), prefix
+            )
 
 
-def attribute_name(name: Any, prefix: str) -> str:
-    joined = prefix + (name if type(name) is str else as_text(name))
-    return joined.partition("\0")[0] if "\0" in joined else joined  # as a C string ends
+def _ordinary(value: Any, depth: int = 0) -> Any:
+    """Whatever equals a string or a number, such as a UserString or 1+0j, turned into that.
 
-
-def as_text(name: Any) -> str:
-    if isinstance(name, str):
-        return str.__str__(name)
-    if isinstance(name, (bytes, bytearray)):
-        return name.decode("utf-8", "surrogateescape")
-    if (text := _equal_text(name)) is not None:
-        return text
-    raise InputError(f"an attribute name must be a string, not {brief(name)}")
-
-
-def _equal_text(value: Any) -> str | None:
+    A dict cannot tell them apart, so neither can the fast decoder's tables, and both decoders
+    must accept the same values. For the same reason, False needs no name.
+    """
+    if depth > core.MAX_NESTING:  # it is about to be refused
+        return value
+    if isinstance(value, dict):
+        entries = [(key, inner) for key, inner in value.items() if inner is not False]
+        return {_ordinary(key): _ordinary(inner, depth + 1) for key, inner in entries}
+    if isinstance(value, (list, set)):
+        return [_ordinary(name, depth + 1) for name in value]
     if isinstance(value, memoryview):
-        return as_text(bytes(value))
-    if isinstance(value, (int, float)) or type(value).__hash__ is None:
-        return None
-    text = str(value)
-    return text if (value == text) is True else None
+        return bytes(value)
+    if isinstance(value, complex) and not value.imag:
+        return value.real
+    if isinstance(value, (str, bytes, int, float, tuple)) or type(value).__hash__ is None:
+        return value
+    return str(value) if (value == str(value)) is True else value
 
 
 class Features:

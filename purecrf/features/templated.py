@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
+from ..core import Attributes
 from ..model import Model, parsed_templates
 from ..parts import import_part
 from ..template import EVERY_CELL, Template
 from .columns import checked_columns, checked_row, expand, padded_columns
-from .items import Attributes, Features
-
-OLDER_COLUMNS = 16
-
-
-def has_older_rows(tokenizer: str | None, rows: list[Any]) -> bool:
-    """Whether these are rows of `ingredient-1`, given to a model of `ingredient-2`."""
-    widths = OLDER_COLUMNS, OLDER_COLUMNS + 1  # a reference label may follow
-    return tokenizer == "ingredient-2" and all(
-        hasattr(row, "__len__") and len(row) in widths for row in rows
-    )
+from .items import Features
+from .tokenizers import up_to_date
 
 
 class TemplateFeatures(Features):
@@ -50,15 +43,16 @@ class TemplateFeatures(Features):
         steps = expand(self.bigrams, columns, len(items))
         for prefix in self.cell_prefixes:
             for t, row in enumerate(items):
-                cells = tuple(prefix + cell for cell in checked_row(t, row, 0, whole=True))
+                width = sum(1 for _ in row) if isinstance(row, Iterable) else 0
+                cells = tuple(prefix + cell for cell in checked_row(t, row, width))
                 names[t] += cells
                 steps[t] += cells
         return [[(name, 1.0) for name in row] for row in names], steps[1:]
 
     def columns(self, items: list[Any]) -> Any:
         """Every column that the templates read, with markers for the rows beyond each end."""
-        if items and has_older_rows(self._tokenizer, items):
-            items = import_part("features.ingredients_upgrade").upgraded(items)
+        if self._tokenizer:
+            items = up_to_date(self._tokenizer, items)
         if not self._views:
             return padded_columns(items, self._width)
         made_views = import_part("features.wapiti").made_views

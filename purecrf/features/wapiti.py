@@ -11,8 +11,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Union
 
+from ..core import REACH
 from ..errors import ModelError, brief
-from ..template import EVERY_CELL, REACH
+from ..template import EVERY_CELL
 from .wapiti_regex import compiled, search
 
 _MACRO = re.compile(

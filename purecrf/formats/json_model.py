@@ -8,8 +8,9 @@ from itertools import chain
 from typing import Any
 
 from .. import limits
-from ..errors import ModelError, brief
-from ..model import Matrix, Model, Row, all_finite, check_cells, checked_labels, checked_number
+from ..core import read_rows, separator_in
+from ..errors import ModelError, brief, raised_as
+from ..model import Matrix, Model, Row, check_cells, checked_labels, checked_number
 
 VERSIONS = (1, 2)  # 2 adds Wapiti's templates and `encoding`, and is written only if they are used
 _SEPARATORS = ("\x1f", "|")
@@ -39,14 +40,14 @@ def read(data: bytes, encoding: str) -> Model:
     ids = {label: i for i, label in enumerate(labels)}
 
     def matrix(table: Any, where: str) -> Matrix:
-        return list(_read_rows(_object(table, where), labels, ids, where).values())
+        return list(_read_rows(_object(table, where), labels, labels, where).values())
 
     matrices: Mapping[str, Matrix]
     if is_sparse and bigrams:
         matrices = _read_sparse(bigrams, ids)
     else:
         matrices = {key: matrix(table, f"bigram {brief(key)}") for key, table in bigrams.items()}
-    rows = _read_rows(states, _in_id_order(attributes, "attributes"), ids, '"state_features"')
+    rows = _read_rows(states, _in_id_order(attributes, "attributes"), labels, '"state_features"')
     model = Model(
         labels,
         {},
@@ -94,25 +95,9 @@ def _in_id_order(table: dict[str, Any], where: str) -> list[str]:
     return [names[number] for number in range(len(names))]
 
 
-def _read_rows(
-    table: dict[str, Any], names: list[str], ids: dict[str, int], where: str
-) -> dict[str, Row]:
-    """Turn {name + separator + label: weight} into a row for each of `names`."""
-    if not (set(map(type, table.values())) <= {int, float} and all_finite(table.values())):
-        for key, weight in table.items():
-            checked_number(weight, f"the weight of {brief(key)} in {where}")
-    zeros: Row = [0] * len(ids)
-    rows = {name: zeros.copy() for name in names}
-    separator = _separator(table, ids)
-    for key, weight in table.items():
-        name, found, label = key.rpartition(separator)
-        try:
-            rows[name][ids[label]] = weight
-        except KeyError:
-            unknown = f"label {brief(label)}" if label not in ids else f"name {brief(name)}"
-            cause = f"has the unknown {unknown}" if found else f"lacks the separator {separator!r}"
-            raise ModelError(f"the key {brief(key)} in {where} {cause}") from None
-    return rows
+def _read_rows(table: Any, names: list[str], labels: list[str], where: str) -> dict[str, Row]:
+    with raised_as(ModelError):
+        return read_rows(table, names, labels, where)
 
 
 def _read_sparse(bigrams: dict[str, Any], ids: dict[str, int]) -> Mapping[str, Matrix]:
@@ -121,7 +106,7 @@ def _read_sparse(bigrams: dict[str, Any], ids: dict[str, int]) -> Mapping[str, M
     entries = {}
     for name, table in bigrams.items():
         where = f"bigram {brief(name)}"
-        separator = _separator(_object(table, where), ids)
+        separator = separator_in(_object(table, where), ids)
         found: list[tuple[int, int, float]] = []
         entries[name] = found
         for key, weight in table.items():
@@ -130,11 +115,6 @@ def _read_sparse(bigrams: dict[str, Any], ids: dict[str, int]) -> Mapping[str, M
                 raise ModelError(f"the key {brief(key)} in {where} is not a pair of labels")
             found.append((ids[previous], ids[label], checked_number(weight, where)))
     return SparseMatrices(entries, len(ids))
-
-
-def _separator(table: dict[str, Any], ids: dict[str, int]) -> str:
-    _, found, last = next(iter(table), "").rpartition("\x1f")
-    return "\x1f" if found and (last in ids or "|" not in last) else "|"
 
 
 def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:

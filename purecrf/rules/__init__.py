@@ -1,19 +1,21 @@
 """Rules: which labellings are legal, and how to find the best one that is.
 
 sources.py finds the rules that a `constraints` argument names, and language.py turns each into a
-small automaton. greedy.py and search.py are the two ways to obey them. Each is imported when it
-is first needed, so a model without rules loads none of them.
+small automaton. Greedy tracking is core.py's, and search.py is the exact search that scales. Each
+is imported when it is first needed, so a model without rules loads none of them.
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from math import inf
 from typing import TYPE_CHECKING, Any, Optional, Union
 
+from ..core import tracked_viterbi
 from ..decoding import Choices as Choices
 from ..decoding import Path
-from ..decoding.lattice import CloseCallError, Lattice
+from ..decoding.lattice import Lattice
 from ..errors import InputError, brief, unknown
 from ..model import Model
 from .automata import Automaton, over_ids
@@ -25,8 +27,7 @@ Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
 Constraints = Union[Constraint, Sequence[Constraint], None]
 Allowed = Mapping[int, Iterable[str]]  # position -> the labels that it may take
 
-# With more items or labels than this, the best path is likely to break a rule somewhere.
-_SELDOM_LEGAL = 200
+_MANY_LABELS = 200
 
 
 class RuleSet:
@@ -66,25 +67,28 @@ class RuleSet:
         rules, custom, default_search = gather(constraints, model)
         return cls(model.labels, rules, custom, search or default_search)
 
-    def best_path(self, lattice: Lattice, choices: Choices) -> Path:
-        """The best legal path. Usually that is the best of all paths, and needs no search."""
-        if not (self.automata and self.is_pairwise and self._is_seldom_legal(lattice)):
-            path = lattice.best_path()
-            if (not self.automata and not choices) or self._is_legal(path, choices):
-                return path
-        if self.is_pairwise:
-            path = self._masked_path(lattice, choices)
-            if self._is_legal(path, choices):
-                return path
-        return self._searched(lattice, choices, path)
-
-    def _is_seldom_legal(self, lattice: Lattice) -> bool:
-        return lattice.length > 0 and max(lattice.length, len(self.labels)) > _SELDOM_LEGAL
-
-    def _is_legal(self, path: Path, choices: Choices) -> bool:
+    def allows(self, path: Path, choices: Choices) -> bool:
         if self.automata and not self.checker().allows(path):
             return False
         return not choices or all(path[t] in labels for t, labels in choices.items())
+
+    def legal_path(self, lattice: Lattice, choices: Choices, illegal: Path) -> tuple[Path, float]:
+        """The best legal path, and the least by which the search knows it to lead any other.
+
+        `illegal` is a path that has failed. The search starts with the rules that it breaks.
+        """
+        if self.is_pairwise:
+            illegal = path = self._masked_path(lattice, choices)
+            if self.allows(path, choices):
+                return path, inf
+        if self.search == "greedy" and (path := self._greedy_path(lattice, choices)):
+            return path, 0  # if it ran into a dead end, exact search avoids that
+
+        from .search import Search
+
+        search = Search(lattice, self.checker(), choices, self.checker().broken_by(illegal))
+        ((path, _),) = search.best_paths(1)
+        return path, search.lead
 
     def _masked_path(self, lattice: Lattice, choices: Choices) -> Path:
         """Pairwise rules need no automata: Viterbi obeys them if the scores say so."""
@@ -95,28 +99,17 @@ class RuleSet:
                 narrowed[t] = labels.difference(self.label_ids(self.rules[key], key))
         return lattice.best_path_avoiding(self.banned, narrowed)
 
-    def _searched(self, lattice: Lattice, choices: Choices, illegal: Path) -> Path:
-        if self.search == "greedy":
-            from .greedy import greedy_path
-
-            if lattice.margin:  # greedy keeps one path a cell, and rounding could change which
-                raise CloseCallError
-            if legal := greedy_path(lattice, self.checker().start(), choices):
-                return legal  # if not, it ran into a dead end, which exact search avoids
-
-        from .search import Search
-
-        search = Search(lattice, self.checker(), choices, self.checker().broken_by(illegal))
-        ((legal, _),) = search.best_paths(1)
-        if search.lead < lattice.margin:
-            raise CloseCallError
-        return legal
+    def _greedy_path(self, lattice: Lattice, choices: Choices) -> Path:
+        states = list(lattice.states)
+        for t, labels in choices.items():
+            states[t] = [score if y in labels else -inf for y, score in enumerate(states[t])]
+        return tracked_viterbi(states, lattice.transitions, self.checker().tracker(), greedy=True)
 
     def nbest(self, lattice: Lattice, choices: Choices, count: int) -> list[tuple[Path, float]]:
         """Up to `count` legal paths, best first, each with how far it trails the first."""
         from .search import Search
 
-        if self.banned and len(self.labels) > _SELDOM_LEGAL:
+        if self.banned and len(self.labels) > _MANY_LABELS:
             # No legal path pays a penalty, and the search is spared an automaton for each label.
             lattice = lattice.penalized(self.banned, {})
         return Search(lattice, self.checker(), choices, []).best_paths(count)

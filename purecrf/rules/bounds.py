@@ -15,7 +15,7 @@ from typing import Any
 
 from ..decoding import Banned, Choices, Pairs, Scores
 from ..decoding.lattice import Lattice, each_once
-from .automata import TO_COME, Automaton
+from .automata import Automaton
 
 _ROUNDS = 60
 
@@ -67,7 +67,7 @@ class UpperBound:
             for i, rule in enumerate(rules)
             if rule.one_run_of in self.multipliers
         ]
-        return lambda parts: sum([cost for i, cost in owed if parts[i] is TO_COME])
+        return lambda parts: sum([cost for i, cost in owed if parts[i] == rules[i].start])
 
 
 def find_multipliers(lattice: Lattice, labels: Collection[int]) -> dict[int, float]:

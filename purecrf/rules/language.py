@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ..core import Rule, read_rules
 from ..errors import ConstraintError, brief, unknown
-from . import automata
 from .automata import Automaton
 
 Rules = dict[str, Any]
@@ -14,12 +14,12 @@ Rules = dict[str, Any]
 VERSION = 1
 _LABEL_LISTS = ("not_first", "not_last", "contiguous")
 _RECORDS = {"history": ("label", "after", "reset"), "obligation": ("label", "followed_by")}
-_KEYS = ("forbid", *_LABEL_LISTS, *_RECORDS, "at_least_one")
+_KINDS = ("forbid", "not_first", "not_last", *_RECORDS, "at_least_one", "contiguous")
 
 
 def normalized(rules: Any, labels: Sequence[str]) -> Rules:
     """A checked copy of the rules, in which each set of labels is a list and nothing is empty."""
-    _check_keys(rules, (*_KEYS, "version", "comment"), "the rules")
+    _check_keys(rules, (*_KINDS, "version", "comment"), "the rules")
     if rules.get("version", VERSION) != VERSION:
         raise ConstraintError(
             f"the rules have version {brief(rules['version'])}, "
@@ -84,28 +84,39 @@ def merged(many: Iterable[Rules]) -> Rules:
 
 def compiled(rules: Rules, labels: Sequence[str]) -> Iterator[Automaton]:
     """An automaton for each normalized rule, named as errors and explanations show it."""
-    index = {label: i for i, label in enumerate(labels)}
+    for kind in _KINDS:
+        if kind in rules:
+            own = read_rules({kind: rules[kind]}, labels)
+            yield from map(_automaton, own, _names(kind, rules[kind]))
 
-    def ids(names: list[str]) -> frozenset[int]:
-        return frozenset(index[name] for name in names)
 
-    for label, banned in rules.get("forbid", {}).items():
-        name = f"forbid({_any_of(banned)} right after {label})"
-        yield automata.forbid(name, index[label], ids(banned))
-    for key, build in (("not_first", automata.not_first), ("not_last", automata.not_last)):
-        if key in rules:
-            yield build(f"{key}({_any_of(rules[key])})", ids(rules[key]))
-    for rule in rules.get("history", []):
-        since = f" since the last {_any_of(rule['reset'])}" if rule["reset"] else " before it"
-        name = f"history({_any_of(rule['label'])} needs {_any_of(rule['after'])}{since})"
-        yield automata.history(name, ids(rule["label"]), ids(rule["after"]), ids(rule["reset"]))
-    for rule in rules.get("obligation", []):
-        name = f"obligation({_any_of(rule['label'])} needs {_any_of(rule['followed_by'])} after it)"
-        yield automata.obligation(name, ids(rule["label"]), ids(rule["followed_by"]))
-    for group in rules.get("at_least_one", []):
-        yield automata.at_least_one(f"at_least_one({_any_of(group)})", ids(group))
-    for label in rules.get("contiguous", []):
-        yield automata.contiguous(f"contiguous({label})", index[label])
+def _automaton(rule: Rule, name: str) -> Automaton:
+    always_ends = rule.may_end(0) and rule.may_end(1)
+    automaton = Automaton(0, rule.step, None if always_ends else rule.may_end, name)
+    if rule.kind == "forbid":
+        automaton.banned_after = min(rule.labels), rule.others
+    elif rule.kind == "contiguous":
+        automaton.one_run_of = min(rule.labels)
+    return automaton
+
+
+def _names(kind: str, value: Any) -> Iterator[str]:
+    """A name for each rule of one kind."""
+    if kind == "forbid":
+        yield from (f"forbid({_any_of(banned)} right after {y})" for y, banned in value.items())
+    elif kind == "history":
+        for rule in value:
+            since = f" since the last {_any_of(rule['reset'])}" if rule["reset"] else " before it"
+            yield f"history({_any_of(rule['label'])} needs {_any_of(rule['after'])}{since})"
+    elif kind == "obligation":
+        for rule in value:
+            yield f"{kind}({_any_of(rule['label'])} needs {_any_of(rule['followed_by'])} after it)"
+    elif kind == "at_least_one":
+        yield from (f"at_least_one({_any_of(group)})" for group in value)
+    elif kind == "contiguous":
+        yield from (f"contiguous({label})" for label in value)
+    else:
+        yield f"{kind}({_any_of(value)})"
 
 
 def _any_of(names: list[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Optional
 
 from .. import limits
-from ..decoding import Path
+from ..core import Path, Tracker
 from .automata import Automaton
 
 _MOVE_BYTES = 500  # a remembered move and its state, apart from one pointer for each rule
@@ -68,6 +68,9 @@ class Checker:
             self._product = Product(self.rules)
         return self._product.start
 
+    def tracker(self) -> Tracker:
+        return _Remembering(self.start())
+
     def allows(self, path: Path) -> bool:
         state = self.start()
         for label in path:
@@ -79,3 +82,14 @@ class Checker:
 
     def broken_by(self, path: Path) -> list[Automaton]:
         return [rule for rule in self.rules if not rule.allows(path)] if path else []
+
+
+class _Remembering(Tracker):
+    """What core.py's search follows: here the user's automata too, with their moves remembered."""
+
+    def __init__(self, start: JointState) -> None:
+        self.start = start
+        self.step = JointState.__getitem__
+
+    def may_end(self, state: JointState) -> bool:
+        return state.accepting

@@ -7,10 +7,10 @@ from itertools import compress, repeat
 from operator import add, ge
 
 from .. import limits
+from ..core import LARGE_TOTAL
 from ..decoding import Pairs, Scores
 from ..decoding.lattice import Lattice
 from ..decoding.nbest import Column
-from ..decoding.viterbi import LARGE_TOTAL
 from .product import JointState
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from ...errors import InputError
-from ...features.templated import OLDER_COLUMNS, has_older_rows
-from ...features.tokenizers import featured
+from ...features.tokenizers import featured, older_width
 from ...layouts.crf_test import split_rows
 from ...tagger import Tagger
 from .records import Example, Record, each_block
@@ -19,8 +18,8 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
         raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
     rows = split_rows(record.lines)
     needed = (1 if model is None or features else model.columns) + labelled
-    if model is not None and not features and has_older_rows(model.tokenizer, rows):
-        needed = OLDER_COLUMNS + labelled
+    if model is not None and not features and (width := older_width(model.tokenizer, rows)):
+        needed = width + labelled
     if min(map(len, rows)) < needed:
         offset = next(i for i, row in enumerate(rows) if len(row) < needed)
         why = " with the reference label" if labelled else ""

@@ -9,8 +9,9 @@ from contextlib import closing
 from typing import Any, Optional, Union
 
 from ... import tagger
+from ...core import as_text
 from ...errors import InputError, brief
-from ...features.items import as_sequence, as_text, sequence_attributes
+from ...features.items import as_sequence, sequence_attributes
 from ...files import replacing
 from ...result import Result
 from ...rules import Constraints
