@@ -10,12 +10,12 @@ After `Decoder`, the functions follow the data: model, attributes, scores, best 
 probabilities. Throughout, t is a position, y a label there, and p the label before it.
 """
 
+# ruff: noqa: TRY004  (whatever is wrong with the data, the error is a ValueError)
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import exp, inf, isfinite, log
 from reprlib import Repr
 from typing import Any, NamedTuple
@@ -34,10 +34,6 @@ MAX_PREFIX = 4096  # characters in the keys above a nested value, which each nam
 REACH = 8  # how many rows away a template may look
 LARGE_TOTAL = 10_000  # only differences between totals matter, and a larger one swallows them
 
-_quoter = Repr()
-_quoter.maxstring, _quoter.maxother, _quoter.maxlevel = 80, 80, 2
-brief = _quoter.repr  # quotes untrusted data for a message, however large it is
-
 
 def load(source: Any = None, search: str | None = None) -> Decoder:
     """Open a JSON model, gzipped or not: a path, its bytes, or by default the one beside this file.
@@ -55,7 +51,7 @@ def load(source: Any = None, search: str | None = None) -> Decoder:
         with open(source, "rb") as file:
             data = file.read()
     else:
-        data = source
+        data = checked(source, bytes, "a model that is not a path")
     try:
         document = json.loads(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data)
     except (ValueError, EOFError, OSError, RecursionError, zlib.error) as error:
@@ -81,7 +77,9 @@ class Decoder:
         for key, value in extras.items():
             known = key in ("bigrams", "columns", "encoding", "rules", "templates", "tokenizer")
             if not known and (key != "version" or value not in (1, 2)):
-                raise ValueError(f"the model has {brief(key)}: {brief(value)}, which is too new")
+                raise ValueError(
+                    f"the model has {brief(key)}: {brief(value)}, which is unknown here"
+                )
         self.labels = labels = in_id_order(document.get("labels"), "labels")
         names = in_id_order(document.get("attributes"), "attributes")
         if not 0 < (len(names) + len(labels)) * len(labels) <= 10**8:
@@ -97,6 +95,10 @@ class Decoder:
         self.scale: Any = document.get("quantization_scale")
         if not is_finite(self.scale) or self.scale <= 0:
             raise ValueError(f"quantization_scale is {brief(self.scale)}, not a positive number")
+        weights = [w for row in self.transitions for w in row]
+        weights += [w for entries in self.bigrams.values() for _, _, w in entries]
+        if max(map(abs, weights)) / min(self.scale, 1) > 1e200:
+            raise ValueError("the transitions, over quantization_scale, are too large for floats")
         texts = checked(extras.get("templates", []), list, "templates")
         self.templates = [Template(checked(text, str, "a template")) for text in texts]
         needed = [template.columns for template in self.templates]
@@ -108,8 +110,9 @@ class Decoder:
         states, transitions = self.scores(items)
         path = viterbi(states, transitions)
         if path and not self.rules.allows(path):
-            greedy = tracked_viterbi(states, transitions, self.rules, True) if self.greedy else []
-            path = greedy or tracked_viterbi(states, transitions, self.rules, False)
+            path = tracked_viterbi(states, transitions, self.rules, self.greedy)
+            if not path and self.greedy:  # it ran into a dead end, which exact tracking avoids
+                path = tracked_viterbi(states, transitions, self.rules, greedy=False)
             if not path:
                 raise ValueError(f"no labelling of these {len(states)} items obeys the rules")
         return [self.labels[y] for y in path]
@@ -125,7 +128,7 @@ class Decoder:
 
     def scores(self, items: Iterable[Any]) -> tuple[list[Scores], list[Pairs]]:
         """states[t][y] and transitions[t][p][y], which are all that the algorithms read."""
-        if isinstance(items, (str, bytes)) or not isinstance(items, Iterable):
+        if isinstance(items, (str, bytes, dict)) or not isinstance(items, Iterable):
             raise ValueError(f"a sequence is a list of items, not {brief(items)}")
         if self.templates:
             rows = [row_cells(t, row, self.columns) for t, row in enumerate(items)]
@@ -164,12 +167,11 @@ def read_rows(table: Any, names: list[str], labels: list[str], where: str) -> di
         name, found, label = key.rpartition(separator)
         if type(weight) not in (int, float) or not is_finite(weight):
             raise ValueError(f"{brief(key)} in {where} is {brief(weight)}, not a finite number")
-        try:
-            rows[name][ids[label]] = weight
-        except KeyError:
+        if not found or label not in ids or (row := rows.get(name)) is None:
             unknown = f"label {brief(label)}" if label not in ids else f"name {brief(name)}"
             cause = f"has the unknown {unknown}" if found else f"lacks the separator {separator!r}"
-            raise ValueError(f"the key {brief(key)} in {where} {cause}") from None
+            raise ValueError(f"the key {brief(key)} in {where} {cause}")
+        row[ids[label]] = weight
     return rows
 
 
@@ -192,6 +194,16 @@ def is_finite(value: Any) -> bool:
         return False
 
 
+def brief(value: object) -> str:
+    """Quote untrusted data for a one-line message, however large or deep it is."""
+    quoter = Repr()
+    quoter.maxstring, quoter.maxother, quoter.maxlevel = 80, 80, 2
+    try:
+        return quoter.repr(value)
+    except ValueError:  # an int with more digits than Python will print
+        return "a huge number"
+
+
 # ---- Items to attributes
 
 
@@ -204,7 +216,8 @@ def attributes(t: int, item: Any, prefix: str = "", depth: int = 1) -> Attribute
     if not isinstance(item, Iterable):
         raise ValueError(f"item {t}: expected attribute names or a feature dict, not {brief(item)}")
     pairs: Attributes = []
-    for key, value in item.items() if isinstance(item, dict) else [(name, 1) for name in item]:
+    entries = item.items() if isinstance(item, dict) else [(name, 1) for name in item]
+    for key, value in entries:
         if not isinstance(key, (str, bytes, bytearray)):
             raise ValueError(f"item {t}: an attribute name must be a string, not {brief(key)}")
         name = prefix + as_text(key)
@@ -212,9 +225,7 @@ def attributes(t: int, item: Any, prefix: str = "", depth: int = 1) -> Attribute
             pairs += attributes(t, value, name + ":", depth + 1)
         elif isinstance(value, (str, bytes)):  # {"word": "the"} is word:the
             pairs.append((name + ":" + as_text(value), 1.0))
-        elif is_finite(value) and not isinstance(
-            value, Sequence
-        ):  # {"size": 2} is size, counted twice
+        elif is_finite(value) and not isinstance(value, Sequence):  # a number, and not its text
             pairs.append((name, float(value)))
         else:
             cause = f"item {t}: feature {brief(name)} has the value {brief(value)}"
@@ -238,8 +249,8 @@ class Template:
         # CRF++ lets the end of the template close a macro. A Java port of it writes +1 for a row.
         parts = re.split(r"%x\[([-+]?[0-9]{0,9})(?:,([0-9]{0,9})(?:\]|\Z)|\Z)", text)
         self.literals: list[str] = parts[::3]
-        self.pattern = "%s".join(self.literals)
-        self.cells: list[tuple[int, Any]] = [
+        self.pattern = "%s".join(self.literals)  # U05:%s/%s
+        self.cells: list[tuple[int, Any]] = [  # the (row, column) of each %s
             (int(row) if row.strip("-+") else 0, int(column or 0))
             for row, column in zip(parts[1::3], parts[2::3])
         ]
@@ -355,7 +366,7 @@ def lowered(totals: list[float]) -> list[float]:
 
 
 class Rule(NamedTuple):
-    """One rule, which reads a path label by label. Its state starts at 0."""
+    """One rule, which reads a path label by label. Its state starts at 0, or False."""
 
     kind: str
     labels: frozenset[int]  # those that the rule is about
@@ -372,7 +383,9 @@ class Rule(NamedTuple):
         if kind == "not_last":  # 1: the latest label may not be the last
             return y in labels
         if kind == "history":  # 1: one of `others` has come since the last of `reset`
-            return None if y in labels and not state else y in others or (state and y not in reset)
+            if y in labels and not state:
+                return None
+            return y in others or (state and y not in reset)
         if kind == "obligation":  # 1: one of `labels` still waits for one of `others`
             return y in labels or (state and y not in others)
         if kind == "at_least_one":  # 1: one of `labels` has come
@@ -394,34 +407,32 @@ def read_rules(rules: Any, labels: Sequence[str]) -> list[Rule]:
     fields = {"history": ("label", "after", "reset"), "obligation": ("label", "followed_by")}
     found = []
 
-    def add(kind: str, *groups: Any) -> None:
-        """Each group is a label or a list of them."""
-        lists = [[one] if isinstance(one, str) else checked(one, list, kind) for one in groups]
-        for name in (name for names in lists for name in names):
-            if not isinstance(name, str) or name not in ids:
-                raise ValueError(f"the rule {kind} names the unknown label {brief(name)}")
-        if kind in (*fields, "at_least_one") and not all(lists[:2]):
-            raise ValueError(f"the rule {kind} lacks a label: {brief(groups)}")
-        found.append(Rule(kind, *(frozenset(ids[name] for name in names) for names in lists)))
+    def group(value: Any, where: str, may_be_empty: bool = True) -> frozenset[int]:
+        """The ids of a label, or of a list of them."""
+        names = [value] if isinstance(value, str) else checked(value, list, where)
+        are_known = all(isinstance(name, str) and name in ids for name in names)
+        if not are_known or not (names or may_be_empty):
+            raise ValueError(f"the rule {where} has {brief(value)}, not labels of the model")
+        return frozenset(ids[name] for name in names)
 
     for kind, value in checked(rules, dict, '"rules"').items():
         if kind == "forbid":
             for label, banned in checked(value, dict, kind).items():
-                add(kind, label, banned)
+                found.append(Rule(kind, group(label, kind), group(banned, kind)))
         elif kind in ("not_first", "not_last"):
-            add(kind, value)
+            found.append(Rule(kind, group(value, kind)))
         elif kind in fields:
             for record in checked(value, list, kind):
-                if checked(record, dict, kind).keys() - fields[kind]:
-                    raise ValueError(f"the rule {kind} has only the keys {fields[kind]}")
-                add(kind, *(record.get(field, []) for field in fields[kind]))
+                if unknown := checked(record, dict, kind).keys() - fields[kind]:
+                    raise ValueError(f"the rule {kind} has the unknown key {brief(min(unknown))}")
+                sets = [group(record.get(k, []), f"{kind}.{k}", k == "reset") for k in fields[kind]]
+                found.append(Rule(kind, *sets))
         elif kind == "at_least_one":  # a list of groups, or just one group
             is_one = checked(value, list, kind) and all(isinstance(one, str) for one in value)
-            for group in [value] if is_one else value:
-                add(kind, group)
+            found += [Rule(kind, group(one, kind, False)) for one in ([value] if is_one else value)]
         elif kind == "contiguous":
-            for label in [value] if isinstance(value, str) else checked(value, list, kind):
-                add(kind, [label])
+            listed = [value] if isinstance(value, str) else checked(value, list, kind)
+            found += [Rule(kind, group([label], kind)) for label in listed]
         elif kind != "comment" and (kind, value) != ("version", 1):
             raise ValueError(f"the rules have {brief(kind)}: {brief(value)}, which is unknown here")
     return found
@@ -433,10 +444,14 @@ class Tracker:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
         self.start: Any = (0,) * len(rules)
-        self.step: Callable[[Any, int], Any] = lru_cache(2**16)(self._step)  # moves recur often
+        self.moves: dict[Any, Any] = {}  # the same few come up at every position
 
-    def _step(self, state: Any, y: int) -> Any:
-        after = tuple(rule.step(own, y) for rule, own in zip(self.rules, state))
+    def step(self, state: Any, y: int) -> Any:
+        after = self.moves.get((state, y))
+        if after is None:
+            after = tuple(rule.step(own, y) for rule, own in zip(self.rules, state))
+            if len(self.moves) < MAX_CELLS:
+                self.moves[state, y] = after
         return None if None in after else after
 
     def may_end(self, state: Any) -> bool:
@@ -450,45 +465,53 @@ class Tracker:
         return self.may_end(state)
 
 
+class Cell(NamedTuple):
+    """The end of a legal path."""
+
+    label: int
+    back: int  # the place of the path's previous cell, in the list for t - 1
+    score: float
+    state: Any  # of the rules
+
+
 def tracked_viterbi(
     states: Sequence[Scores], transitions: Sequence[Pairs], rules: Tracker, greedy: bool
 ) -> Path:
-    """Viterbi over the legal paths. Empty if it finds none. A state score of -inf is illegal.
+    """Viterbi over the legal paths; empty if it finds none. To rule a label out, score it -inf.
 
     Exact tracking keeps a cell for each rule state and label, and finds the best legal path.
     Greedy tracking keeps one for each label, so it can drop a path that would have ended better.
     """
-    # A cell is the end of a legal path: (label, back pointer, score, state of the rules).
-    # As in Viterbi, but over only those cells at t - 1 after whose state the rules allow y:
-    #   score = max over such cells of (their score + transitions[t - 1][p][y]) + states[t][y]
+    # As in Viterbi, but over only those cells c at t - 1 after which the rules allow y:
+    #   score = max over such c of (c.score + transitions[t - 1][c.label][y]) + states[t][y]
     table = []
-    cells: list[tuple[int, int, float, Any]] = [(0, 0, 0, rules.start)]  # the empty path
+    cells = [Cell(0, 0, 0, rules.start)]  # before the first position, there is the empty path
     for t in range(len(states)):
-        before = lowered([score for _, _, score, _ in cells])
-        best: dict[Any, tuple[int, int, float, Any]] = {}
+        before = lowered([cell.score for cell in cells])
+        best: dict[Any, Cell] = {}
         for y in range(len(states[t])):
-            for back, (p, _, _, state) in enumerate(cells):
-                after = rules.step(state, y)
+            for back, cell in enumerate(cells):
+                after = rules.step(cell.state, y)
                 if after is None or states[t][y] == -inf:
                     continue
-                score = before[back] + transitions[t - 1][p][y] if t > 0 else 0
+                score = before[back] + transitions[t - 1][cell.label][y] if t > 0 else 0
                 key = y if greedy else (y, after)
-                if key not in best or score > best[key][2]:
-                    best[key] = y, back, score, after
+                if key not in best or score > best[key].score:
+                    best[key] = Cell(y, back, score, after)
             if len(best) > MAX_CELLS:
                 raise ValueError(f"the rules need over {MAX_CELLS} cells; use the purecrf package")
-        # Sorted by label and then by back pointer, so that ties go as they do in Viterbi.
-        cells = [(y, back, s + states[t][y], after) for y, back, s, after in sorted(best.values())]
+        # Sorted by label and then by `back`, so that ties go as they do in Viterbi.
+        cells = [Cell(y, back, s + states[t][y], q) for y, back, s, q in sorted(best.values())]
         table.append(cells)
 
     # Walk back from the best cell that may end the sequence.
-    endings = {i: score for i, (_, _, score, state) in enumerate(cells) if rules.may_end(state)}
+    endings = {i: cell.score for i, cell in enumerate(cells) if rules.may_end(cell.state)}
     if not endings:
         return []
     path, back = [], max(endings, key=lambda i: endings[i])
     for cells in reversed(table):
-        y, back, _, _ = cells[back]
-        path.append(y)
+        path.append(cells[back].label)
+        back = cells[back].back
     return path[::-1]
 
 

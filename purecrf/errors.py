@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from . import core
+from .core import brief as brief
 
 
 class Error(ValueError):
@@ -37,14 +37,6 @@ def raised_as(kind: type[Error]) -> Iterator[None]:
         yield
     except ValueError as error:
         raise kind(str(error)) from None
-
-
-def brief(value: object) -> str:
-    """Quote untrusted data for a one-line message, however large or deep it is."""
-    try:
-        return core.brief(value)
-    except ValueError:  # an int with more digits than Python will print
-        return "a huge number"
 
 
 def unknown(kind: str, name: object, known: Sequence[str]) -> str:

@@ -395,6 +395,9 @@ def test_wapitis_models_are_refused_by_name(crf, name):
         (["purecrf", "rules", "not_last"], {"P": 1}, "not_last"),
         (["purecrf", "rules", "forbid"], {"Z": ["P"]}, "Z"),
         (["purecrf", "rules", "forbid"], ["P"], "forbid"),
+        (["purecrf", "rules", "history", 0, "rest"], ["P"], "rest"),
+        (["purecrf", "rules", "history", 0, "after"], [], "after"),
+        (["purecrf", "rules", "obligation"], [{"label": "P"}], "followed_by"),
         (["purecrf", "rules", "at_least_one"], [[]], "at_least_one"),
         (["labels"], {}, "label"),
         (["labels"], {"P": 0, "Q": 0}, "labels"),
@@ -473,6 +476,7 @@ def endless():
     ("item", "what"),
     [
         *(({"odd": v}, "odd") for v in (None, math.nan, math.inf, 10**400, ("p",), object(), 1j)),
+        pytest.param({"odd": 10**5000}, "odd", id="too long to print"),
         ({"outer": {"odd": None}}, "odd"),
         ({"p": [77]}, "77"),
         ({77: "p"}, "77"),
@@ -507,6 +511,24 @@ def test_scores_past_a_floats_range_are_refused(crf, method):
         getattr(decoder, method)([{"p": 1}, {"p": 1e308}])
 
 
+def test_transitions_past_a_floats_range_are_refused(crf):
+    with pytest.raises(ValueError):
+        crf.load(edited(as_json(PLAIN), "quantization_scale", to=1e-320)).marginals([[], []])
+    model = edited(EVERY_KEY, "transitions", "Q\x1fP", to=10**308)
+    with pytest.raises(ValueError):
+        crf.load(edited(model, "purecrf", "bigrams", "B1:unit", "Q\x1fP", to=10**308)).tag(ROWS)
+
+
+def test_one_feature_dict_is_not_a_sequence(crf):
+    with pytest.raises(ValueError, match="a list of items"):
+        crf.load(as_json(PLAIN)).tag({"p": 1})
+
+
+def test_a_decoder_can_be_sent_to_another_process():
+    decoder = purecrf.core.load(EVERY_KEY)
+    assert pickle.loads(pickle.dumps(decoder)).tag(ROWS) == decoder.tag(ROWS)
+
+
 def test_items_may_come_from_a_generator(crf):
     assert crf.load(as_json(PLAIN)).tag(iter([name]) for name in "qp") == ["Q", "P"]
     assert crf.load(EVERY_KEY).tag(map(tuple, ROWS)) == crf.load(EVERY_KEY).tag(ROWS)
@@ -533,4 +555,4 @@ def test_it_is_short_and_carries_its_licence_and_version():
     text = CORE.read_text("utf-8")
     assert text.count("\n") < 600
     assert "MIT" in text
-    assert "__version__ = " in text
+    assert purecrf.__version__ in text

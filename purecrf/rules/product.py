@@ -89,7 +89,9 @@ class _Remembering(Tracker):
 
     def __init__(self, start: JointState) -> None:
         self.start = start
-        self.step = JointState.__getitem__
+
+    def step(self, state: JointState, y: int) -> JointState | None:
+        return state[y]
 
     def may_end(self, state: JointState) -> bool:
         return state.accepting

@@ -71,9 +71,10 @@ def test_crf_test(name, tmp_path):
     "command",
     [
         ["mypy", "--strict", "--config-file="],
+        ["ruff", "check", "--isolated"],
         ["ruff", "check", "--config", ROOT / "pyproject.toml"],
     ],
-    ids=["mypy", "our ruff"],
+    ids=["mypy", "ruff's defaults", "our ruff"],
 )
 def test_the_copy_passes_checkers_alone(command, tmp_path):
     shutil.copy(CORE, tmp_path / "_crf.py")
