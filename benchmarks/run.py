@@ -26,7 +26,7 @@ from packages import packages
 from timing import ENVIRONMENT, PURECRF, ROOT, cold_and_warm, in_turn, peak_mebibytes, processes
 
 import purecrf
-from purecrf import Tagger
+from purecrf import Tagger, core
 
 
 def report(name, figures):
@@ -101,6 +101,13 @@ def crfsuite(data, scratch):
     compare("the same as attribute lists", model, corpus, workloads.attribute_lists)
     addresses = workloads.addresses(3000)
     compare("usaddress's nested dicts", usaddress.MODEL_PATH, addresses, address_features)
+
+    theirs = pycrfsuite.Tagger()
+    theirs.open(usaddress.MODEL_PATH)
+    purecrf.save(purecrf.load(usaddress.MODEL_PATH), scratch / "addresses.json")
+    sides = theirs.tag, core.load(scratch / "addresses.json").tag
+    figures = cold_and_warm(lambda: sides, addresses[:600], 100, fresh=address_features)
+    report("the same, by core.py alone", figures)
 
 
 def crfpp(data, scratch):
