@@ -9,7 +9,9 @@ import pickle
 import random
 import struct
 import sys
+import tarfile
 import warnings
+import zipfile
 import zlib
 from functools import partial
 
@@ -192,6 +194,40 @@ def test_pickles_without_exactly_one_model():
     ]:
         with pytest.raises(ModelError, match=message):
             purecrf.load(pickled)
+
+
+@pytest.mark.parametrize("content", [pickle.dumps(STATE), MODEL.read_bytes()], ids=["pkl", "crf"])
+@pytest.mark.parametrize("name", ["model.pkl", "m", "[1] model"])  # a tar file starts with it
+def test_archives_are_named(content, name, tmp_path):
+    path, member = tmp_path / "archive", tmp_path / name
+    member.write_bytes(content)
+    for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+        with zipfile.ZipFile(path, "w", method) as archive:
+            archive.write(member, name)
+        with pytest.raises(ModelError, match=r"is a zip archive; unpack it.*skops or torch"):
+            purecrf.load(path)
+    for mode, layout in ("w", tarfile.GNU_FORMAT), ("w:gz", tarfile.PAX_FORMAT):
+        with tarfile.open(path, mode, format=layout) as archive:
+            archive.add(member, name)
+        with pytest.raises(ModelError, match="is a tar archive; unpack it"):
+            purecrf.load(path)
+
+
+def test_files_of_tensors_are_named():
+    old_torch = pickle.dumps(0x1950A86A20F9469CFC6C, 2) + pickle.dumps(1001, 2) + bytes(64)
+    with pytest.raises(ModelError, match=r"from torch\.save.*decode_scores"):
+        purecrf.load(old_torch)
+    for size in 64, 104, 128, 384:  # some start as a CRF++ model or a pickle does
+        header = b'{"__metadata__":{}}'.ljust(size)
+        with pytest.raises(ModelError, match=r"safetensors.*decode_scores"):
+            purecrf.load(struct.pack("<Q", size) + header)
+
+
+@PROTOCOLS
+def test_a_pickled_wapiti_model_is_named(protocol):
+    state = {"__FILE_RESOURCE_DATA__": (FIXTURES / "macros.wapiti").read_bytes()}
+    with pytest.raises(ModelError, match=r"^the pickle holds a Wapiti model; .* file of its own"):
+        purecrf.load(pickle.dumps(state, protocol))
 
 
 @PROTOCOLS

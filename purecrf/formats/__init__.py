@@ -46,6 +46,21 @@ FORMATS = (
     Format("sklearn_pickle", _is_pickle),
 )
 
+_UNPACK = "unpack it, and open the model file inside"
+_NETWORK = "for a network's CRF layer, see Tagger.decode_scores"
+# Sound files that are not read: an offset, the bytes found there, and what to say.
+_OTHER_FILES = (
+    (
+        0,
+        (b"PK\x03\x04", b"PK\x05\x06"),
+        f"a zip archive; {_UNPACK}. If skops or torch.save wrote it, load it with that "
+        f"library and save the CRF with pickle; {_NETWORK}",
+    ),
+    (257, (b"ustar\x0000", b"ustar  \0"), f"a tar archive; {_UNPACK}"),
+    (2, (b"\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19",), f"a file from torch.save; {_NETWORK}"),
+    (4, (b'\0\0\0\0{"',), f"a safetensors file; {_NETWORK}"),
+)
+
 
 def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     """Open a model from a path, bytes or a binary file; with no argument, the bundled one.
@@ -78,7 +93,14 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
 def parse(data: Any, encoding: str | None) -> Model:
     """The model in `data`, which is bytes or a memory map."""
     encoding = checked_encoding(encoding or "utf-8")
-    model = _read_any(decompressed(data), encoding)
+    data = decompressed(data)
+    try:
+        model = _read_any(data, encoding)
+    except ModelError:  # whichever reader took it for its own would call it damaged
+        for at, magics, description in _OTHER_FILES:
+            if data[at : at + 16].startswith(magics):
+                raise ModelError(f"this is {description}") from None
+        raise
     model.origin["encoding"] = encoding
     return model
 

@@ -34,6 +34,16 @@ def read(data: bytes, encoding: str) -> Model:
         raise ModelError(f"damaged pickle: {error}") from None
     if len(models) > 1:
         raise ModelError(f"the pickle holds {len(models)} CRF models; pickle the one you want")
+    if not models and b"#mdl#" in data:
+        raise ModelError(
+            "the pickle holds a Wapiti model; load it with the library that made it, "
+            "write the model to a file of its own, and open that"
+        )
+    if not models and _KEY in data:
+        raise ModelError(
+            "the CRF's data is not a CRFsuite model; if it is another tool's, write it "
+            "to a file of its own, and otherwise this is a damaged pickle"
+        )
     if not models:
         raise ModelError(
             "the pickle holds no CRFsuite model; the CRF must be fitted, and if it was "
@@ -47,16 +57,14 @@ def read(data: bytes, encoding: str) -> Model:
 def _models(data: bytes) -> Iterator[bytes]:
     if not data[-16:].rstrip().endswith(b"."):  # the part that is lost may have held another CRF
         raise ValueError("it is cut short, or something else follows it")
-    at = key = data.find(_KEY)  # written only once: later CRFs refer back to it
-    if key < 0:
+    at = data.find(_KEY)  # written only once: later CRFs refer back to it
+    if at < 0:
         return
     while found := _MODEL.search(data, at):
         model, at = _string(data, found)
         if len(model) < _SMALLEST or at >= len(data):
             raise ValueError("the CRF's model is cut short")
         yield model
-    if at == key:
-        raise ValueError("the CRF's data is not a CRFsuite model")
 
 
 def _string(data: bytes, found: re.Match[bytes]) -> tuple[bytes, int]:
