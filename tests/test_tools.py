@@ -86,6 +86,14 @@ def test_convert_refuses_bad_settings_before_any_work(tmp_path, flag):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("name", ["out.crfsuite", "out.pkl.gz", "model", "OUT.JSON.GZ"])
+def test_convert_warns_of_a_name_that_hides_the_json(tmp_path, name):
+    done = run("convert", FIXTURES / "chunks.crfsuite", tmp_path / name)
+    assert done.returncode == 0
+    assert (f"{name} holds JSON" in str(done.stderr)) == ("JSON" not in name)
+    assert purecrf.load(tmp_path / name).labels == purecrf.load(FIXTURES / "chunks.crfsuite").labels
+
+
 def test_convert_stores_rules(tmp_path):
     output("convert", FIXTURES / "constant.crfpp", tmp_path / "m.json", "--constraints", "bio")
     assert purecrf.load(tmp_path / "m.json").rules["not_first"] == ["I-NP", "I-VP"]

@@ -3,6 +3,8 @@
 # mypy: disable-error-code="import"
 from __future__ import annotations
 
+import os
+
 from ..features.tokenizers import TOKENIZERS
 from ..formats.json_model import dump
 from ..model import Model
@@ -46,6 +48,12 @@ def run(args: options.Args) -> None:
         model = converted(model, args)
         progress.stage("writing")
         file.write(as_json(model, args, compress=False))  # `output` gzips a .gz
+    named_as_json = args.output.lower().endswith((".json", ".json.gz"))
+    if not named_as_json and os.path.isfile(args.output):  # not a pipe or a device
+        console.warn(
+            f"{args.output} holds JSON, which CRFsuite, CRF++ and Wapiti cannot read; "
+            "convert writes no other format, so end the name in .json or .json.gz"
+        )
 
 
 def converted(model: Model, args: options.Args) -> Model:
