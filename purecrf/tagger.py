@@ -8,7 +8,7 @@ from typing import Any, Optional, Union
 
 from .core import Path, viterbi
 from .decoding.lattice import Lattice
-from .decoding.plain import PlainScorer, exact_if_needed
+from .decoding.plain import PlainScorer, exact_if_needed, merged
 from .errors import InputError, InputWarning, brief
 from .features.items import as_sequence
 from .model import LazyWeights, Model, check_is_model
@@ -121,12 +121,12 @@ class Tagger:
         Lists and NumPy arrays both work, and -inf forbids a label. `start` and `end` have a
         score for each label too, which is added at the first and at the last position.
         """
-        from .decoding.checks import score_rows, without_forbidden
+        from .decoding.checks import score_terms, without_forbidden
 
-        states = score_rows(rows, start, end, self.labels)
-        choices = {} if allowed is None else self.rules.choices(allowed, len(states))
-        choices = without_forbidden(choices, states)
-        lattice = self._plain.from_states(states)
+        terms = score_terms(rows, start, end, self.labels)
+        choices = {} if allowed is None else self.rules.choices(allowed, len(terms))
+        choices = without_forbidden(choices, merged(terms, min))  # a sum could overflow to -inf
+        lattice = self._plain.from_terms(terms)
         if self._fast and (found := self._fast.decode_states(lattice, choices)):
             lattice, path = found
         else:

@@ -1,16 +1,17 @@
 """`Tagger.decode_scores`, against brute force."""
 
+import doctest
+import itertools
 import pickle
 import random
 from collections import Counter
 from fractions import Fraction
-from math import inf, nan
-from operator import add
+from math import exp, inf, log, nan
 
 import oracle
 import pytest
 from pytest import approx
-from support import DECODERS, peer, python
+from support import DECODERS, ROOT, code_blocks, peer, python
 from test_entities import entities
 
 from purecrf import ConstraintError, InputError, Model, Tagger
@@ -22,12 +23,13 @@ TAGGER = Tagger(Model(LABELS, {}, [[0.5, 0, -2], [0, -1, 1], [0.25, 0, 0.5]]))
 
 def possible_paths(model, rows, start=(0, 0, 0), end=(0, 0, 0)):
     """As `oracle.all_paths`, less those that meet a -inf."""
-    rows = list(rows)
-    for t, extra in (0, start), (-1, end):
-        rows[t] = list(map(add, rows[t], extra))  # these sums alone are rounded
-    banned = {(t, y) for t, row in enumerate(rows) for y, s in zip(LABELS, row) if s == -inf}
-    scale = Fraction(model.scale)
-    states = [[0 if s == -inf else Fraction(s) * scale for s in row] for row in rows]
+    banned, states = set(), [[0] * 3 for _ in rows]
+    for t, row in [*enumerate(rows), (0, start), (len(rows) - 1, end)]:
+        for y, score in enumerate(row):
+            if score == -inf:
+                banned.add((t, LABELS[y]))
+            else:
+                states[t][y] += Fraction(score) * Fraction(model.scale)
     paths = oracle.ranked(model, states, [model.transitions] * (len(rows) - 1))
     return [(labels, score) for labels, score in paths if banned.isdisjoint(enumerate(labels))]
 
@@ -50,7 +52,7 @@ def assert_agrees(result, model, paths, legal):
 
 
 @DECODERS
-@pytest.mark.parametrize("odd", [0, -inf, -1e4, 3e5, -3.4e38, 1e300])
+@pytest.mark.parametrize("odd", [0, -inf, -1e4, 3e5, -1e17, -3.4e38, 1e300])
 def test_against_brute_force(odd, decoder):
     for seed in range(60):
         rng = random.Random(seed)
@@ -72,6 +74,42 @@ def test_against_brute_force(odd, decoder):
         else:
             with pytest.raises(ConstraintError):
                 tagger.decode_scores(rows, start, end, allowed)
+
+
+@DECODERS
+@pytest.mark.parametrize("huge", [-1e17, 1e17, -1.7e308, 1.7e308])
+def test_a_huge_term_does_not_swallow_a_small_one(huge, decoder):
+    tagger = Tagger(Model(["P", "Q"], {}, [[0, 0], [0, 0]]), decoder=decoder)
+    for others in (huge, 0), (huge, huge), (huge, -huge):
+        for row, start, end in itertools.permutations([[0, 1], *([s, s] for s in others)]):
+            result = tagger.decode_scores([row], start, end)
+            assert result.labels == ["Q"]
+            assert result.probability == approx(1 / (1 + exp(-1)))
+
+
+def test_the_manuals_flair_recipe():
+    blocks = code_blocks(ROOT / "docs/neural-layers.md", "pycon")
+    recipe = next(block for block in blocks if "<START>" in block)
+    names = {}
+    for example in doctest.DocTestParser().get_examples(blocks[0] + recipe):
+        exec(example.source, names)
+    for seed in range(20):
+        rng = random.Random(seed)
+        tags = rng.sample([*LABELS, "<START>", "<STOP>"], 5)
+        first, last = tags.index("<START>"), tags.index("<STOP>")
+        numbers = [[rng.gauss(0, 2) for _ in tags] for _ in range(5 + rng.randint(1, 3))]
+        matrix, rows = numbers[:5], numbers[5:]
+        for y in range(5):  # as flair sets them; its matrix is [to][from]
+            matrix[first][y] = matrix[y][last] = -10_000
+        scores = {}
+        for path in itertools.product(range(5), repeat=len(rows)):
+            steps = zip((first, *path), (*path, last))
+            score = sum(matrix[y][p] for p, y in steps) + sum(r[y] for r, y in zip(rows, path))
+            scores[tuple(tags[y] for y in path)] = score
+        result = names["from_flair"](tags, matrix)(rows)
+        assert tuple(result.labels) == max(scores, key=scores.get)
+        assert result.score == approx(max(scores.values()))
+        assert result.log_z == approx(log(sum(map(exp, scores.values()))))
 
 
 def test_ordinary_scores_are_packed():

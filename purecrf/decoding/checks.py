@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from math import inf, isnan
-from operator import add
 from typing import Any
 
 from ..errors import ConstraintError, InputError, brief
@@ -29,17 +28,21 @@ def check_lattice(lattice: Any, labels: Sequence[str]) -> None:
             _check_row(row, labels, f"transitions[{t}][{p}]")
 
 
-def score_rows(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[Scores]:
-    """A network's scores as lists of floats, with `start` and `end` added. -inf is allowed."""
+def score_terms(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[list[Scores]]:
+    """For each position, its row of floats, then `start` and `end` where they apply.
+
+    They are not added up here, since a huge one would swallow the rest. -inf is allowed.
+    """
     rows = rows.tolist() if hasattr(rows, "tolist") else rows  # an array, without importing NumPy
     if isinstance(rows, (str, bytes, dict)) or not isinstance(rows, Iterable):
         raise InputError(f"expected a row of scores for each token, not {brief(rows)}")
-    states = [_floats(row, labels, f"row {t}") for t, row in enumerate(as_sequence(rows))]
-    for t, extra, name in (0, start, "start"), (len(states) - 1, end, "end"):
-        scores = [0.0] * len(labels) if extra is None else _floats(extra, labels, name)
-        if states:
-            states[t] = _floats(list(map(add, states[t], scores)), labels, f"row {t} plus {name}")
-    return states
+    terms = [[_floats(row, labels, f"row {t}")] for t, row in enumerate(as_sequence(rows))]
+    for t, extra, name in (0, start, "start"), (-1, end, "end"):
+        if extra is not None:
+            scores = _floats(extra, labels, name)
+            if terms:
+                terms[t].append(scores)
+    return terms
 
 
 def without_forbidden(choices: Choices, states: Sequence[Scores]) -> Choices:

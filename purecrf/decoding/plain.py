@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import inf
 from typing import Any
@@ -49,18 +49,24 @@ class PlainScorer:
             exact(model.scale),
         )
 
-    def from_states(self, states: list[Scores]) -> Lattice:
-        """A lattice of real state scores, which may be -inf, and the constant transitions."""
-        model, steps = self._model, max(len(states) - 1, 0)
-        stored: list[Scores] = [[score * model.scale for score in row] for row in states]
-        finite = [[s * model.scale for s in row if s != -inf] for row in states]
+    def from_terms(self, terms: list[list[Scores]]) -> Lattice:
+        """The constant transitions, and states that are the sums of each position's rows.
+
+        The rows hold real scores, which may be -inf.
+        """
+        model, steps = self._model, max(len(terms) - 1, 0)
+        finite = [[s * model.scale for s in row if s != -inf] for rows in terms for row in rows]
         if self._moderate_transitions and is_moderate(finite, model.scale):
+            stored: list[Scores] = [[s * model.scale for s in row] for row in merged(terms, sum)]
             return Lattice(stored, [model.transitions] * steps, model.scale)
 
         from .exact import FORBIDDEN, ExactLattice, exact, exact_matrix
 
+        def exact_sum(scores: Sequence[float]) -> int:
+            return FORBIDDEN if -inf in scores else sum(exact(s, model.scale) for s in scores)
+
         return ExactLattice(
-            [[FORBIDDEN if s == -inf else exact(s, model.scale) for s in row] for row in states],
+            [list(map(exact_sum, zip(*rows))) for rows in terms],
             [exact_matrix(model.transitions)] * steps,
             exact(model.scale),
         )
@@ -81,6 +87,11 @@ class PlainScorer:
             if matrix is not self._model.transitions and not is_moderate(matrix, scale):
                 return False
         return self._moderate_transitions and is_moderate(states, scale)
+
+
+def merged(terms: list[list[Scores]], merge: Callable[[Sequence[float]], float]) -> list[Scores]:
+    """One row for each position: where it has several, `merge` of each label's scores."""
+    return [rows[0] if len(rows) == 1 else list(map(merge, zip(*rows))) for rows in terms]
 
 
 def exact_if_needed(lattice: Lattice) -> Lattice:
