@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from math import isfinite
-from typing import TYPE_CHECKING, Any, Optional, TypeVar
+from typing import TYPE_CHECKING, Any, Optional, SupportsFloat, TypeVar
 
 from . import limits
 from .errors import InputError, ModelError, brief
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Row = list[float]
 Matrix = list[Row]
+_Numbers = Iterable[SupportsFloat]  # a list, a tuple or a NumPy array
 _Value = TypeVar("_Value")
 _FIELDS = """labels weights transitions scale templates columns bigrams
     tokenizer rules encoding origin""".split()
@@ -45,13 +46,13 @@ class Model:
     def __init__(
         self,
         labels: Iterable[str],
-        weights: Mapping[str, Row],
-        transitions: Sequence[Sequence[float]],
+        weights: Mapping[str, _Numbers],
+        transitions: Iterable[_Numbers],
         *,
         scale: float = 1.0,
         templates: Iterable[str] = (),
         columns: Optional[int] = None,
-        bigrams: Optional[Mapping[str, Matrix]] = None,
+        bigrams: Optional[Mapping[str, Iterable[_Numbers]]] = None,
         tokenizer: Optional[str] = None,
         rules: Optional[dict[str, Any]] = None,
         encoding: Optional[str] = None,
@@ -74,12 +75,7 @@ class Model:
         self.columns = needed if columns is None else columns
         if type(self.columns) is not int or not needed <= self.columns <= limits.LINE_LENGTH:
             raise ModelError(f"columns is {brief(columns)}, but the templates read {needed}")
-        if not isinstance(bigrams, LazyWeights):
-            bigrams = {
-                key: _checked_matrix(matrix, self.labels, f"bigrams[{brief(key)}]")
-                for key, matrix in _named(bigrams or {}, "bigrams").items()
-            }
-        self.bigrams = bigrams
+        self.bigrams = _checked_bigrams(bigrams, self.labels)
         if not (tokenizer is None or isinstance(tokenizer, str)):
             raise ModelError(f"tokenizer is {brief(tokenizer)}, not a name")
         if not (rules is None or isinstance(rules, dict)):
@@ -225,7 +221,7 @@ def _named(table: Mapping[str, _Value], where: str) -> Mapping[str, _Value]:
     return table
 
 
-def _checked_weights(weights: Mapping[str, Row], labels: list[str]) -> Mapping[str, Row]:
+def _checked_weights(weights: Mapping[str, Any], labels: list[str]) -> Mapping[str, Row]:
     if isinstance(weights, LazyWeights):
         return weights
     rows = _named(weights, "weights").values()
@@ -238,6 +234,15 @@ def _checked_weights(weights: Mapping[str, Row], labels: list[str]) -> Mapping[s
         return weights
     return {
         name: _checked_row(row, labels, f"weights[{brief(name)}]") for name, row in weights.items()
+    }
+
+
+def _checked_bigrams(bigrams: Mapping[str, Any] | None, labels: list[str]) -> Mapping[str, Matrix]:
+    if isinstance(bigrams, LazyWeights):
+        return bigrams
+    return {
+        key: _checked_matrix(matrix, labels, f"bigrams[{brief(key)}]")
+        for key, matrix in _named(bigrams or {}, "bigrams").items()
     }
 
 

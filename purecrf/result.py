@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Optional
+from typing import Any, NamedTuple, Optional, Union
 
 from . import limits
 from .decoding import Path
@@ -25,6 +25,7 @@ class Entity(NamedTuple):
     """A run of items that form one thing, such as a name. `end` is excluded.
 
     From `Tagger.extract`, `start` and `end` count characters, and `text` is what lies between.
+    From `Result.entities`, they count items, and `text` is None.
     `probability` is that of all the labellings with this same label, start and end.
     """
 
@@ -32,7 +33,7 @@ class Entity(NamedTuple):
     start: int
     end: int
     probability: float
-    text: Optional[str] = None
+    text: Union[str, Any] = None  # not Optional, or users of `extract` would have to test for None
 
 
 class Labelling:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any, Optional, Union
+from typing import Any, Literal, Optional, Union
 
 from .core import Path, viterbi
 from .decoding.lattice import Lattice
@@ -34,9 +34,9 @@ class Tagger:
         self,
         model: Model,
         constraints: Constraints = None,
-        search: Optional[str] = None,
+        search: Optional[Literal["exact", "greedy"]] = None,
         *,
-        decoder: Optional[str] = None,
+        decoder: Optional[Literal["packed", "plain"]] = None,
         tokenizer: Union[str, Callable[[str], Any], None] = None,
         features: Optional[Callable[[list[str]], Any]] = None,
     ) -> None:
@@ -196,8 +196,8 @@ def check_is_tagger(value: object, user: str) -> None:
 def _rebuild(
     model: Model,
     rules: Constraints,
-    search: str,
-    decoder: str | None,
+    search: Any,
+    decoder: Any,
     tokenizer: Any = None,
     features: Any = None,
 ) -> Tagger:
