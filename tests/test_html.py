@@ -7,7 +7,7 @@ import subprocess
 from html.parser import HTMLParser
 
 import pytest
-from support import command, environment, output
+from support import command, environment, failure, output
 
 import purecrf
 from purecrf.cli.inputs.records import Record
@@ -145,6 +145,25 @@ def test_references(using):
     assert report(*flags, "-r", stdin=line).texts("reference") == ["B-PER"]
 
 
+def test_wrong_labels_are_counted_and_listed_however_sure_the_model_is(using):
+    line = '{"text": "Ada saw Rome", "labels": ["B-LOC", "B-PER", "B-LOC"]}\n'
+    page = report(*using(NAMES), "-r", "-n2", stdin=line * 101)
+    listing = page.all("nav")[0]
+    assert listing.texts("h2") == ["Wrong labels: 202, the first 200 listed"]
+    assert listing.texts("li")[:2] == ["Ada B-PER ≠ B-LOC line 1", "saw O ≠ B-PER line 1"]
+    targets = {f"#{token.attributes.get('id')}": token for token in page.all("token")}
+    linked = [targets[link.attributes["href"]].text() for link in listing.all("a")]
+    assert linked == ["Ada≠ B-LOC", "saw≠ B-PER"] * 100
+    page = report(*using(NAMES), "-r", stdin='{"text": "Ada", "labels": ["B-PER"]}')
+    assert page.texts("h2") == ["Wrong labels: 0", "Least sure"]
+    assert report(*using(NAMES), stdin="Ada").texts("h2") == ["Least sure"]
+
+
+@pytest.mark.parametrize("text", ["Ada saw Rome", "2"])
+def test_plain_text_has_no_references(using, text):
+    assert "plain text has no reference labels" in failure("tag", *using(NAMES), "-r", stdin=text)
+
+
 @pytest.mark.parametrize(
     ("reading", "text"), [("text", "東京都"), ("columns", "東\n京\n都\n")], ids=["text", "columns"]
 )
@@ -170,7 +189,9 @@ def test_text_stays_text(using, tmp_path):
     (tmp_path / name).write_text(f"{token} <link>\n")
     page = report(*using(model), "-r", "--input-format=columns", name, name)
     assert not {element.tag for element in page.all()} & {"script", "img", "link"}
-    assert page.texts("li") == [label, *[f"70% {token} {label} {name}, line 1"] * 2]
+    mistake, doubt = f"{token} {label} ≠ <link>", f"70% {token} {label}"
+    listed = [f"{entry} {name}, line 1" for entry in (mistake, mistake, doubt, doubt)]
+    assert page.texts("li") == [label, *listed]
     assert page.texts("div")[0].split() == f"{name}, line 1 {token}≠ <link>{label} 70%".split()
     assert page.all("token")[0].attributes["title"] == f"{label}: 70.5%"
     assert not re.search(r"url\(|@import", page.texts("style")[0])

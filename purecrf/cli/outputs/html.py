@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 from html import escape
-from typing import NamedTuple, Optional
+from typing import NamedTuple, Union
 
 from ...layouts import Detail, shown_paths
 from ...result import Entity, Labelling, Result
@@ -16,6 +16,7 @@ from .html_style import colour_class, style_sheet
 
 _DOUBTFUL = 0.8
 _LISTED = 20
+_LISTED_MISTAKES = 200
 _LISTED_CHARACTERS = 60
 
 
@@ -28,8 +29,17 @@ class _Doubt(NamedTuple):
     place: str
 
 
-# Some HTML. With a doubt, it stops inside that entity's opening tag, where an id can be added.
-_Piece = tuple[str, Optional[_Doubt]]
+class _Mistake(NamedTuple):
+    """A token whose label is not its reference."""
+
+    text: str
+    label: str
+    reference: str
+    place: str
+
+
+# Some HTML. With something to list, it stops inside that one's opening tag, where an id can go.
+_Piece = tuple[str, Union[_Doubt, _Mistake, None]]
 
 
 class Writer(BaseWriter):
@@ -39,6 +49,8 @@ class Writer(BaseWriter):
         self._doubts = 0
         # A heap whose top is the first to be dropped: the surest, and of equals the latest.
         self._least_sure: list[tuple[float, int, _Doubt]] = []
+        self._mistakes = 0
+        self._first_mistakes: list[_Mistake] = []
 
     def opening(self) -> str:
         legend = "".join(
@@ -74,23 +86,41 @@ class Writer(BaseWriter):
         return pieces
 
     def text(self, prepared: list[_Piece]) -> str:
-        return "".join(html + self._anchor(doubt) if doubt else html for html, doubt in prepared)
+        return "".join(html + self._anchor(noted) if noted else html for html, noted in prepared)
 
     def ending(self) -> str:
+        mistakes = self._list_of_mistakes() if self.detail.reference else ""
+        return f"</main>\n{mistakes}{self._list_of_doubts()}</body>\n</html>\n"
+
+    def _list_of_mistakes(self) -> str:
+        items = "".join(
+            f'<li><a href="#w{number}" dir="auto">{escape(text)}</a> <span>{escape(label)} '
+            f"<i>≠ {escape(reference)}</i></span> <span>{escape(place)}</span></li>\n"
+            for number, (text, label, reference, place) in enumerate(self._first_mistakes, 1)
+        )
+        title = f"Wrong labels: {self._mistakes:,}"
+        title += f", the first {_LISTED_MISTAKES} listed" * (self._mistakes > _LISTED_MISTAKES)
+        return _listing(title, items, "No label differs from its reference.")
+
+    def _list_of_doubts(self) -> str:
         items = "".join(
             f'<li><b>{_percent(doubt.probability)}</b> <a href="#e{-number}" dir="auto">'
             f'{escape(doubt.text)}</a> <small class="{self._colours[doubt.label]}">'
-            f"{_name(doubt.label)}</small> {escape(doubt.place)}</li>\n"
+            f"{_name(doubt.label)}</small> <span>{escape(doubt.place)}</span></li>\n"
             for _, number, doubt in sorted(self._least_sure, reverse=True)
         )
         count = f": {_LISTED} of {self._doubts:,} under {_DOUBTFUL:.0%}" * (self._doubts > _LISTED)
-        listing = f"<ol>\n{items}</ol>" if items else f"<p>No entity is under {_DOUBTFUL:.0%}.</p>"
-        return f"</main>\n<nav>\n<h2>Least sure{count}</h2>\n{listing}\n</nav>\n</body>\n</html>\n"
+        return _listing(f"Least sure{count}", items, f"No entity is under {_DOUBTFUL:.0%}.")
 
-    def _anchor(self, doubt: _Doubt) -> str:
+    def _anchor(self, noted: _Doubt | _Mistake) -> str:
         """Ids are counted here, not made from line numbers, which repeat across files."""
+        if isinstance(noted, _Mistake):
+            self._mistakes += 1
+            if self._mistakes <= _LISTED_MISTAKES:
+                self._first_mistakes.append(noted)
+            return f' id="w{self._mistakes}"'
         self._doubts += 1
-        heapq.heappush(self._least_sure, (-doubt.probability, -self._doubts, doubt))
+        heapq.heappush(self._least_sure, (-noted.probability, -self._doubts, noted))
         if len(self._least_sure) > _LISTED:
             heapq.heappop(self._least_sure)
         return f' id="e{self._doubts}"'
@@ -100,42 +130,51 @@ class Writer(BaseWriter):
         rows = list(zip(example.tokens(), path.labels, path.confidences))
         gaps = _gaps(example)
 
-        def tokens(start: int, end: int, is_outside: bool) -> str:
-            return "".join(
-                gaps[i] * (is_outside or i > start)
-                + _token(*rows[i], references[i] if references else None, is_outside)
-                for i in range(start, end)
-            )
+        def tokens(start: int, end: int, is_outside: bool) -> Iterator[_Piece]:
+            for i in range(start, end):
+                text, label, confidence = rows[i]
+                reference, mistake = references[i] if references else None, None
+                if is_listed and reference and reference != label:
+                    mistake = _Mistake(_cut(text), label, reference, self._place(example.record))
+                yield gaps[i] * (is_outside or i > start) + "<span", mistake
+                yield _rest_of_token(text, label, confidence, reference, is_outside), None
 
         done = 0
         for entity in path.entities:
             label, start, end, probability, _ = entity
             is_doubtful = probability < _DOUBTFUL
             classes = f"entity {self._colours[label]}{' doubtful' * is_doubtful}"
+            yield from tokens(done, start, True)
             yield (
-                f'{tokens(done, start, True)}{gaps[start]}<span class="{classes}"',
+                f'{gaps[start]}<span class="{classes}"',
                 self._doubt(example, entity) if is_doubtful and is_listed else None,
             )
             percent = f" <b>{_percent(probability)}</b>" if is_doubtful else ""
-            yield (
-                f' title="{_name(label)}: {probability:.1%}">{tokens(start, end, False)}'
-                f'<small dir="ltr">{escape(label)}{percent}</small></span>',
-                None,
-            )
+            yield f' title="{_name(label)}: {probability:.1%}">', None
+            yield from tokens(start, end, False)
+            yield f'<small dir="ltr">{escape(label)}{percent}</small></span>', None
             done = end
-        yield tokens(done, len(rows), True) + gaps[-1], None
+        yield from tokens(done, len(rows), True)
+        yield gaps[-1], None
 
     def _doubt(self, example: Example, entity: Entity) -> _Doubt:
-        text = example.text_of(entity.start, entity.end)
-        if len(text) > _LISTED_CHARACTERS:
-            text = f"{text[: _LISTED_CHARACTERS - 1]}…"
+        text = _cut(example.text_of(entity.start, entity.end))
         return _Doubt(entity.probability, entity.label, text, self._place(example.record))
 
     def _place(self, record: Record) -> str:
         return f"{record.source}, " * self.detail.source + f"line {record.line}"
 
 
-def _token(
+def _listing(title: str, items: str, if_empty: str) -> str:
+    body = f"<ol>\n{items}</ol>" if items else f"<p>{if_empty}</p>"
+    return f"<nav>\n<h2>{title}</h2>\n{body}\n</nav>\n"
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LISTED_CHARACTERS else f"{text[: _LISTED_CHARACTERS - 1]}…"
+
+
+def _rest_of_token(
     text: str, label: str, confidence: float, reference: str | None, is_outside: bool
 ) -> str:
     classes, notes = "token", ""
@@ -147,7 +186,7 @@ def _token(
         classes += " doubtful"
         notes += f'<small dir="ltr">{escape(label)} <b>{_percent(confidence)}</b></small>'
     title = f"{escape(label)}: {confidence:.1%}"
-    return f'<span class="{classes}" title="{title}">{escape(text)}{notes}</span>'
+    return f' class="{classes}" title="{title}">{escape(text)}{notes}</span>'
 
 
 def _gaps(example: Example) -> list[str]:
