@@ -1,7 +1,8 @@
 """Parity tests to copy into your own project. Keep the one for the tool that you are replacing.
 
 Point it at your model and at a few hundred of your own sequences, and run it with pytest. The
-other tool is then needed in CI only.
+other tool is then needed in CI only. Both sides read the same file, so a ruined model passes:
+docs/parity.md shows how a committed output guards against that.
 """
 
 import gzip

@@ -10,6 +10,8 @@ from support import FIXTURES, ROOT, failure, output, peer, run
 
 import purecrf
 from purecrf import InputError, Model, Tagger
+from purecrf.cli import main
+from purecrf.tools.compare import Answer, Comparison, Figure
 
 TAGGER = Tagger(Model(["X", "Y"], {"x": [math.log(3), 0], "y": [0, math.log(4)]}, [[0, 0]] * 2))
 WORK = [[["x"], ["y"]], [["y"]], [["x"], ["x"]]]  # every X has 0.75, and every Y 0.8
@@ -30,7 +32,7 @@ def test_differences_are_counted_and_shown():
     )
     assert report.largest_gap == pytest.approx(0.05)
     assert len(report.differences) == 1
-    shown = r"sequence 1\n  position 1: ours Y \(0.800000\), theirs X \(0.750000\)"
+    shown = r"sequence 1\n  position 1 'y': ours Y \(0.800000\), theirs X \(0.750000\)"
     with pytest.raises(AssertionError, match=shown):
         report.check()
     for differing, gap, failures in [(2, 0.06, 0), (1, 0.06, 1), (2, 0.04, 1)]:
@@ -150,7 +152,7 @@ def test_against_what_purecrf_printed(model, layout, flags):
         *model, "--against-output=-", stdin=b"\xef\xbb\xbf" + printed.rstrip()
     )
     assert (status, report["differing"]) == (0, 0)
-    assert (report["largest_gap"] is None) == (flags == "-v0" or (flags, layout) == ("-l", "jsonl"))
+    assert (report["largest_gap"] is None) == (flags == "-v0" and layout != "jsonl")
 
 
 def test_references_and_a_report_are_passed_over():
@@ -220,3 +222,83 @@ def test_against_a_model(tmp_path):
         assert compared(*CRFSUITE, "--against", tmp_path / "m.json")[0] == status
     assert "no sequences" in failure("compare", "-", *CRFSUITE[:2], "--against", CRFSUITE[1])
     assert "either" in failure("compare", *CRFSUITE, code=2)
+
+
+def test_a_gap_equal_to_the_threshold_passes_and_is_not_listed():
+    for max_gap, listed in [(0.25, 0), (0.2499, 1)]:
+        by_confidence, by_figure = Comparison(max_gap=max_gap), Comparison(max_gap=max_gap)
+        by_confidence.add(Answer(["X"], [0.5]), Answer(["X"], [0.75]), "here")
+        by_figure.add(Answer(["X"]), Answer(["X"]), "here", ["a"], [Figure("p", 0.5, 0.75, 0)])
+        for report in by_confidence, by_figure:
+            assert len(report.failures) == str(report).count("position 0") == listed
+
+
+@pytest.mark.parametrize(
+    ("model", "layout", "flags"),
+    [
+        (CRFPP, "columns", "-v2 -n2"),
+        (CRFPP, "columns", "-p"),
+        (CRFPP, "jsonl", "-v2 -n2"),
+        (CRFSUITE, "jsonl", "-l"),
+        (CRFSUITE, "crfsuite", "-pil"),
+    ],
+)
+def test_every_printed_figure_is_checked(model, layout, flags, tmp_path, capsys):
+    (tmp_path / "in").write_text("\n".join(model[2].read_text("utf-8").split("\n")[:2]))
+    args = [*map(str, model[:2]), str(tmp_path / "in")]
+    printed = output("tag", *args, *flags.split(), "--output-format", layout).decode()
+
+    def status(text):
+        (tmp_path / "out").write_text(text)
+        return main(["compare", *args, "--against-output", str(tmp_path / "out")]) or 0
+
+    assert status(printed) == 0
+    figures = list(re.finditer(r"-?\d+\.\d+(?:e-\d+)?", printed))
+    assert figures
+    for found in figures:
+        changed = f"{printed[: found.start()]}{float(found[0]) + 0.01:f}{printed[found.end() :]}"
+        assert status(changed) == 3, changed
+        assert "theirs" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("flags", ["-l", "-v0"])
+def test_jsonl_from_another_cost_factor_fails(flags):
+    printed = output("tag", *CRFSUITE, flags, "-c0.1", "--output-format=jsonl")
+    status, report = compared(*CRFSUITE, "--against-output=-", stdin=printed)
+    assert (status, report["differing"], len(report["figures"])) == (3, 0, 5)
+
+
+@pytest.mark.parametrize(
+    ("model", "layout", "made_from", "given"),
+    [
+        (CRFPP[:2], "jsonl", "the D\nriver N\n", "the D\nkettle N\n"),
+        ((), "jsonl", "2 eggs", "2  eggs"),
+        ((), "jsonl", "QTY eggs", "2 eggs"),
+        ((), "columns", "QTY eggs", "2 eggs"),
+        (("--column=text",), "jsonl", "id,text\n1,salt\n", "id,text\n2,salt\n"),
+        (CRFSUITE[:2], "jsonl -r", "O\tfirst\n", "B-NP\tfirst\n"),
+        (CRFSUITE[:2], "crfsuite -r", "O\tfirst\n", "B-NP\tfirst\n"),
+    ],
+)
+def test_output_from_other_input_is_refused(model, layout, made_from, given, tmp_path):
+    printed = output("tag", *model, "--output-format", *layout.split(), stdin=made_from)
+    (tmp_path / "out").write_bytes(printed)
+    args = ("compare", *model, "-", "--against-output", tmp_path / "out", "--max-gap=1")
+    assert "Passed" in output(*args, stdin=made_from).decode()
+    assert "from other input" in failure(*args, "--max-differing=9", stdin=given)
+
+
+def test_the_runners_up_must_be_the_next_best():
+    data = list(map(json.loads, output("tag", *CRFPP, "-n3", "--output-format=jsonl").splitlines()))
+    del data[0]["nbest"][1]
+    status, report = compared(*CRFPP, "--against-output=-", stdin="\n".join(map(json.dumps, data)))
+    assert (status, report["figures"][0]["name"]) == (3, "score of the labels in labelling 2")
+
+
+def test_items_are_named_by_their_word():
+    items = [{"bias": 1, "length": 3, "word": "egg"}, ["bias", "y"], []]
+    report = purecrf.compare(TAGGER, lambda _: ["Z"] * 3, [items])
+    assert report.differences[0].tokens == ["word:egg", "y", "?"]
+    printed = output("tag", *CRFSUITE, "-i", "-c0.1")
+    done = run("compare", *CRFSUITE, "--against-output=-", stdin=printed)
+    assert "position 1 'word:river': ours" in done.stdout.decode()

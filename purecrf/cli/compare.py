@@ -6,14 +6,18 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from copy import copy
+from typing import Any
 
 from ..errors import InputError, brief
+from ..layouts import Detail
+from ..result import Labelling, Result
 from ..tagger import Tagger
-from ..tools.compare import MAX_GAP, Answer, Comparison, answer_of
+from ..tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of, item_names
 from . import console, loading, options
 from .inputs import INPUTS, parse
 from .inputs.records import Example
-from .printed import read_printed
+from .outputs.jsonl import Writer
+from .printed import Printed, read_printed
 
 EXAMPLES = """examples:
   purecrf compare -m model.crfsuite --against small.json.gz items.txt --max-gap 0.01
@@ -51,10 +55,9 @@ def run(args: options.Args) -> int:
     comparison = Comparison(args.max_differing, args.max_gap, args.show)
     with console.output(args.output) as file:
         with console.Progress("compare") as progress:
-            for example, theirs in pairs(args, tagger, examples):
-                ours = answer_of(loading.decode(tagger, example))
-                tokens = example.tokens() if example.cells[0] else ()
-                comparison.add(ours, theirs, example.record.place, tokens)
+            for example, result, theirs, figures in pairs(args, tagger, examples):
+                tokens = example.tokens() if example.cells[0] else item_names(tagger, example.items)
+                comparison.add(answer_of(result), theirs, example.record.place, tokens, figures)
                 progress.count(comparison.sequences)
         if not comparison.sequences:
             raise InputError(f"{', '.join(args.files)}: no sequences to compare")
@@ -67,17 +70,18 @@ def run(args: options.Args) -> int:
 
 def _from_model(
     args: options.Args, tagger: Tagger, examples: Iterator[Example]
-) -> Iterator[tuple[Example, Answer]]:
+) -> Iterator[tuple[Example, Result, Answer, list[Figure]]]:
     args = copy(args)
     args.model = args.against
     other = loading.make_tagger(args, loading.load_model(args))
     for example in examples:
-        yield example, answer_of(loading.decode(other, parse(example.record, other)))
+        theirs = answer_of(loading.decode(other, parse(example.record, other)))
+        yield example, loading.decode(tagger, example), theirs, []
 
 
 def _from_output(
     args: options.Args, tagger: Tagger, examples: Iterator[Example]
-) -> Iterator[tuple[Example, Answer]]:
+) -> Iterator[tuple[Example, Result, Answer, list[Figure]]]:
     """Output that does not line up with the input is bad data, whatever the thresholds."""
     reading = INPUTS[loading.input_format(args, args.files[0], tagger, False)]
     encoding = loading.answer_encoding(args, reading)
@@ -86,16 +90,105 @@ def _from_output(
         printed = next(outputs, None)
         if printed is None:
             raise example.record.error(f"{args.against_output} ends before this sequence")
-        place = example.record.place
-        if len(printed.answer.labels) != len(example.items):
-            counts = f"{len(printed.answer.labels)} labels for the {len(example.items)} items"
-            raise printed.record.error(f"{counts} at {place}")
-        for echoed, cells in zip(printed.echoed, example.cells):
-            if len(echoed) == 1 and echoed[0] in (*cells[-1:], *tagger.labels):
-                continue  # a reference label, as `crfsuite tag -r` prints it
-            for theirs, ours in zip(echoed, cells):
-                if theirs != ours:
-                    raise printed.record.error(f"{brief(theirs)} is not {brief(ours)} at {place}")
-        yield example, printed.answer
+        for path in (printed, *(other for _, other in printed.ranked)):
+            _check_rows(path, example, tagger)
+        result = loading.decode(tagger, example)
+        figures = list(_figures(printed, result))
+        if printed.data:
+            figures += _checked_json(printed, printed.data, example, result, tagger)
+        yield example, result, printed.answer, figures
     if extra := next(outputs, None):
         raise extra.record.error("the output goes on after the input has ended")
+
+
+def _other_input(printed: Printed, example: Example, theirs: Any, ours: Any) -> InputError:
+    cause = f"{brief(theirs)} is not {brief(ours)} at {example.record.place}"
+    return printed.record.error(f"{cause}; was the output made from other input?")
+
+
+def _check_rows(printed: Printed, example: Example, tagger: Tagger) -> None:
+    if len(printed.answer.labels) != len(example.items):
+        counts = f"{len(printed.answer.labels)} labels for the {len(example.items)} items"
+        raise printed.record.error(f"{counts} at {example.record.place}")
+    rows = list(zip(printed.echoed, example.cells))
+    # `crfsuite tag -r` puts a reference label in every row; one row's "O" may be a token.
+    are_references = all(
+        len(echoed) == 1 and (not cells or echoed[0] in ("", *cells[1:][-1:], *tagger.labels))
+        for echoed, cells in rows
+    )
+    if are_references:
+        for (theirs,), ours in zip(printed.echoed, example.references or ()):
+            if theirs != ours and theirs in tagger.labels and ours in tagger.labels:
+                raise _other_input(printed, example, theirs, ours)
+        return
+    for echoed, cells in rows:
+        for theirs, ours in zip(echoed, cells):
+            if theirs != ours:
+                raise _other_input(printed, example, theirs, ours)
+
+
+def _checked_json(
+    printed: Printed, data: dict[str, Any], example: Example, result: Result, tagger: Tagger
+) -> list[Figure]:
+    """The line must be what we would write for its labels. Gives the entities' probabilities."""
+    path: Any = result.labelling(printed.answer.labels)
+    expected = json.loads(Writer(tagger, Detail()).sequence(example, path))
+    if example.cells[0]:
+        expected["tokens"] = example.tokens()
+    if example.references and set(example.references) <= set(tagger.labels):
+        expected["reference"] = list(example.references)
+    figures = []
+    starts = (start for _, start, _ in path.entity_spans)
+    for theirs, ours, start in zip(data.get("entities", ()), expected["entities"], starts):
+        name = f"probability of the entity {brief(ours.get('text', ours['label']))}"
+        figures.append(Figure(name, ours["probability"], theirs["probability"], start))
+        ours["probability"] = theirs["probability"]
+    for key in "file", "line":  # the input may have been moved
+        expected.pop(key, None)
+    if found := _first_mismatch(data, expected):
+        raise _other_input(printed, example, *found)
+    return figures
+
+
+def _first_mismatch(theirs: Any, ours: Any) -> tuple[Any, Any] | None:
+    """The smallest parts that differ, so that a message can show them."""
+    if isinstance(theirs, dict) and isinstance(ours, dict):
+        parts = [(theirs[key], ours[key]) for key in ours if key in theirs]
+    elif isinstance(theirs, list) and isinstance(ours, list) and len(theirs) == len(ours):
+        parts = list(zip(theirs, ours))
+    else:
+        return None if theirs == ours or repr(theirs) == repr(ours) else (theirs, ours)  # NaN
+    return next(filter(None, (_first_mismatch(*pair) for pair in parts)), None)
+
+
+def _figures(printed: Printed, result: Result) -> Iterator[Figure]:
+    """All that was printed but the best labels' confidences, beside ours for the same labels."""
+    yield from _of_labelling(printed, result.labelling(printed.answer.labels), result, "")
+    if not printed.ranked:
+        return
+    try:
+        best = result.nbest(printed.ranked[-1][0] + 1)
+    except InputError as error:
+        raise printed.record.error(error) from None
+    seen = set() if printed.data else {tuple(printed.answer.labels)}
+    for rank, other in printed.ranked:
+        if rank >= len(best) or tuple(other.answer.labels) in seen:
+            raise other.record.error(f"labelling {rank + 1} is a repeat, or one too many")
+        seen.add(tuple(other.answer.labels))
+        path, suffix = result.labelling(other.answer.labels), f" in labelling {rank + 1}"
+        # By score and not by labels, since ties may come in either order.
+        yield Figure(f"score of the labels{suffix}", best[rank].score, path.score, is_score=True)
+        yield from _of_labelling(other, path, result, suffix)
+        for t, confidence in enumerate(other.answer.confidences or ()):
+            yield Figure(f"confidence{suffix}", path.confidences[t], confidence, t)
+
+
+def _of_labelling(
+    printed: Printed, path: Labelling, result: Result, suffix: str
+) -> Iterator[Figure]:
+    for key, theirs in printed.totals.items():
+        ours = getattr(result if key == "log_z" else path, key)
+        yield Figure(key + suffix, ours, theirs, is_score=key != "probability")
+    for t, row in enumerate(printed.marginals):
+        for label, theirs in row.items():
+            yield Figure(f"marginal of {label}{suffix}", result.marginals[t][label], theirs, t)

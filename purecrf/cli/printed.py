@@ -6,8 +6,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, dropwhile
-from typing import NamedTuple
+from itertools import chain, takewhile
+from typing import Any, NamedTuple, Optional
 
 from ..errors import brief
 from ..tools.compare import Answer
@@ -21,13 +21,19 @@ _RUNNER_UP = re.compile(rf"# [1-9]\d* {_NUMBER}")
 # Comparing only the labels there would let damaged output pass.
 _UNEVEN = "some labels have a confidence and others have none; is the output cut short?"
 _UNEVEN_MARGINALS = "some rows have all marginals and others do not; is the output cut short?"
+_UNEVEN_TOTALS = "some sequences have a probability or a score and others do not"
 
 
 class Printed(NamedTuple):
+    """One labelling, with every figure that was printed for it."""
+
     record: Record
     answer: Answer
-    echoed: Sequence[Sequence[str]]  # for each item, the columns before its label
-    has_marginals: bool = False
+    totals: dict[str, float]  # any of "probability", "score" and "log_z"
+    echoed: Sequence[Sequence[str]] = ()  # for each item, the columns before its label
+    marginals: Sequence[dict[str, float]] = ()
+    ranked: tuple[tuple[int, Printed], ...] = ()  # from -n, each with its rank from 0
+    data: Optional[dict[str, Any]] = None  # the whole line, if it is JSON
 
 
 def read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed]:
@@ -37,12 +43,17 @@ def read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Pr
         first = first or printed
         if (printed.answer.confidences is None) != (first.answer.confidences is None):
             raise printed.record.error(_UNEVEN)
-        if printed.has_marginals != first.has_marginals:
+        if bool(printed.marginals) != bool(first.marginals):
             raise printed.record.error(_UNEVEN_MARGINALS)
-        for label in printed.answer.labels:
-            if label not in labels:
-                cause = "is the output cut short, or from another model?"
-                raise printed.record.error(f"the model has no label {brief(label)}; {cause}")
+        if printed.totals.keys() != first.totals.keys():
+            raise printed.record.error(_UNEVEN_TOTALS)
+        cause = "is the output cut short, or from another model?"
+        for path_shown in (printed, *(other for _, other in printed.ranked)):
+            for label in path_shown.answer.labels:
+                if label not in labels:
+                    raise path_shown.record.error(f"the model has no label {brief(label)}; {cause}")
+        if any(row.keys() != set(labels) for row in printed.marginals):
+            raise printed.record.error(f"the marginals are not for the model's labels; {cause}")
         yield printed
 
 
@@ -58,17 +69,43 @@ def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Prin
         found = map(_from_json, each_line(chain(head, lines), reading))
         yield from (printed for printed in found if printed.answer.labels)
         return
+    best = None  # held back until its runners-up have been read
     for record in each_block(chain(head, lines), reading):
         if record.lines[0].startswith("Performance by label ("):  # from `crfsuite tag -t`
             continue
-        rows = list(dropwhile(_HEADING.fullmatch, (line.rstrip(" \t") for line in record.lines)))
-        if rows and not _RUNNER_UP.fullmatch(record.lines[0].rstrip()):
-            yield _from_rows(record, [row.split("\t") for row in rows], labels)
+        rows = [line.rstrip(" \t") for line in record.lines]
+        headings = list(takewhile(_HEADING.fullmatch, rows))
+        is_runner_up = _RUNNER_UP.fullmatch(rows[0])
+        if len(headings) == len(rows) and not is_runner_up:  # an empty sequence
+            continue
+        cells = [row.split("\t") for row in rows[len(headings) :]]
+        printed = _from_rows(record, _totals(headings), cells, labels)
+        if not is_runner_up:
+            if best:
+                yield best
+            best = printed
+        elif best and rows[0].split()[1] == str(rank := len(best.ranked) + 1):
+            best = best._replace(ranked=(*best.ranked, (rank, printed)))
+        else:
+            raise record.error("the labelling that ranks before this one is missing")
+    if best:
+        yield best
 
 
-def _from_rows(record: Record, rows: list[list[str]], labels: Sequence[str]) -> Printed:
-    found, confidences, echoed = [], [], []
-    has_marginals = set()
+def _totals(headings: list[str]) -> dict[str, float]:
+    totals: dict[str, float] = {}
+    for name, *numbers in map(str.split, headings):
+        if name == "@score":
+            totals.update(zip(("score", "log_z"), map(float, numbers)))
+        else:
+            totals["probability"] = float(numbers[-1])
+    return totals
+
+
+def _from_rows(
+    record: Record, totals: dict[str, float], rows: list[list[str]], labels: Sequence[str]
+) -> Printed:
+    found, confidences, echoed, all_marginals = [], [], [], []
     for cells in rows:
         marginals = dict(_label_and_probability(cell, labels) for cell in cells[-len(labels) :])
         if len(cells) > len(labels) and None not in map(marginals.get, labels):  # -v2, or -l
@@ -81,13 +118,14 @@ def _from_rows(record: Record, rows: list[list[str]], labels: Sequence[str]) -> 
         found.append(label)
         confidences.append(marginals.get(label) if confidence is None else confidence)
         echoed.append(cells[:-1])
-        has_marginals.add(bool(marginals))
+        if marginals:
+            all_marginals.append({name: p for name, p in marginals.items() if p is not None})
     known = [confidence for confidence in confidences if confidence is not None]
     if 0 < len(known) < len(found):
         raise record.error(_UNEVEN)
-    if len(has_marginals) > 1:
+    if 0 < len(all_marginals) < len(found):
         raise record.error(_UNEVEN_MARGINALS)
-    return Printed(record, Answer(found, known or None), echoed, has_marginals.pop())
+    return Printed(record, Answer(found, known or None), totals, echoed, all_marginals)
 
 
 def _label_and_probability(cell: str, labels: Sequence[str]) -> tuple[str, float | None]:
@@ -98,12 +136,26 @@ def _label_and_probability(cell: str, labels: Sequence[str]) -> tuple[str, float
 def _from_json(record: Record) -> Printed:
     try:
         data = json.loads(record.lines[0])
-        labels, confidences = data["labels"], data.get("confidences")
-        if isinstance(labels, list) and all(isinstance(label, str) for label in labels):
-            if confidences is not None:
-                confidences = [float(confidences[t]) for t in range(len(labels))]
-            echoed = [[token] for token in data.get("tokens", ())]
-            return Printed(record, Answer(labels, confidences), echoed)
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
-        pass
-    raise record.error('expected a JSON object with "labels", as `purecrf tag` writes')
+        ranked = enumerate(
+            _from_object(record, path, ("probability", "score")) for path in data.get("nbest", ())
+        )
+        for entity in data.get("entities", ()):
+            entity["probability"] = float(entity["probability"])
+        best = _from_object(record, data, ("probability",))  # a "score" here is the user's own
+        return best._replace(ranked=tuple(ranked), data=data)
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise record.error(
+            'expected a JSON object with "labels", and any figures as `purecrf tag` writes them'
+        ) from None
+
+
+def _from_object(record: Record, data: dict[str, Any], keys: Sequence[str]) -> Printed:
+    labels, confidences, rows = data["labels"], data.get("confidences"), data.get("marginals")
+    if not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
+        raise TypeError
+    if any(each is not None and len(each) != len(labels) for each in (confidences, rows)):
+        raise ValueError
+    answer = Answer(labels, None if confidences is None else list(map(float, confidences)))
+    totals = {key: float(data[key]) for key in keys if key in data}
+    marginals = [{label: float(p) for label, p in row.items()} for row in rows or ()]
+    return Printed(record, answer, totals, marginals=marginals)

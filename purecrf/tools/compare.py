@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -10,12 +11,13 @@ from numbers import Real
 from typing import Any, NamedTuple, Optional, Union
 
 from ..errors import Error, InputError, brief
-from ..features.items import as_sequence
+from ..features.items import as_sequence, attributes
 from ..features.tokenizers import featured
 from ..result import Result
 from ..tagger import Tagger, check_is_tagger
 
 MAX_GAP = 1e-5
+_NAMES_A_WORD = re.compile(r"(?:word|token|text|stem|w|w\[0\])(?:[._]?lower(?:\(\))?)?[:=]")
 
 
 class Answer(NamedTuple):
@@ -35,8 +37,30 @@ class Difference(NamedTuple):
     tokens: Sequence[str] = ()
 
 
+class Figure(NamedTuple):
+    """Any other number that both sides give, such as a marginal."""
+
+    name: str
+    ours: float
+    theirs: float
+    position: Optional[int] = None
+    is_score: bool = False
+
+    @property
+    def gap(self) -> float:
+        """Scores have no bound, so their gap is relative, and at most 1 like any other."""
+        gap = abs(self.ours - self.theirs)
+        if not isfinite(gap):
+            return inf  # NaN never passes
+        return min(gap / max(abs(self.ours), 1), 1) if self.is_score else gap
+
+
 class Comparison:
     """Running counts of how two sides differ. `compare` describes the arguments."""
+
+    # Where, and the figure furthest apart, for sequences that differ in nothing else.
+    # Set on the class, since older pickles lack it.
+    _figures: tuple[tuple[str, Figure], ...] = ()
 
     def __init__(self, max_differing: int = 0, max_gap: float = MAX_GAP, show: int = 5) -> None:
         for name, value in ("max_differing", max_differing), ("max_gap", max_gap), ("show", show):
@@ -50,7 +74,14 @@ class Comparison:
         self.largest_gap = 0.0
         self.differences: list[Difference] = []
 
-    def add(self, ours: Answer, theirs: Answer, where: str, tokens: Sequence[str] = ()) -> None:
+    def add(
+        self,
+        ours: Answer,
+        theirs: Answer,
+        where: str,
+        tokens: Sequence[str] = (),
+        figures: Iterable[Figure] = (),
+    ) -> None:
         pairs = list(zip_longest(ours.labels, theirs.labels))
         positions = [t for t, (own, other) in enumerate(pairs) if own != other]
         self.sequences += 1
@@ -64,8 +95,18 @@ class Comparison:
             gaps = [abs(a - b) if isfinite(a - b) else inf for a, b in both]  # NaN never passes
             self.largest_gap = max(self.largest_gap, *gaps)
             positions = sorted({*positions, *(t for t, g in enumerate(gaps) if g > self.max_gap)})
-        if positions and len(self.differences) < self._show:
+        worst = max(figures, key=lambda figure: figure.gap, default=None)
+        if worst:
+            self.has_confidences = True
+            self.largest_gap = max(self.largest_gap, worst.gap)
+        if len(self.differences) + len(self._figures) >= self._show:
+            return
+        if positions:
             self.differences.append(Difference(where, positions, ours, theirs, tokens))
+        elif worst and worst.gap > self.max_gap:
+            if worst.position is not None:
+                worst = worst._replace(name=f"{_position(worst.position, tokens)}, {worst.name}")
+            self._figures += ((where, worst),)
 
     @property
     def failures(self) -> list[str]:
@@ -96,6 +137,10 @@ class Comparison:
             confidences = list(map(finite, answer.confidences)) if answer.confidences else None
             return {"labels": answer.labels, "confidences": confidences}
 
+        figures = [
+            {"where": where, "name": name, "ours": finite(ours), "theirs": finite(theirs)}
+            for where, (name, ours, theirs, _, _) in self._figures
+        ]
         counts = "sequences", "differing", "tokens", "differing_tokens"
         return {
             "passed": not self.failures,
@@ -106,6 +151,7 @@ class Comparison:
                 {**found._asdict(), "ours": side(found.ours), "theirs": side(found.theirs)}
                 for found in self.differences
             ],
+            **({"figures": figures} if figures else {}),
         }
 
     def __str__(self) -> str:
@@ -117,6 +163,8 @@ class Comparison:
         ]
         for difference in self.differences:
             lines += ["", *_described(difference)]
+        for where, (name, ours, theirs, _, _) in self._figures:
+            lines += ["", where, f"  {name}: ours {ours:.6f}, theirs {theirs:.6f}"]
         verdict = f"FAILED: {'; '.join(self.failures)}" if self.failures else "Passed"
         return "\n".join([*lines, "", verdict])
 
@@ -157,7 +205,7 @@ def compare(
 
 
 def _both_answers(tagger: Tagger, other: Any, given: Any) -> tuple[Answer, Answer, list[str]]:
-    """Ours, theirs, and the tokens if `given` is text."""
+    """Ours, theirs, and something to call each item by."""
     tokens = []
     if isinstance(given, str):
         spans, items = tagger.tokenize(given)
@@ -165,6 +213,7 @@ def _both_answers(tagger: Tagger, other: Any, given: Any) -> tuple[Answer, Answe
     else:
         items = as_sequence(given)
     ours = answer_of(tagger.decode(items))
+    tokens = tokens or item_names(tagger, items)
     if not isinstance(other, Tagger):
         return ours, _returned(other(items)) if items else Answer([]), tokens
     if isinstance(given, str) and other.tokenizer:
@@ -188,6 +237,18 @@ def _placed(where: str) -> Iterator[None]:
         raise
 
 
+def item_names(tagger: Tagger, items: Iterable[Any]) -> list[str]:
+    """Each item's first column, or the attribute that seems to hold its word, or its first."""
+
+    def name(item: Any) -> str:
+        if tagger.model.templates:
+            return str(next(iter(item), "?"))
+        names = [name for name, value in attributes(0, item) if value and name[:4] != "bias"]
+        return next(filter(_NAMES_A_WORD.match, names), names[0] if names else "?")
+
+    return list(map(name, items))
+
+
 def answer_of(result: Result) -> Answer:
     return Answer(result.labels, result.confidences)
 
@@ -209,6 +270,10 @@ def _is_label_and_confidence(entry: Any) -> bool:
     return is_pair and isinstance(entry[0], str) and isinstance(entry[1], Real)
 
 
+def _position(t: int, tokens: Sequence[str]) -> str:
+    return f"position {t} {brief(tokens[t])}" if t < len(tokens) else f"position {t}"
+
+
 def _described(difference: Difference) -> Iterator[str]:
     def at(answer: Answer, t: int) -> str:
         if t >= len(answer.labels):
@@ -218,7 +283,6 @@ def _described(difference: Difference) -> Iterator[str]:
     where, positions, ours, theirs, tokens = difference
     yield where
     for t in positions[:5]:
-        token = f" {brief(tokens[t])}" if t < len(tokens) else ""
-        yield f"  position {t}{token}: ours {at(ours, t)}, theirs {at(theirs, t)}"
+        yield f"  {_position(t, tokens)}: ours {at(ours, t)}, theirs {at(theirs, t)}"
     if positions[5:]:
         yield f"  and {len(positions) - 5:,} more"
