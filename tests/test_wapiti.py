@@ -378,6 +378,20 @@ def test_the_commands(tmp_path):
     assert "too few columns" in failure("tag", "-m", PATH, stdin="the\n")
 
 
+def test_a_pattern_in_another_encoding_is_named():
+    message = failure("info", FIXTURES / "latin-1.wapiti")
+    assert "a pattern is not utf-8 text" in message and "--model-encoding" in message
+
+
+def test_rows_of_any_length_are_scored_without_patterns():
+    path, rows = FIXTURES / "bare.wapiti", [["uthe", "ulight"], ["uboils"], ["a", "b", "utoday"]]
+    labels = Tagger(purecrf.load(path)).tag(rows)
+    text = "".join(f"{' '.join(row)} {label}\n" for row, label in zip(rows, labels))
+    assert b"Item accuracy: 3 / 3" in output("tag", "-qt", "-m", path, stdin=text)
+    assert b"100.00" in output("eval", "-m", path, "-", stdin=text)
+    assert "columns, where line 1" in failure("eval", "-m", PATH, "-", stdin="a b c O\na b O\n")
+
+
 def test_a_latin_1_model_on_the_command_line(tmp_path):
     path, text = FIXTURES / "latin-1.wapiti", as_columns(SENTENCES)
     tagged = output("tag", "-m", path, "--model-encoding", "latin-1", stdin=text)

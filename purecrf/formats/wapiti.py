@@ -46,7 +46,7 @@ def read(data: bytes, encoding: str) -> Model:
     if _CUT_WEIGHT.search(data[-80:]):
         raise _damaged("it is cut short, in its last weight")
 
-    templates = list(map(Template, patterns))
+    templates = [_template(pattern, encoding) for pattern in patterns]
     if not all(template.is_wapiti for template in templates):
         raise _damaged("a pattern does not start with u, b or *")
     if line_by_line and any(_reads_other_rows(template) for template in templates):
@@ -67,6 +67,18 @@ def read(data: bytes, encoding: str) -> Model:
         encoding=None if encoding == "utf-8" else encoding,
         origin={"format": "Wapiti"},
     )
+
+
+def _template(pattern: str, encoding: str) -> Template:
+    try:
+        return Template(pattern)
+    except ModelError:
+        if not re.search("[\udc80-\udcff]", pattern):  # bytes that could not be decoded
+            raise
+        raise ModelError(
+            f"a pattern is not {encoding} text; "
+            "name the model's encoding with --model-encoding or encoding=, such as latin-1"
+        ) from None
 
 
 def _reads_other_rows(template: Template) -> bool:

@@ -6,6 +6,7 @@ from ...errors import InputError
 from ...features.tokenizers import featured, older_width
 from ...layouts.crf_test import split_rows
 from ...tagger import Tagger
+from ...template import EVERY_CELL
 from .records import Example, Record, each_block
 
 records = each_block
@@ -28,7 +29,8 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
         raise record.error(
             f"too few columns: found {len(rows[offset])}, need {needed}{why}", offset
         )
-    if labelled and len(set(map(len, rows))) > 1:  # the last cell of a short row is no label
+    # The last cell of a short row is no label, unless the model takes any number of cells.
+    if labelled and len(set(map(len, rows))) > 1 and not _reads_every_cell(tagger):
         offset = next(i for i, row in enumerate(rows) if len(row) != len(rows[0]))
         cause = f"{len(rows[offset])} columns, where line {record.line} has {len(rows[0])}"
         cause += "; if these are not columns, pass --input-format" if model is None else ""
@@ -41,3 +43,9 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     except InputError as error:
         raise record.error(error) from None
     return Example(record, items, rows, references, last_cell_is_reference=labelled)
+
+
+def _reads_every_cell(tagger: Tagger | None) -> bool:
+    if tagger is None or tagger.features:
+        return False
+    return all(template in EVERY_CELL for template in tagger.model.templates)
