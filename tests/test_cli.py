@@ -531,3 +531,18 @@ def test_progress_shows_on_a_terminal(name, tmp_path):
 def test_lone_surrogates_stay_valid_json():
     (row,) = json_lines(output("tag", "--input-format=jsonl", stdin=json.dumps({"text": "\ud800"})))
     assert row["tokens"] == ["\ud800"]
+
+
+@pytest.mark.parametrize("name", ["varying.crfpp", "varying.crfpp.txt", "macros.wapiti"])
+def test_a_utf_8_model_read_in_the_inputs_encoding_gets_a_warning(name):
+    args = ("info", FIXTURES / name, "--encoding=cp1252")
+    assert "add --model-encoding utf-8" in run(*args).stderr
+    assert run(*args, "--model-encoding=utf-8").stderr == ""
+
+
+def test_a_model_in_the_inputs_encoding_or_in_ascii_gets_no_warning(tmp_path):
+    text = (FIXTURES / "varying.crfpp.txt").read_text("utf-8")
+    for encoding in "cp1252", "ascii":
+        (tmp_path / "model").write_bytes(text.encode(encoding, "replace"))
+        assert run("info", tmp_path / "model", "--encoding=cp1252").stderr == ""
+    assert run("info", FIXTURES / "latin-1.wapiti", "--encoding=cp1252").stderr == ""

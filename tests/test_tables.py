@@ -3,15 +3,18 @@
 import csv
 import io
 import json
+import random
 import shutil
 import subprocess
 import sys
+import zipfile
 from itertools import groupby
 
 import pytest
 from support import ROOT, documented, environment, failure, json_lines, output, peer, run
 
 import purecrf
+from purecrf.cli import main
 
 # ada and lee are each a PER, oslo is a LOC, and any other word is O.
 MODEL = purecrf.Model(
@@ -59,6 +62,8 @@ def rows_of(text):
         CLEAN.replace("008,\n", "\n,\n008\n \n") + ",\n\n",
         CLEAN.replace("id,note", '"id","note"'),
         f"Visits; by person, 2024\n\n{CLEAN}",
+        f"Note\n{CLEAN}",
+        f"Note\n\n{CLEAN.replace(',', ';')}",
         f"Note,\n,\n{CLEAN}",
         f"sep=;\n{CLEAN.replace(',', ';')}",
     ],
@@ -86,12 +91,101 @@ def test_the_columns_name_in_a_cell_makes_no_header(after):
 
 @pytest.mark.parametrize(
     ("table", "columns"),
-    [("id,kind\n1,\n2,note\n3,ada\n", "'id', 'kind'"), ("kind\nlee\nnote\nada\n", "'kind'")],
+    [
+        (",kind\n0,lee\n1,note\n", "'kind'"),
+        ("id,kind\n1,\n2,note\n3,ada\n", "'id', 'kind'"),
+        ("kind\nlee\nnote\nada\n", "'kind'"),
+    ],
 )
 def test_titles_that_could_be_rows_are_not_skipped_silently(table, columns):
     warning = run(*TAG, "--column=note", stdin=table).stderr
     assert "line 3 was taken as the header" in warning
     assert warning.endswith(f"line 1 has {columns}\n")
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_column_of_row_numbers_with_no_name(delimiter):
+    table = ",note\n0,ada\n1,Note\n2,oslo\n3,lee\n".replace(",", delimiter)
+    assert [row[1] for row in rows_of(tagged(table))] == ["note", "ada", "Note", "oslo", "lee"]
+
+
+@pytest.mark.parametrize("above", ["", "\n", "ada\nlee\n"])
+def test_a_header_that_could_be_a_title_stops_the_run(above):
+    table = f"note\n{above}Call, note, or write\nYes, ada\nNo, lee\n"
+    message = failure(*TAG, "--column=note", stdin=table)
+    assert f"line 1 or line {2 + above.count(chr(10))} could be the header" in message
+    assert "--header-line" in message
+    kept = [row[0] for row in rows_of(tagged(table, "--header-line=1"))]
+    assert kept == list(filter(None, table.splitlines()))
+
+
+def test_header_line():
+    table = 'note\n"unclosed\n' + "a,note\n" * 120 + CLEAN
+    assert tagged(table, "--header-line=123") == TAGGED
+    flags = ("--column=note", "--header-line=123")
+    for command in ["ingredients", "--output-format=jsonl"], ["explain", "--json", "-"]:
+        rows = json_lines(output(*command, *flags, stdin=table))
+        assert [row["line"] for row in rows] == [124, 125, 126]
+    for line, cause in (1, "line 1 has 'a', 'b'"), (2, "is empty"), (9, "is past the end"):
+        flag = f"--header-line={line}"
+        assert cause in failure(*TAG, "--column=note", flag, stdin=f"a;b\n\n{CLEAN}")
+    assert "--column" in failure(*TAG, "--header-line=1", code=2)
+
+
+def test_every_row_that_csv_writes_comes_out_or_the_run_fails(folder):
+    rng = random.Random(0)
+    cells = ["note", "Note", "ada", "", "7", "a, note, b", "a;note", "a\tnote", "a,b", "a;b"]
+    cells += ['"', 'say "note"', "a\nnote\nb", " note"]
+    command = [*TAG, "--column=note", "--raw-cells", "in.csv", "-o", "out.csv"]
+    refused = 0
+    for _ in range(300):
+        names = rng.choices(["", "", "id", "a, b", "x\nnote\ny"], k=rng.randrange(3))
+        names.insert(rng.randint(0, len(names)), "note")
+        rows = [rng.choices(cells, k=len(names)) for _ in range(rng.randrange(7))]
+        rows = [row for row in rows if any(row)]  # empty rows are skipped
+        quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+        with open("in.csv", "w", newline="") as file:
+            csv.writer(file, delimiter=rng.choice(",;\t"), quoting=quoting).writerows(
+                [names, *rows]
+            )
+        if main(command):
+            refused += 1
+            assert main([*command, "--header-line=1"]) == 0
+        written = rows_of((folder / "out.csv").read_text())
+        assert [row[: len(names)] for row in written] == [names, *rows]
+    assert 0 < refused < 30
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "row"),
+    [
+        (",", "1.5,oslo in oslo,,oslo; oslo,1.0000"),
+        (";", '1.5;oslo in oslo;;"oslo; oslo";1,0000'),
+        ("\t", "1.5\toslo in oslo\t\toslo; oslo\t1.0000"),
+    ],
+)
+def test_excel(delimiter, row):
+    header = "\ufeffcrème,note,PER,LOC,confidence\n".replace(",", delimiter)
+    table = "crème,note\n1.5,oslo in oslo\n".replace(",", delimiter)
+    assert tagged(table, "--excel") == f"{header}{row}\n"
+    assert tagged(f"crème{delimiter}note\n", "--excel") == header
+
+
+def test_excel_for_ingredients_and_plain_text():
+    table = "id;item\n1.0;1.5 cups flour\n"
+    text = output("ingredients", "--column=item", "--excel", "--jobs=2", stdin=table).decode()
+    assert text.splitlines()[1].startswith("1.0;1.5 cups flour;flour;1,5;1,5;cup;;;;;;0,9")
+    assert output(*TAG, "--excel", stdin="ada\n").startswith(b"\xef\xbb\xbftext,PER,")
+    assert "for CSV" in failure(*TAG, "--excel", "--output-format=jsonl", code=2)
+
+
+def test_a_workbook_is_to_be_saved_as_csv(folder):
+    with zipfile.ZipFile("a.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    (folder / "a.xls").write_bytes(bytes.fromhex("d0cf11e0a1b11ae10000"))
+    for args in ["a.xlsx"], ["a.xls", "--encoding=cp1252"], ["-"]:
+        message = failure(*TAG, "--column=note", *args, stdin=(folder / "a.xlsx").read_bytes())
+        assert "save it as CSV" in message and "--encoding" not in message
 
 
 def test_a_table_with_no_rows():

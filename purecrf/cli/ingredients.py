@@ -10,7 +10,7 @@ from . import loading, options, pipeline
 from .inputs.records import Example
 from .outputs import BaseWriter
 from .outputs.jsonl import json_line
-from .outputs.table import TableWriter
+from .outputs.table import Number, TableWriter
 
 EXAMPLES = """examples:
   echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
@@ -32,16 +32,18 @@ def configure(parser: options.Parser) -> None:
     options.add_input_encoding(parser)
     options.add_output(parser)
     add("--output-format", choices=_WRITERS, help="default: csv with --column, or else jsonl")
-    options.add_raw_cells(parser)
+    options.add_csv_output(parser)
     options.add_jobs(parser)
 
 
 def run(args: options.Args) -> None:
     tagger = ingredient_tagger()
     detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells)
-    writer = _WRITERS[args.output_format or ("jsonl" if args.column is None else "csv")]
+    name = options.output_format(args, "jsonl" if args.column is None else "csv")
+    writer = _WRITERS[name](tagger, detail)
+    writer.for_excel = args.excel
     records = loading.records(args, args.files or ["-"], tagger)
-    pipeline.run("ingredients", args, records, pipeline.Job(writer(tagger, detail)))
+    pipeline.run("ingredients", args, records, pipeline.Job(writer))
 
 
 def _ingredient(example: Example, result: Result) -> Ingredient:
@@ -71,11 +73,11 @@ class _CsvWriter(TableWriter):
         return [
             "; ".join(record.names),
             # Decimals, because a spreadsheet would read 1/2 as a date.
-            *("" if number is None else f"{float(number):.10g}" for number in (low, high)),
+            *("" if number is None else Number(f"{float(number):.10g}") for number in (low, high)),
             unit or "",
             "; ".join(amount.text for amount in record.amounts[1:]),
             *(getattr(record, field) or "" for field in _TEXT_FIELDS),
-            f"{record.confidence:.4f}" if result.labels else "",
+            Number(f"{record.confidence:.4f}") if result.labels else "",
         ]
 
 

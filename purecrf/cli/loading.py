@@ -3,18 +3,23 @@
 # mypy: disable-error-code="import"
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
-from ..errors import Error, InputError
+from ..errors import Error, InputError, ModelError
 from ..formats import load
 from ..model import Model, keeps_ascii
 from ..result import Result
 from ..tagger import Tagger
-from . import mistakes
+from . import console, mistakes
 from .inputs import InputFormat, default_format, parse, read_records
 from .inputs.records import Example, Record
 from .options import Args
+
+_NAMES_SAMPLED = 200
+_WEIGHTS_LISTED = 200_000  # a larger CRF++ model is only sampled, as opening it does
 
 
 def load_model(args: Args, data: bytes | None = None) -> Model:
@@ -22,9 +27,14 @@ def load_model(args: Args, data: bytes | None = None) -> Model:
     source = args.model if data is None else data
     if source is None or args.model_encoding:
         return load(source, encoding=args.model_encoding)
-    if args.encoding == "utf-8" or not keeps_ascii(args.encoding):
+    if args.encoding in ("utf-8", "utf-8-sig") or not keeps_ascii(args.encoding):
         return load(source)
     model = load(source, encoding=args.encoding)
+    if _has_utf_8_names(model, source, args.encoding):
+        console.warn(
+            f"the model's names look like UTF-8, but --encoding has them read as {args.encoding}, "
+            "which can change labels; add --model-encoding utf-8"
+        )
     if not model.origin["format"].startswith("CRFsuite"):
         return model
     from ..formats.crfsuite import read
@@ -32,6 +42,30 @@ def load_model(args: Args, data: bytes | None = None) -> Model:
     # python-crfsuite writes UTF-8, whatever its training data was read from.
     reread: Model = read(model.weights.data, "utf-8")  # type: ignore[attr-defined]
     return reread
+
+
+def _has_utf_8_names(model: Model, source: str | bytes, encoding: str) -> bool:
+    """Whether a CRF++ or Wapiti model has names beyond ASCII, and they are valid UTF-8."""
+    if model.origin["format"] == "Wapiti":
+        names = chain(model.labels, model.templates, model.weights, model.bigrams)
+        sample = list(islice((name for name in names if not name.isascii()), _NAMES_SAMPLED))
+        raw = [name.encode(encoding, "surrogateescape") for name in sample]
+        # Not all need be valid, since a pattern can cut a character in two.
+        return 2 * sum("\ufffd" not in name.decode("utf-8", "replace") for name in raw) > len(raw)
+    can_reopen = isinstance(source, bytes) or os.path.isfile(source)  # a pipe is read only once
+    if can_reopen and model.origin["format"].startswith("CRF++"):
+        return not _opens_as("ascii", source) and _opens_as("utf-8", source)
+    return False
+
+
+def _opens_as(encoding: str, source: str | bytes) -> bool:
+    try:
+        model = load(source, encoding=encoding)
+        if model.origin["maxid"] <= _WEIGHTS_LISTED:
+            len(model.weights)  # decodes every name
+    except ModelError:
+        return False
+    return True
 
 
 def model_to_tag_with(args: Args) -> Model:
@@ -60,6 +94,8 @@ def text_functions(args: Args) -> dict[str, Any]:
 
 def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -> str:
     if args.column is None:
+        if args.header_line:
+            args.bad_call("--header-line is for tables; name the text's column with --column")
         return args.input_format or default_format(path, tagger, labelled)
     if args.input_format not in (None, "csv"):
         args.bad_call(f"--column is for tables, not for --input-format {args.input_format}")
@@ -82,7 +118,9 @@ def records(
     def read() -> Iterator[Record]:
         for path in paths:
             name = input_format(args, path, tagger, labelled)
-            yield from read_records(path, name, args.encoding, args.column, blank_lines)
+            yield from read_records(
+                path, name, args.encoding, args.column, blank_lines, args.header_line
+            )
 
     return mistakes.checked(read(), tagger) if tagger else read()
 

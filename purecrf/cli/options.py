@@ -63,7 +63,7 @@ def add_input(parser: Parser) -> None:
     parser.add_argument(
         "--input-format", choices=INPUTS, help="default: by the file's name and the model"
     )
-    parser.set_defaults(column=None)
+    parser.set_defaults(column=None, header_line=None)
     add_encodings(parser)
 
 
@@ -95,14 +95,32 @@ def add_column(parser: Parser) -> None:
     parser.add_argument(
         "--column", metavar="NAME", help="the input is a table, and this column holds the text"
     )
+    parser.add_argument(
+        "--header-line",
+        type=bounded(int, 1, 2**30, "a line number, 1 or more"),
+        metavar="N",
+        help="which line of a table is its header (default: the first that has the column)",
+    )
 
 
-def add_raw_cells(parser: Parser) -> None:
+def add_csv_output(parser: Parser) -> None:
+    parser.add_argument(
+        "--excel",
+        action="store_true",
+        help="write CSV with a byte order mark and the input's delimiter; "
+        "with semicolons, purecrf's numbers get decimal commas",
+    )
     parser.add_argument(
         "--raw-cells",
         action="store_true",
         help="in CSV output, put no ' before a cell that a spreadsheet would run as a formula",
     )
+
+
+def output_format(args: Args, default: str) -> str:
+    if args.excel and args.output_format not in (None, "csv"):
+        args.bad_call(f"--excel is for CSV, not for --output-format {args.output_format}")
+    return "csv" if args.excel else args.output_format or default
 
 
 def add_jobs(parser: Parser) -> None:

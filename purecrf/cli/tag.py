@@ -27,7 +27,7 @@ def configure(parser: options.Parser) -> None:
     options.add_column(parser)
     options.add_output(parser)
     add("--output-format", choices=OUTPUTS, help="default: by the input format")
-    options.add_raw_cells(parser)
+    options.add_csv_output(parser)
     options.add_jobs(parser)
 
     add = parser.add_argument_group("crf_test's flags").add_argument
@@ -55,7 +55,7 @@ def run(args: options.Args) -> None:
     tagger = loading.make_tagger(args, model)
     labelled = args.test or args.reference
     reading = INPUTS[loading.input_format(args, paths[0], tagger, labelled)]
-    name = args.output_format or reading.output
+    name = options.output_format(args, reading.output)
     writing = OUTPUTS[name]
     if args.test and not (args.quiet or writing.is_c_layout):
         args.bad_call(f"-t would append its report to {name} output; add -q, or use `eval`")
@@ -63,6 +63,7 @@ def run(args: options.Args) -> None:
     writer = (BaseWriter if args.quiet else import_part(writing.module).Writer)(
         tagger, _detail(args)
     )
+    writer.for_excel = args.excel
     if args.test:
         writer = import_part("cli.crfsuite_report").WithReport(writer)
     encoding = loading.answer_encoding(args, reading) if writing.is_c_layout else "utf-8"

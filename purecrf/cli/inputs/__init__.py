@@ -43,12 +43,17 @@ def default_format(path: str, tagger: Tagger | None, labelled: bool) -> str:
 
 
 def read_records(
-    path: str, name: str, encoding: str, column: str | None = None, blank_lines: bool = False
+    path: str,
+    name: str,
+    encoding: str,
+    column: str | None = None,
+    blank_lines: bool = False,
+    header_line: int | None = None,
 ) -> Iterator[Record]:
     """Each record of a file, or of standard input for "-", as soon as it is complete."""
     source = "standard input" if path == "-" else path
     row = INPUTS[name]
-    reading = Reading(name, source, column, blank_lines and row.has_blank_sequences)
+    reading = Reading(name, source, column, blank_lines and row.has_blank_sequences, header_line)
     lines = read_lines(path, source, encoding, bom_is_token=name == "columns")
     yield from import_part(row.module).records(lines, reading)
 

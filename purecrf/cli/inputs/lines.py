@@ -18,6 +18,9 @@ _BOM = "\ufeff"
 _UNDECODABLE = "\udfff"
 codecs.register_error("purecrf.mark", lambda error: (_UNDECODABLE, error.end))
 _UTF_16 = "utf-16 (with no byte order mark, utf-16-le or utf-16-be)"
+_ZIP = "PK\x03\x04"  # how .xlsx and .ods files start
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_SAVE_AS_CSV = "not text; in the spreadsheet program, save it as CSV (UTF-8)"
 
 
 def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True) -> Iterator[str]:
@@ -52,6 +55,10 @@ def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True)
                 if len(line) > limits.LINE_LENGTH:
                     cause = f"the line is past the limit of {limits.LINE_LENGTH >> 20} MiB"
                     raise line_error(source, number, cause)
+                if number == 1 and line.startswith(_ZIP):
+                    raise InputError(f"{source}: this is a workbook or another zip, {_SAVE_AS_CSV}")
+                if (_UNDECODABLE in line or "\0" in line) and path.lower().endswith(_WORKBOOKS):
+                    raise InputError(f"{source}: this is a workbook, {_SAVE_AS_CSV}")
                 if _UNDECODABLE in line:
                     raise UnicodeError
                 if "\0" in line:

@@ -25,6 +25,7 @@ class Record(NamedTuple):
     lines: list[str]
     fields: Fields = ()  # of a table's row
     is_one_line: bool = True  # False where each line is an item
+    delimiter: str = ","  # of a table
 
     @property
     def place(self) -> str:
@@ -41,9 +42,12 @@ class Reading(NamedTuple):
     source: str
     column: Optional[str] = None  # of a table
     keeps_blank_lines: bool = False  # of text
+    header_line: Optional[int] = None  # of a table
 
-    def record(self, line: int, lines: list[str], fields: Fields = ()) -> Record:
-        return Record(self.format, self.source, line, lines, fields)
+    def record(
+        self, line: int, lines: list[str], fields: Fields = (), delimiter: str = ","
+    ) -> Record:
+        return Record(self.format, self.source, line, lines, fields, delimiter=delimiter)
 
 
 class Example(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import InputError, brief
 from ...tagger import Tagger
 from .records import Example, Reading, Record, line_error
-from .table_header import find_header, name_key
+from .table_header import find_header, header_at, name_key
 from .text import from_text
 
 _NO_DELIMITER = "\x1f"  # a table of one column has none, and its commas need no quotes
@@ -21,14 +21,18 @@ def records(lines: Iterator[str], reading: Reading) -> Iterator[Record]:
     """A record's `fields` are its row. A table with no rows gives one record with no lines."""
     if reading.column is None:
         raise InputError(f"{reading.source}: say which column holds the text, with --column")
-    first_lines = list(islice(lines, _LINES_SEARCHED))
-    header = find_header(first_lines, reading.column, reading.source)
+    skipped = (reading.header_line or 1) - 1
+    first_lines = list(islice(lines, skipped, skipped + _LINES_SEARCHED))
+    if reading.header_line:
+        header = header_at(reading.header_line, first_lines, reading.column, reading.source)
+    else:
+        header = find_header(first_lines, reading.column, reading.source)
     names, width = header.cells, len(header.cells)
     is_spaced = width > 1 and all(name.startswith(" ") for name in names[1:])  # as in "a, b, c"
     names = [name.lstrip(" ") for name in names] if is_spaced else names
     text_at = _column_index(names, reading.column, reading.source)
     rows = csv.reader(
-        (f"{line}\n" for line in chain(first_lines[header.end :], lines)),
+        (f"{line}\n" for line in chain(first_lines[header.end - skipped :], lines)),
         delimiter=header.delimiter if width > 1 else _NO_DELIMITER,
         skipinitialspace=is_spaced,
         strict=True,
@@ -43,10 +47,10 @@ def records(lines: Iterator[str], reading: Reading) -> Iterator[Record]:
             fix = f"put quotes around a cell that holds {header.delimiter!r}"
             raise line_error(reading.source, line, f"{cause}; {fix}")
         cells += [""] * (width - len(cells))
-        yield reading.record(line, [cells[text_at]], list(zip(names, cells)))
+        yield reading.record(line, [cells[text_at]], list(zip(names, cells)), header.delimiter)
         is_empty = False
     if is_empty:
-        yield reading.record(header.end, [], [(name, "") for name in names])
+        yield reading.record(header.end, [], [(name, "") for name in names], header.delimiter)
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ...errors import InputError, brief
@@ -15,7 +16,8 @@ _DELIMITERS = ",;\t"
 
 class Row(NamedTuple):
     cells: list[str]
-    end: int  # how many lines of the file it takes, with those above it
+    line: int  # the number of its first line
+    end: int  # and of its last
     delimiter: str
 
     @property
@@ -25,7 +27,7 @@ class Row(NamedTuple):
     @property
     def listed(self) -> str:
         names = ", ".join(brief(cell.strip()) for cell in self.cells[:50] if cell.strip())
-        return f"line {self.end} has {names}"
+        return f"line {self.line} has {names}"
 
 
 def name_key(name: str) -> str:
@@ -34,37 +36,83 @@ def name_key(name: str) -> str:
 
 
 def find_header(lines: list[str], column: str, source: str) -> Row:
-    """The first row that has the column, under whichever delimiter gives it the most cells."""
+    """The first row that has the column, unless that is plainly a title."""
     readings = {delimiter: list(_rows(lines, delimiter)) for delimiter in _DELIMITERS}
     rows = [row for reading in readings.values() for row in reading]
     if not rows:
         raise InputError(f"{source}: the table is empty, so it has no column {brief(column)}")
-    matches = [row for row in rows if name_key(column) in map(name_key, row.cells)]
+    matches = _with_column(rows, column)
     if not matches:
         raise InputError(f"{source}: no column {brief(column)}; {_likeliest(readings).listed}")
-    header, *later = sorted(matches, key=lambda row: (row.end, -row.filled))
-    if header.filled == 1:  # either a table of one column, or a title that is the column's name
-        header = next((row for row in later if _heads_columns(row, readings)), header)
-    above = [row for row in readings[header.delimiter] if row.end < header.end]
-    full = [row for row in above if row.filled >= header.filled]
-    is_set_apart = len(above) == 1 and above[0].end + 1 < header.end  # one line, then a blank one
-    if full and not is_set_apart:
-        console.warn(
-            f"{source}: line {header.end} was taken as the header, and the lines above it as "
-            f"titles; if they are part of the table, name another column: {full[0].listed}"
-        )
+    header = matches[0]
+    if header.filled == 1 and header.cells[0].strip():  # the name alone, where a title would be
+        later = (row for row in matches if row.line > header.end)
+        rival = next((row for row in later if _heads_columns(row, readings)), None)
+        if rival and not _is_title(header, rival, lines, column):
+            raise InputError(
+                f"{source}: line {header.line} or line {rival.line} could be the header, since "
+                f"both have {brief(column)}; say which with --header-line"
+            )
+        header = rival or header
+    _warn_of_rows_above(header, readings[header.delimiter], source)
     return header
 
 
-def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
+def header_at(line: int, lines: list[str], column: str, source: str) -> Row:
+    """The header that starts on this line, which is the first of `lines`."""
+    readings = (_rows(lines, delimiter, line - 1) for delimiter in _DELIMITERS)
+    rows = [row for reading in readings for row in islice(reading, 1) if row.line == line]
+    if not rows:
+        state = "is empty" if lines else "is past the end"
+        raise InputError(f"{source}: --header-line is {line}, but that line {state}")
+    matches = _with_column(rows, column)
+    if not matches:
+        fullest = max(rows, key=lambda row: row.filled)
+        raise InputError(f"{source}: no column {brief(column)}; {fullest.listed}")
+    return matches[0]
+
+
+def _rows(lines: list[str], delimiter: str, skipped: int = 0) -> Iterator[Row]:
     """Those that are not empty."""
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter)
+    end = skipped
     try:
         for cells in reader:
+            line, end = end + 1, skipped + reader.line_num
             if any(map(str.strip, cells)):
-                yield Row(cells, reader.line_num, delimiter)
+                yield Row(cells, line, end, delimiter)
     except csv.Error:  # the wrong delimiter can make a cell endless
         return
+
+
+def _with_column(rows: list[Row], column: str) -> list[Row]:
+    """In the file's order. Of one line's readings, that with the most cells comes first."""
+    matches = [row for row in rows if name_key(column) in map(name_key, row.cells)]
+    return sorted(matches, key=lambda row: (row.line, -row.filled, -len(row.cells)))
+
+
+def _is_title(title: Row, header: Row, lines: list[str], column: str) -> bool:
+    """Whether `header` plainly heads a table, and is no row of one that `title` heads."""
+    between = lines[title.end : header.line - 1]
+    if any(line not in ("", header.delimiter * (len(title.cells) - 1)) for line in between):
+        return False
+    if any(cell[:1] == " " and name_key(cell) == name_key(column) for cell in header.cells):
+        return False  # as in the sentence "Call, text, or write"
+    # A program that writes one column quotes its commas, but not its semicolons or tabs.
+    return bool(between) or (header.delimiter == "," and len(title.cells) == 1)
+
+
+def _warn_of_rows_above(header: Row, rows: list[Row], source: str) -> None:
+    above = [row for row in rows if row.end < header.line]
+    # A column of row numbers often has no name.
+    full = [row for row in above if row.filled + (not row.cells[0].strip()) >= header.filled]
+    is_set_apart = len(above) == 1 and above[0].end + 1 < header.line  # by a blank line
+    if full and not is_set_apart:
+        console.warn(
+            f"{source}: line {header.line} was taken as the header, and the lines above it as "
+            "titles; confirm that with --header-line, or if they are part of the table, "
+            f"name another column: {full[0].listed}"
+        )
 
 
 def _heads_columns(header: Row, readings: dict[str, list[Row]]) -> bool:

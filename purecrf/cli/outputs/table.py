@@ -16,7 +16,11 @@ from . import BaseWriter
 
 _FORMULA = re.compile(r"\s*[-+=@]\s*\S|[\t\r]")
 _NUMBER = re.compile(r"\s*[-+]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?\s*")
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_NEEDS_QUOTES = re.compile(r'["\r\n]')
+
+
+class Number(str):
+    """A number of ours, whose decimal mark may be changed. The user's cells never are."""
 
 
 class TableWriter(BaseWriter):
@@ -25,6 +29,7 @@ class TableWriter(BaseWriter):
     def __init__(self, tagger: Tagger, detail: Detail) -> None:
         super().__init__(tagger, detail)
         self._input_names: list[str] | None = None
+        self._delimiter = ","
 
     def result_names(self) -> list[str]:
         raise NotImplementedError
@@ -50,7 +55,9 @@ class TableWriter(BaseWriter):
         header = ""
         if self._input_names is None:
             self._input_names = [name for name, _ in record.fields]
+            self._delimiter = record.delimiter if self.for_excel else ","
             header = self._row(_without_clashes(self._input_names, self.result_names()))
+            header = f"\ufeff{header}" if self.for_excel else header
         if not record.lines:  # a table with no rows
             return header
         try:
@@ -59,9 +66,11 @@ class TableWriter(BaseWriter):
             raise record.error(error) from None
 
     def _row(self, cells: Sequence[str]) -> str:
+        if self._delimiter == ";":
+            cells = [cell.replace(".", ",") if isinstance(cell, Number) else cell for cell in cells]
         if not self.detail.raw_cells:
             cells = [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
-        return ",".join(map(_quoted, cells)) + "\n"
+        return self._delimiter.join(_quoted(cell, self._delimiter) for cell in cells) + "\n"
 
 
 class Writer(TableWriter):
@@ -78,7 +87,7 @@ class Writer(TableWriter):
         texts: dict[str, list[str]] = {}
         for kind, start, end in result.entity_spans:
             texts.setdefault(kind, []).append(example.text_of(start, end))
-        confidence = f"{result.probability:.4f}" if result.labels else ""
+        confidence = Number(f"{result.probability:.4f}") if result.labels else ""
         return [*("; ".join(texts.get(kind, ())) for kind in self._kinds), confidence]
 
 
@@ -129,5 +138,6 @@ def _is_formula(cell: str) -> bool:
     return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
 
 
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+def _quoted(cell: str, delimiter: str) -> str:
+    needs_quotes = delimiter in cell or _NEEDS_QUOTES.search(cell)
+    return '"' + cell.replace('"', '""') + '"' if needs_quotes else cell
