@@ -19,30 +19,17 @@ def entity_probability(
     members = [y for y, part in enumerate(parts) if part.kind == kind and part is not OUTSIDE]
     followers = {p: [y for y in members if parts[p].is_continued_by(parts[y])] for p in members}
 
-    def continued(shares: dict[int, float], t: int) -> dict[int, float]:
-        """Of these shares of the labels at t, what goes on into the same entity at t + 1."""
-        onward: dict[int, float] = {}
-        for p, share in shares.items():
-            if share and followers[p]:
-                chances = posterior.next_label(t, p)
-                for y in followers[p]:
-                    onward[y] = onward.get(y, 0.0) + share * chances[y]
-        return onward
-
-    def marginals(t: int) -> dict[int, float]:
-        row = posterior.marginals(t)
-        return {y: row[y] for y in members}
-
     # shares[t][y] = P(label y at t, in an entity of this kind that began at `start`):
     #   shares[start][y] = P(y at start) - P(y at start, continuing an entity from before)
     #   shares[t + 1][y] = sum over the p that y continues of shares[t][p] * P(y at t + 1 | p at t)
-    shares = marginals(start)
+    shares = posterior.shares(start, members)
     if start > 0:
-        for y, share in continued(marginals(start - 1), start - 1).items():
+        earlier = posterior.shares(start - 1, members)
+        for y, share in posterior.continued(start - 1, earlier, followers).items():
             shares[y] -= share
     for t in range(start, end - 1):
-        shares = continued(shares, t)
+        shares = posterior.continued(t, shares, followers)
     total = sum(shares.values())
     if end < length:  # less the entities that run on past the end
-        total -= sum(continued(shares, end - 1).values())
+        total -= sum(posterior.continued(end - 1, shares, followers).values())
     return min(max(total, 0.0), 1.0)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import exp, fsum
+from typing import Any
 
 from ..core import forward_backward, softmax
 from . import Pairs, Path, Scores
@@ -29,6 +30,27 @@ class Posterior:
     def confidences(self, path: Path) -> list[float]:
         """The marginal of each of a path's labels."""
         return [self.marginals(t)[label] for t, label in enumerate(path)]
+
+    def allows(self, path: Path) -> bool:
+        """Whether this is one of the paths that are summed over."""
+        return True
+
+    def shares(self, t: int, labels: Sequence[int]) -> dict[Any, float]:
+        """The probability of these labels at t. A subclass may split each label's more finely."""
+        row = self.marginals(t)
+        return {y: row[y] for y in labels}
+
+    def continued(
+        self, t: int, shares: dict[Any, float], followers: Mapping[int, Sequence[int]]
+    ) -> dict[Any, float]:
+        """Of these shares at t, what goes on to one of each label's `followers` at t + 1."""
+        onward: dict[int, float] = {}
+        for p, share in shares.items():
+            if share and followers[p]:
+                chances = self.next_label(t, p)
+                for y in followers[p]:
+                    onward[y] = onward.get(y, 0.0) + share * chances[y]
+        return onward
 
 
 class LogPosterior(Posterior):
