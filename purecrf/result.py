@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Optional, Union
 from . import limits
 from .decoding import Path
 from .decoding.lattice import Lattice
+from .decoding.posterior import Posterior
 from .errors import InputError, brief
 from .rules import Choices, RuleSet
 
@@ -37,7 +38,7 @@ class Entity(NamedTuple):
 
 
 class Labelling:
-    """One label for each item. Probabilities are the model's own; rules do not change them.
+    """One label for each item. Probabilities ignore rules, except after `Result.given_rules`.
 
     labels     the labels' names
     label_ids  their places in the model's list of labels
@@ -45,6 +46,8 @@ class Labelling:
     """
 
     _confidences: Optional[list[float]] = None
+    _read_as: tuple[tuple[str, str], ...] = ()
+    _given_rules: Optional[Posterior] = None
 
     def __init__(
         self, lattice: Lattice, path: Path, names: tuple[str, ...], score: Optional[float] = None
@@ -54,6 +57,9 @@ class Labelling:
         self.lattice = lattice
         self._names = names
         self._score = score
+
+    def _posterior(self) -> Posterior:
+        return self._given_rules or self.lattice.posterior()
 
     def _stored_score(self) -> float:
         if self._score is None:
@@ -68,13 +74,15 @@ class Labelling:
     @property
     def probability(self) -> float:
         """The probability of this whole labelling."""
-        return self.lattice.posterior().probability(self._stored_score())
+        if not self._posterior().allows(self.label_ids):
+            return 0.0
+        return self._posterior().probability(self._stored_score())
 
     @property
     def confidences(self) -> list[float]:
         """The marginal probability of each of these labels."""
         if self._confidences is None:
-            self._confidences = self.lattice.posterior().confidences(self.label_ids)
+            self._confidences = self._posterior().confidences(self.label_ids)
         return self._confidences
 
     @property
@@ -82,7 +90,7 @@ class Labelling:
         """(label, start, end) of each entity. Unlike `entities`, it needs no probabilities."""
         from .chunks import scheme_of, spans
 
-        by_id = scheme_of(self._names).parts
+        by_id = scheme_of(self._names, self._read_as).parts
         parts = [by_id[label] for label in self.label_ids]
         return [(parts[start].kind, start, end) for start, end in spans(parts)]
 
@@ -92,9 +100,9 @@ class Labelling:
         from .chunks import scheme_of
         from .decoding.entities import entity_probability
 
-        parts, length = scheme_of(self._names).parts, len(self.labels)
+        parts, length = scheme_of(self._names, self._read_as).parts, len(self.labels)
         return [
-            Entity(*span, entity_probability(self.lattice.posterior(), parts, *span, length))
+            Entity(*span, entity_probability(self._posterior(), parts, *span, length))
             for span in self.entity_spans
         ]
 
@@ -118,17 +126,32 @@ class Result(Labelling):
         Labelling.__init__(self, lattice, path, rules.labels)
         self._rules = rules
         self._choices = choices
+        self._read_as = rules.read_as
+
+    def given_rules(self) -> Result:
+        """The same result, with every probability over the labellings that obey the rules and
+        `allowed`. An illegal labelling then has the probability 0."""
+        if self._given_rules or not (self._rules.automata or self._choices):
+            return self
+        result = Result(self.lattice, self.label_ids, self._rules, self._choices)
+        result._given_rules = self._rules.posterior(self.lattice, self._choices)
+        return result
+
+    def _other(self, path: Path, score: Optional[float] = None) -> Labelling:
+        other = Labelling(self.lattice, path, self._names, score)
+        other._read_as, other._given_rules = self._read_as, self._given_rules
+        return other
 
     @property
     def log_z(self) -> float:
-        """The log of the sum of exp(score) over all labellings."""
-        return self.lattice.posterior().log_z
+        """The log of the sum of exp(score) over all labellings, or those given the rules."""
+        return self._posterior().log_z
 
     @property
     def marginals(self) -> list[dict[str, float]]:
         """Per position, the probability of every label."""
         if self._marginals is None:
-            rows = map(self.lattice.posterior().marginals, range(len(self.labels)))
+            rows = map(self._posterior().marginals, range(len(self.labels)))
             self._marginals = [dict(zip(self._names, row)) for row in rows]
         return self._marginals
 
@@ -137,17 +160,17 @@ class Result(Labelling):
         path = self._rules.label_ids(labels, "labels")
         if len(path) != len(self.labels):
             raise InputError(f"{len(path)} labels were given for {len(self.labels)} items")
-        return Labelling(self.lattice, path, self._names)
+        return self._other(path)
 
     def nbest(self, count: int) -> list[Labelling]:
         """The `count` best legal labellings, or all if there are fewer. The search is exact."""
         if not hasattr(count, "__index__") or not 0 <= count <= limits.NBEST:
             raise InputError(f"n-best takes 0 to {limits.NBEST:,} paths, not {brief(count)}")
         if not count or not self.labels:
-            return [Labelling(self.lattice, [], self._names)][:count]
+            return [self._other([])][:count]
         found = self._rules.nbest(self.lattice, self._choices, int(count))
         first = self.lattice.score(found[0][0])
-        return [Labelling(self.lattice, path, self._names, first - loss) for path, loss in found]
+        return [self._other(path, first - loss) for path, loss in found]
 
     def __repr__(self) -> str:
         return f"<Result {self.labels}>"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Optional, Union
 
 from .core import Path, viterbi
@@ -28,6 +28,7 @@ class Tagger:
     tokenizer    for raw text: "characters", "whitespace", "words", or a function of the text
                  that returns the tokens or their (start, end); None for the model's own
     features     for raw text: a function from the list of tokens to a list of items
+    read_as      label -> how to read it as part of an entity, such as {"head": "B-WORD"}
     """
 
     def __init__(
@@ -38,14 +39,18 @@ class Tagger:
         *,
         decoder: Optional[Literal["packed", "plain"]] = None,
         tokenizer: Union[str, Callable[[str], Any], None] = None,
-        features: Optional[Callable[[list[str]], Any]] = None,
+        features: Optional[Callable[[list[Any]], Any]] = None,
+        read_as: Optional[Mapping[str, str]] = None,
     ) -> None:
         check_is_model(model, "a Tagger")
         if decoder not in (None, "packed", "plain"):
             raise InputError(f'decoder must be "packed" or "plain", not {brief(decoder)}')
         self.model = model = _snapshot(model)
         self.labels = tuple(model.labels)
-        self.rules = RuleSet.of(model, constraints, search)
+        if read_as is None:
+            read_as = model.origin.get("bundled", {}).get("read_as")
+        self.rules = RuleSet.of(model, constraints, search, read_as)
+        self.read_as = dict(self.rules.read_as)
         self.search = self.rules.search
         budget = Budget()
         self._plain = PlainScorer(model, budget)
@@ -63,7 +68,7 @@ class Tagger:
         """The labels that this model's entities can have."""
         from .chunks import scheme_of
 
-        return scheme_of(self.labels).kinds()
+        return scheme_of(self.labels, self.rules.read_as).kinds()
 
     def tag(self, items: Iterable[Any], allowed: Optional[Allowed] = None) -> list[str]:
         """The best legal label for each item."""
@@ -180,7 +185,7 @@ class Tagger:
     def __reduce__(self) -> tuple[Any, ...]:
         rules = [self.rules.rules, *self.rules.custom]
         tokenizer = None if self.tokenizer == self.model.tokenizer else self.tokenizer
-        options = self._asked_decoder, tokenizer, self.features
+        options = self._asked_decoder, tokenizer, self.features, self.read_as
         return _rebuild, (self.model, rules, self.search, *options)
 
     def __repr__(self) -> str:
@@ -200,9 +205,18 @@ def _rebuild(
     decoder: Any,
     tokenizer: Any = None,
     features: Any = None,
+    read_as: Any = None,
 ) -> Tagger:
     """Pickles name this function, so it keeps its name, its place and these arguments."""
-    return Tagger(model, rules, search, decoder=decoder, tokenizer=tokenizer, features=features)
+    return Tagger(
+        model,
+        rules,
+        search,
+        decoder=decoder,
+        tokenizer=tokenizer,
+        features=features,
+        read_as=read_as,
+    )
 
 
 def _text_functions(model: Model, tokenizer: Any, features: Any) -> tuple[Any, Any]:

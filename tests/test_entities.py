@@ -1,6 +1,8 @@
 """Entities and their probabilities, against brute force."""
 
 import itertools
+import math
+import pickle
 import random
 from collections import Counter
 
@@ -101,6 +103,177 @@ def test_ordinary_labels_are_not_chunk_labels(tag_set, labels, expected):
     assert tagger.decode(items).entity_spans == expected
     chunks = purecrf.evaluate(tagger, [(items, labels.split())]).chunks
     assert (chunks.correct if chunks else 0) == sum(kind not in names for kind, _, _ in expected)
+
+
+def told(tag_set, *rules, **options):
+    """A tagger that gives each item the label that it names."""
+    names = tag_set.split()
+    weights = {y: [9 * (y == x) for x in names] for y in names}
+    return Tagger(Model(names, weights, [[0] * len(names)] * len(names)), *rules, **options)
+
+
+def as_items(labels):
+    return [[label] for label in labels.split()]
+
+
+@pytest.mark.parametrize(
+    ("tag_set", "labels", "expected"),
+    [
+        ("B B1 B2 M E S", "S S S B B1 E", [("", 0, 1), ("", 1, 2), ("", 2, 3), ("", 3, 6)]),
+        ("B1 B2 B3 M E S", "B1 B2 E B1 E", [("", 0, 3), ("", 3, 5)]),
+        ("O B-x B2-x M1-x E-x S-x", "B-x B2-x M1-x E-x O", [("x", 0, 4)]),
+        ("[PAD] B M E S", "B E S S", [("", 0, 2), ("", 2, 3), ("", 3, 4)]),
+        ("<pad> <START> <STOP> <unk> B I O", "<START> B I <STOP> <pad>", [("", 1, 3)]),
+        ("O B-PER I-PER [CLS] [SEP]", "[CLS] B-PER I-PER [SEP]", [("PER", 1, 3)]),
+        ("O PER-B PER-I", "PER-B PER-I O", [("PER", 0, 2)]),
+        (
+            "O E_MAIL_B E_MAIL_I S-BAHN_B",
+            "E_MAIL_B E_MAIL_I S-BAHN_B",
+            [("E_MAIL", 0, 2), ("S-BAHN", 2, 3)],
+        ),
+        ("o b-per i-per", "b-per i-per o", [("per", 0, 2)]),
+        ("o per_b per_i", "per_b per_i per_b o", [("per", 0, 2), ("per", 2, 3)]),
+        ("b m e s", "b e s s", [("", 0, 2), ("", 2, 3), ("", 3, 4)]),
+    ],
+)
+def test_other_spellings_are_read_unaided(tag_set, labels, expected):
+    preset = "bioes" if {"E", "e", "E-x"} & set(tag_set.split()) else "bio"
+    tagger = told(tag_set, preset)
+    result = tagger.decode(as_items(labels))
+    assert (result.labels, result.entity_spans) == (labels.split(), expected)
+    assert tagger.entity_labels == list(dict.fromkeys(kind for kind, _, _ in expected))
+    count = len(expected)
+    assert purecrf.evaluate(tagger, [(as_items(labels), labels.split())]).chunks == (count,) * 3
+    start = next(start for _, start, end in expected if end - start > 1)
+    assert tagger.broken_rules(labels.split()[start + 1 :])  # a chunk without its beginning
+
+
+@pytest.mark.parametrize(
+    "tag_set",
+    [
+        "a b e i m n o s u v",  # the Peking University's parts of speech
+        "A1 A2 B1 B2 C1",
+        "B1 B2",
+        "name e-mail i-pod o",
+        "NN NN-S VB-B JJ",
+        "START END PADDLE X",
+    ],
+)
+def test_ordinary_labels_that_only_resemble_those(tag_set):
+    doubled = " ".join(f"{y} {y}" for y in tag_set.split())
+    spans = told(tag_set).decode(as_items(doubled)).entity_spans
+    assert spans == [(y, 2 * i, 2 * i + 2) for i, y in enumerate(tag_set.split())]
+
+
+def test_grobids_labels_are_never_bookkeeping():
+    result = told("I-<start> <start> <other>").decode(as_items("I-<start> <start> <other>"))
+    assert result.entity_spans == [("<start>", 0, 2), ("<other>", 2, 3)]
+
+
+def test_read_as():
+    read_as = {"head": "B-WORD", "tail": "I-WORD", "none": "O"}
+    tagger = told("head tail none other", "bio", read_as=read_as)
+    labels = "head tail head none other"
+    for one in tagger, pickle.loads(pickle.dumps(tagger)):
+        result = one.decode(as_items(labels))
+        assert result.labels == labels.split()
+        again = pickle.loads(pickle.dumps(result))
+        for path in (
+            result,
+            again,
+            result.nbest(1)[0],
+            result.given_rules().labelling(result.labels),
+        ):
+            assert path.entity_spans == [("WORD", 0, 2), ("WORD", 2, 3), ("other", 4, 5)]
+        assert one.entity_labels == ["WORD", "other"]
+        assert one.broken_rules(["none", "tail"])
+        assert purecrf.evaluate(one, [(as_items(labels), labels.split())]).chunks == (2, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("read_as", "message"),
+    [({"haed": "B"}, "did you mean 'head'"), ({"head": ""}, "no reading"), (["head"], "must map")],
+)
+def test_a_bad_read_as(read_as, message):
+    with pytest.raises(purecrf.InputError, match=message):
+        told("head tail", read_as=read_as)
+
+
+def test_a_preset_takes_bare_letters_for_chunk_labels_among_others():
+    assert told("B I O X", "bio").broken_rules(["X", "I"])
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize(
+    ("scheme", "letters"), [("IOB2", "BI"), ("IOE2", "IE"), ("IOBES", "BIES"), ("BILOU", "BILU")]
+)
+def test_chunk_counts_are_seqevals(scheme, letters, strict):
+    names = ["O", *(f"{letter}-{kind}" for letter in letters for kind in "xy")]
+    rng = random.Random(scheme)
+    found = [rng.choices(names, k=rng.randint(1, 8)) for _ in range(300)]
+    expected = [[rng.choice([y] * 5 + [rng.choice(names)]) for y in labels] for labels in found]
+    data = [(as_items(" ".join(labels)), truth) for labels, truth in zip(found, expected)]
+    ours = purecrf.evaluate(told(" ".join(names)), data, strict=strict)
+    how = {"mode": "strict", "scheme": getattr(peer("seqeval.scheme"), scheme)}
+    if not strict:  # this mode knows only BIOES's letters
+        how, usual = {}, str.maketrans("LU", "ES")
+        found, expected = ([[y.translate(usual) for y in s] for s in x] for x in (found, expected))
+    theirs = peer("seqeval.metrics").classification_report(expected, found, output_dict=True, **how)
+    for kind, tally in [*ours.chunk_types.items(), ("micro avg", ours.chunks)]:
+        assert [tally.precision, tally.recall, tally.f1, tally.expected] == approx(
+            [theirs[kind][key] for key in ("precision", "recall", "f1-score", "support")]
+        )
+
+
+@DECODERS
+def test_probabilities_given_the_rules_match_brute_force(decoder):
+    checked = changed = 0
+    for seed in range(150):
+        rng = random.Random(seed)
+        labels = rng.choice(["O B-x I-x", "O I-x E-x", "B M E S", "B_x I_x x QTY"]).split()
+        model, rules = oracle.random_model(rng, labels), oracle.random_rules(rng, labels)
+        items = oracle.random_items(rng, rng.randint(1, 4))
+        if seed % 10 == 0:
+            items[0] = {"a": 1e200}  # exact arithmetic
+        allowed = {t: rng.sample(labels, 2) for t in range(len(items)) if rng.random() < 0.2}
+        paths = oracle.all_paths(model, items)
+        legal = [
+            (path, score)
+            for path, score in paths
+            if oracle.obeys(path, rules) and all(path[t] in allowed[t] for t in allowed)
+        ]
+        if not legal:
+            continue
+        result = Tagger(model, rules, decoder=decoder).decode(items, allowed)
+        given = result.given_rules()
+        if seed % 3 == 0:
+            given = pickle.loads(pickle.dumps(given))
+        checked, changed = checked + 1, changed + (given.probability > result.probability + 0.01)
+        assert (given.labels, given.score) == (result.labels, result.score)
+        assert given.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, legal)]
+        assert given.confidences == [row[y] for row, y in zip(given.marginals, given.labels)]
+        chances = dict(zip((tuple(y) for y, _ in legal), oracle.probabilities(legal)))
+        assert given.log_z == approx(float(legal[0][1]) - math.log(max(chances.values())))
+        for other in [*given.nbest(3), *(given.labelling(y) for y, _ in rng.choices(paths, k=10))]:
+            assert other.probability == approx(chances.get(tuple(other.labels), 0), abs=1e-8)
+        assert_exact(given, legal, rng)
+        assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]
+    assert checked > 90
+    assert changed > 40
+
+
+def test_given_an_automaton_of_ones_own():
+    one_o = purecrf.Automaton(0, lambda seen, y: seen + (y == "O"), lambda seen: seen == 1)
+    given = told("O x", one_o).decode([[], [], []]).given_rules()
+    assert given.marginals == [approx({"O": 1 / 3, "x": 2 / 3})] * 3
+    assert told("O x", one_o).decode([]).given_rules().probability == 1
+
+
+def test_given_rules_stops_at_the_limit_of_rule_states(monkeypatch):
+    result = told("a b c d e f", "contiguous").decode(as_items("a b c d e f"))
+    monkeypatch.setattr(purecrf.limits, "RULE_STATES", 20)
+    with pytest.raises(purecrf.ConstraintError, match="more than 20 rule states"):
+        result.given_rules()
 
 
 def test_the_work_grows_with_the_length_alone(monkeypatch):

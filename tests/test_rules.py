@@ -213,9 +213,10 @@ def test_packed_and_plain_agree_where_rounding_could_break_a_tie():
         assert ours == pytest.approx([path.score for path in plain.nbest(6)], abs=1e-8)
 
 
-def test_a_scheme_with_more_tags_is_refused():
-    with pytest.raises(ConstraintError, match="B2 has no place"):
-        Tagger(flat_model("B B2 B3 M E S".split()), "bioes")
+def test_a_scheme_with_numbered_letters():
+    tagger = Tagger(flat_model(["B", "B2", "B3", "M", "E", "S"]), "bmes")
+    assert not tagger.broken_rules(["B", "B2", "B3", "M", "E", "S", "B", "B2", "E"])
+    assert tagger.broken_rules(["S", "B2", "E"]) and tagger.broken_rules(["B", "B2"])
 
 
 def test_rules_are_checked_on_saving(tmp_path):

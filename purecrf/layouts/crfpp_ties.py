@@ -33,7 +33,7 @@ def nbest_as_crfpp(result: Result, count: int, rules: RuleSet) -> list[Labelling
     if tied and not rules.automata and abs(result.score) < 1e9:
         found = _a_star(result.lattice, min(count, len(paths)))
         if found:
-            return [Labelling(result.lattice, path, rules.labels) for path in found]
+            return [result.labelling(rules.labels[y] for y in path) for path in found]
     return paths[:count]
 
 

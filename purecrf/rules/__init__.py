@@ -21,6 +21,8 @@ from ..model import Model
 from .automata import Automaton, over_ids
 
 if TYPE_CHECKING:
+    from ..chunks import ReadAs
+    from ..decoding.posterior import Posterior
     from .product import Checker
 
 Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
@@ -33,18 +35,25 @@ _MANY_LABELS = 200
 class RuleSet:
     """The rules of one tagger. With none, it still finds and ranks paths.
 
-    rules   a rules dict, as `language.normalized` returns it
-    custom  the user's own automata
-    search  "exact" or "greedy"
+    rules    a rules dict, as `language.normalized` returns it
+    custom   the user's own automata
+    search   "exact" or "greedy"
+    read_as  how some of the labels are read, by presets and as entities
     """
 
     def __init__(
-        self, labels: Sequence[str], rules: dict[str, Any], custom: list[Automaton], search: str
+        self,
+        labels: Sequence[str],
+        rules: dict[str, Any],
+        custom: list[Automaton],
+        search: str,
+        read_as: ReadAs = (),
     ) -> None:
         self.labels = tuple(labels)
         self.rules = rules
         self.custom = custom
         self.search = search
+        self.read_as = read_as
         self._ids = {label: i for i, label in enumerate(labels)}
         self.automata = [over_ids(rule, self.labels) for rule in custom]
         if rules:
@@ -56,16 +65,23 @@ class RuleSet:
         self._checker: Checker | None = None
 
     @classmethod
-    def of(cls, model: Model, constraints: Constraints, search: Optional[str] = None) -> RuleSet:
+    def of(
+        cls,
+        model: Model,
+        constraints: Constraints,
+        search: Optional[str] = None,
+        read_as: Optional[Mapping[str, str]] = None,
+    ) -> RuleSet:
         """The rules that `constraints` names. None names those stored in the model."""
         if search not in (None, "exact", "greedy"):
             raise InputError(f'search must be "exact" or "greedy", not {brief(search)}')
+        readings = () if read_as is None else _checked_readings(read_as, model.labels)
         if constraints is None and not model.rules:
-            return cls(model.labels, {}, [], search or "exact")
+            return cls(model.labels, {}, [], search or "exact", readings)
         from .sources import gather
 
-        rules, custom, default_search = gather(constraints, model)
-        return cls(model.labels, rules, custom, search or default_search)
+        rules, custom, default_search = gather(constraints, model, readings)
+        return cls(model.labels, rules, custom, search or default_search, readings)
 
     def allows(self, path: Path, choices: Choices) -> bool:
         if self.automata and not self.checker().allows(path):
@@ -114,6 +130,12 @@ class RuleSet:
             lattice = lattice.penalized(self.banned, {})
         return Search(lattice, self.checker(), choices, []).best_paths(count)
 
+    def posterior(self, lattice: Lattice, choices: Choices) -> Posterior:
+        """Probabilities over the legal paths alone."""
+        from .legal import LegalPosterior
+
+        return LegalPosterior(lattice, self.automata, choices)
+
     def checker(self) -> Checker:
         if self._checker is None:
             from .product import Checker
@@ -145,4 +167,15 @@ class RuleSet:
         return [self._ids[name] for name in names]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RuleSet, (self.labels, self.rules, self.custom, self.search)
+        return RuleSet, (self.labels, self.rules, self.custom, self.search, self.read_as)
+
+
+def _checked_readings(read_as: Any, labels: Sequence[str]) -> ReadAs:
+    if not isinstance(read_as, Mapping):
+        raise InputError(f"read_as must map labels to their readings, not {brief(read_as)}")
+    for label, reading in read_as.items():
+        if label not in labels:
+            raise InputError(f"read_as: {unknown('label', label, labels)}")
+        if not reading or not isinstance(reading, str):
+            raise InputError(f"read_as: {brief(reading)} is no reading such as B-PER, I-PER or O")
+    return tuple(read_as.items())

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from ..chunks import chunk_role
+from ..chunks import ReadAs, Scheme, scheme_of
 from ..errors import ConstraintError
 from .language import Rules
 
@@ -29,12 +29,22 @@ INGREDIENT: dict[str, Rules] = {
 }
 
 
-def _bio(labels: Sequence[str]) -> Rules:
+Roles = dict[str, tuple[str, str]]  # label -> (B, I, E, S or O, the chunk's type)
+
+
+def _roles(labels: Sequence[str], read_as: ReadAs) -> Roles:
+    parts = scheme_of(tuple(labels), read_as).parts
+    if not any(part.is_chunk for part in parts):
+        # To ask for a preset is to say that B and I are chunk labels, whatever stands beside them.
+        parts = list(map(Scheme(("B", "B-X"), read_as).part, labels))
+    return {y: part[:2] if part.is_chunk else ("O", "") for y, part in zip(labels, parts)}
+
+
+def _bio(roles: Roles) -> Rules:
     """I-X comes only right after B-X or I-X."""
-    roles = {label: chunk_role(label) for label in labels}
-    inside = [label for label in labels if label[:1] == "I" and roles[label][0] == "I"]
+    inside = [label for label in roles if roles[label][0] == "I"]
     if not any(role == "B" for role, _ in roles.values()):
-        raise ConstraintError("the model has no labels such as B-X and I-X")
+        raise ConstraintError("the model has no labels such as B-X and I-X; see --read-as")
     forbid = {
         label: [after for after in inside if role not in "BI" or roles[after][1] != kind]
         for label, (role, kind) in roles.items()
@@ -42,33 +52,24 @@ def _bio(labels: Sequence[str]) -> Rules:
     return {"forbid": forbid, "not_first": inside}
 
 
-def _bioes(labels: Sequence[str]) -> Rules:
+def _bioes(roles: Roles) -> Rules:
     """A chunk is S-X alone, or B-X, any number of I-X, and E-X."""
-    roles = {label: chunk_role(label) for label in labels}
     if not any(role in "ES" for role, _ in roles.values()):
         raise ConstraintError("the model has no labels such as E-X, L-X, S-X or U-X; try bio")
-    for label in labels:
-        if label[:1] in "BIM" and label[1:2].isdigit():
-            raise ConstraintError(f"{label} has no place in this scheme; write a rules file")
-    continuing = [label for label in labels if roles[label][0] in "IE"]
-    unfinished = [label for label in labels if roles[label][0] in "BI"]
-    forbid = dict.fromkeys(labels, continuing)
+    continuing = [label for label in roles if roles[label][0] in "IE"]
+    unfinished = [label for label in roles if roles[label][0] in "BI"]
+    forbid = dict.fromkeys(roles, continuing)
     for label in unfinished:
         legal = [("I", roles[label][1]), ("E", roles[label][1])]
-        forbid[label] = [after for after in labels if roles[after] not in legal]
+        forbid[label] = [after for after in roles if roles[after] not in legal]
     return {"forbid": forbid, "not_first": continuing, "not_last": unfinished}
 
 
-SCHEMES: dict[str, Callable[[Sequence[str]], Rules]] = {
-    "none": lambda labels: {},
-    "bio": _bio,
-    "bioes": _bioes,
-    "bilou": _bioes,
-    "bmes": _bioes,
-    "contiguous": lambda labels: {"contiguous": list(labels)},
-}
-NAMES = (*SCHEMES, *INGREDIENT)
+_CHUNKS = {"bio": _bio, "bioes": _bioes, "bilou": _bioes, "bmes": _bioes}
+NAMES = ("none", *_CHUNKS, "contiguous", *INGREDIENT)
 
 
-def preset(name: str, labels: Sequence[str]) -> Rules:
-    return INGREDIENT[name] if name in INGREDIENT else SCHEMES[name](labels)
+def preset(name: str, labels: Sequence[str], read_as: ReadAs) -> Rules:
+    if name in _CHUNKS:
+        return _CHUNKS[name](_roles(labels, read_as))
+    return {"none": {}, "contiguous": {"contiguous": list(labels)}, **INGREDIENT}[name]

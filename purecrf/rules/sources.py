@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from .. import limits
+from ..chunks import ReadAs
 from ..errors import ConstraintError, brief, unknown
 from ..model import Model
 from . import presets
@@ -13,18 +14,20 @@ from .automata import Automaton
 from .language import Rules, merged, normalized
 
 
-def gather(constraints: Any, model: Model) -> tuple[Rules, list[Automaton], str]:
+def gather(constraints: Any, model: Model, read_as: ReadAs) -> tuple[Rules, list[Automaton], str]:
     """All the rules as one checked dict, the user's own automata, and the default search."""
     if constraints is None:
         constraints = "stored"
     parts = list(constraints) if isinstance(constraints, (list, tuple)) else [constraints]
     custom = [part for part in parts if isinstance(part, Automaton)]
-    rules = merged(_rules(part, model) for part in parts if not isinstance(part, Automaton))
+    rules = merged(
+        _rules(part, model, read_as) for part in parts if not isinstance(part, Automaton)
+    )
     greedy = parts and all(isinstance(part, str) and part in presets.INGREDIENT for part in parts)
     return rules, custom, "greedy" if greedy else "exact"
 
 
-def _rules(part: Any, model: Model) -> Rules:
+def _rules(part: Any, model: Model, read_as: ReadAs) -> Rules:
     if isinstance(part, dict):
         return normalized(part, model.labels)
     if not isinstance(part, (str, os.PathLike)) or "\0" in os.fsdecode(part):
@@ -37,7 +40,7 @@ def _rules(part: Any, model: Model) -> Rules:
             source = "the model's rules"
             return normalized(model.rules or {}, model.labels)
         if part in presets.NAMES:
-            return normalized(presets.preset(source, model.labels), model.labels)
+            return normalized(presets.preset(source, model.labels, read_as), model.labels)
         return normalized(read_rules(source), model.labels)
     except ConstraintError as error:
         raise ConstraintError(f"{source}: {error}") from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Optional
 
 from ..chunks import Scheme, spans
@@ -41,11 +41,26 @@ class Tally(NamedTuple):
 class Evaluation:
     """Running counts of predictions against references.
 
-    `labels` are the model's, which decide whether a label such as `S` marks a chunk.
+    `labels` are the model's, which decide whether a label such as `S` marks a chunk, and `read_as`
+    is the tagger's. With `strict`, a chunk counts only if it opens with B, where the labels have
+    a B, and closes with E, where they have an E. S does both.
     """
 
-    def __init__(self, labels: Collection[str] = _EVERY_SCHEME) -> None:
-        self._scheme = Scheme(labels)
+    _may_open = _may_close = "BIES"  # the roles of a chunk's first and last label
+
+    def __init__(
+        self,
+        labels: Collection[str] = _EVERY_SCHEME,
+        *,
+        read_as: Optional[Mapping[str, str]] = None,
+        strict: bool = False,
+    ) -> None:
+        self._scheme = Scheme(labels, tuple((read_as or {}).items()))
+        roles = {part.role for part in self._scheme.parts if strict}
+        if "B" in roles:
+            self._may_open = "BS"
+        if "E" in roles:
+            self._may_close = "ES"
         self.sentences = 0
         self.correct_sentences = 0
         self.unscored_tokens = 0  # those with no reference
@@ -70,7 +85,13 @@ class Evaluation:
 
     def _chunks_in(self, labels: Sequence[str]) -> set[tuple[str, int, int]]:
         parts = list(map(self._scheme.part, labels))
-        return {(parts[a].kind, a, b) for a, b in spans(parts) if parts[a].is_chunk}
+        return {
+            (parts[a].kind, a, b)
+            for a, b in spans(parts)
+            if parts[a].is_chunk
+            and parts[a].role in self._may_open
+            and parts[b - 1].role in self._may_close
+        }
 
     @property
     def tokens(self) -> int:
@@ -142,10 +163,10 @@ class Evaluation:
         }
 
 
-def evaluate(tagger: Tagger, data: Iterable[Labelled]) -> Evaluation:
+def evaluate(tagger: Tagger, data: Iterable[Labelled], *, strict: bool = False) -> Evaluation:
     """Tag each (items, reference labels) pair, and count what was right."""
     check_is_tagger(tagger, "evaluate")
-    evaluation = Evaluation(tagger.labels)
+    evaluation = Evaluation(tagger.labels, read_as=getattr(tagger, "read_as", None), strict=strict)
     for items, references in data:
         evaluation.add(references, tagger.tag(items))
     return evaluation

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from ...chunks import Part, scheme_of
+from ...chunks import OUTSIDE, Part, scheme_of
 from ...errors import InputError, brief
 from ...tagger import Tagger
 
@@ -17,9 +17,11 @@ def span_labels(
     """Each token takes the span over its first character. With none, it has no reference."""
     covering = _covering(text, tokens, spans)
     labels = tagger.labels if tagger else ()
-    scheme = scheme_of(labels)
+    read_as = tagger.read_as if tagger else {}
+    scheme = scheme_of(labels, tuple(read_as.items()))
     spellings = dict(zip(scheme.parts, labels))
-    outside = "O" if "O" in labels else None
+    outsiders = [y for y in labels if scheme.part(y) is OUTSIDE]
+    outside = next((y for y in outsiders if read_as.get(y, y) in ("O", "o")), None)  # not [PAD]
     has_entities = scheme.is_grobid or (outside and any(part.is_chunk for part in spellings))
     # GROBID's <date> is both a label and an entity, so only I-<date> shows that spans are tokens.
     token_labels = set(labels) - set(scheme.kinds() if scheme.is_grobid else ())

@@ -83,7 +83,7 @@ def _obeys(tagger: Tagger, constraints: Constraints) -> bool:
         return not tagger.rules.rules
     from ...rules.sources import gather
 
-    return gather(constraints, tagger.model) == (tagger.rules.rules, [], tagger.search)
+    return gather(constraints, tagger.model, ()) == (tagger.rules.rules, [], tagger.search)
 
 
 def _load(data: bytes, path: str | None) -> Model:
