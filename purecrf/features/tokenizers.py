@@ -30,6 +30,7 @@ TOKENIZERS = {
     "characters": BuiltIn("features.splitting", "characters"),
     "whitespace": BuiltIn("features.splitting", "whitespace"),
     "words": BuiltIn("features.splitting", "words"),
+    "treebank": BuiltIn("features.splitting", "treebank"),
     "ingredient-1": BuiltIn("features.ingredients", "tokenize", "rows"),
     "ingredient-2": BuiltIn(
         "features.ingredients_2", "tokenize", "rows", 16, "features.ingredients_upgrade"
