@@ -34,6 +34,7 @@ def add_flags(parser: options.Parser) -> None:
     add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
     add("--quantize", type=BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
     options.add_constraints(parser, "rules to store, which taggers then search exactly")
+    options.add_read_as(parser)
     add("--tokenizer", choices=TOKENIZERS, help="store its name, so that the model tags raw text")
     options.add_encodings(parser)
     separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
@@ -58,7 +59,10 @@ def run(args: options.Args) -> None:
 
 def converted(model: Model, args: options.Args) -> Model:
     if args.constraints:
-        model = model.replace(rules=RuleSet.of(model, args.constraints).rules or None)
+        rules = RuleSet.of(model, args.constraints, None, loading.read_as(args, model)).rules
+        model = model.replace(rules=rules or None)
+    elif args.read_as:
+        args.bad_call("--read-as is not stored in a model; here it only guides --constraints")
     if args.tokenizer:
         model = model.replace(tokenizer=args.tokenizer)
     shrunk: Model = shrink(model, args.prune, args.quantize)

@@ -78,7 +78,13 @@ def model_to_tag_with(args: Args) -> Model:
 
 
 def make_tagger(args: Args, model: Model) -> Tagger:
-    return Tagger(model, args.constraints, args.search, **text_functions(args))
+    functions = text_functions(args)
+    return Tagger(model, args.constraints, args.search, read_as=read_as(args, model), **functions)
+
+
+def read_as(args: Args, model: Model) -> dict[str, str]:
+    """The readings that a bundle keeps for its model, and over them those of --read-as."""
+    return {**model.origin.get("bundled", {}).get("read_as", {}), **(args.read_as or {})}
 
 
 def text_functions(args: Args) -> dict[str, Any]:

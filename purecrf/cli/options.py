@@ -78,6 +78,23 @@ def add_constraints(parser: Parser, purpose: str = "rules to obey") -> None:
     )
 
 
+class _ReadAs(argparse.Action):
+    def __call__(self, parser: Parser, args: Args, value: Any, flag: str | None = None) -> None:
+        label, _, reading = value.rpartition("=")  # a label may have an = of its own
+        if not (label and reading):
+            raise argparse.ArgumentError(self, f"{value!r} is not LABEL=READING, as in head=B-WORD")
+        args.read_as = {**(args.read_as or {}), label: reading}
+
+
+def add_read_as(parser: Parser) -> None:
+    parser.add_argument(
+        "--read-as",
+        action=_ReadAs,
+        metavar="LABEL=READING",
+        help="read one of the model's labels as, say, B-PER, I-PER or O; may repeat",
+    )
+
+
 def add_text_functions(parser: Parser) -> None:
     parser.add_argument(
         "--tokenizer",
@@ -138,6 +155,7 @@ def add_tagger(parser: Parser) -> None:
     add_input(parser)
     add_text_functions(parser)
     add_constraints(parser)
+    add_read_as(parser)
     parser.add_argument(
         "--search",
         choices=("exact", "greedy"),
