@@ -12,6 +12,7 @@ from support import DECODERS, peer
 
 import purecrf
 from purecrf import InputError, Model, Tagger
+from purecrf.features.tokenizers import read_text
 
 NAMES = ["a", "b", "a:b", "a:", "a:b:c", "a:b:c:d", "é", "w=\n", "\t", " x ", "p|q", "a:a", "b:é"]
 
@@ -216,3 +217,42 @@ def test_a_cell_that_is_a_string_enum_is_read_as_its_value(decoder):
     (member, *_), zeros = Word, [[0, 0], [0, 0]]
     model = Model(["X", "Y"], {f"U:{member.value}": [0, 1]}, zeros, templates=["U:%x[0,0]"])
     assert Tagger(model, decoder=decoder).tag([[member]]) == ["Y"]
+
+
+def treebank_tokens(text):
+    return [token for (token,) in read_text("treebank", None, text)[1]]
+
+
+@pytest.mark.parametrize(
+    "marked",  # a bar is a cut where the text has no space
+    [
+        "",
+        "Mr. Lee left|. Dr. J. R. Ewing|, Jr.|, stayed|.\r\nHe won|.\n\nthen lost|. so it goes|.",
+        "Acme Corp. of St. Paul|, Minn.|, left the U.S. ACME INC.|'S boss is in the U.K.",
+        "a Ph.D. at 5 p.m. or 6p.m.|, e.g. on Nov. 29|. Roe v. Wade|, etc.|.",
+        "non-U.S. U.S.-based ex-Gov. J.-P. É. E\u0301. Jay-Z|. example.com|. bbc.co.uk|. t.co|.",
+        "No. 1 said no|. He is ill|. So am I|. Ask I. M. Pei|, p.\n7|.",
+        "I|'m sure he|'d say we|'ll go|; they|'ve not|, you|'re not|, it|'s Jo|'s|.",
+        "ca|n't wo|n't DO|N'T should|n't|'ve can|not Gon|na wan|na do n't he 's",
+        "O'Connor|'s rock'n'roll|, the dogs|' '80s|, get 'em|, '|so|' '|re-elect|' '|20,000|'",
+        "“|I do|n’t|,|” O’Neil|’s son said|. ‘|Go|.|’ \"|Stop|.|\" ``|Why|?|'' (|Yes|.|)",
+        "$|1,000.50 US$|5 £|3 #|2 7.5|% .25 1/2 10:30 1|, 2|: a|,|b in 1990|. 3-for-2",
+        "AT&T and/or e-mail e\u2011mail so|--|no|—|yes - well|...|U.S|... …|!|?",
+        "(|https://example.com/a?b=1|)|. jo@example.com|.",
+        "cafe\u0301|'s hy\xadphen\xa0naïve ❤\ufe0f|!",
+    ],
+)
+def test_treebank_tokens_never_change(marked):
+    assert treebank_tokens(marked.replace("|", "")) == marked.replace("|", " ").split()
+
+
+def test_treebank_loses_nothing_and_ignores_wrapping_and_curls():
+    rng = random.Random(0)
+    pieces = [*"aIU1.,'-$/:( \u0301", "  ", "Mr", "No", "n't", "'s", "cannot", "http://"]
+    for _ in range(1000):
+        text = "".join(rng.choices(pieces, k=rng.randrange(12)))
+        tokens = treebank_tokens(text)
+        assert all(tokens)
+        assert "".join(tokens) == text.replace(" ", "")
+        typed = text.replace(" ", "\r\n").replace("'", "’")
+        assert treebank_tokens(typed) == [token.replace("'", "’") for token in tokens]

@@ -13,6 +13,29 @@ _NOT_SPACE = re.compile(r"\S+")
 _PIECE = re.compile(r"\w+|\S")
 _JOINERS = "\xad\u200c\u200d"  # invisible, inside hyphenated text, Persian words and emoji
 
+# These patterns read text in which _plain has made every accent U+0300.
+_NOT_ASCII = r"[^\x00-\x7f]"
+_TREEBANK_TOKEN = r"""(?x)
+      https?://[^\s<>"“”—]*[\w/]
+    | [A-Z]{1,3}\$                                          # US$
+    | (?P<word> \w (?: [\w\u0300] | (?:[-'./&@]|\.-)(?=\w) | (?<=\d)[,:](?=\d) )* )
+    | (?<![^\s($])\.\d+                                     # .25
+    | '(?:[sSmd]|re|ve|ll|em|\d\ds?)(?![-\w]|[.,:]\d)       # Inc.'s and '80s
+    | \.\.\. | --+ | `` | '' | \S\u0300*
+"""
+_CLITIC = r"(?i)(?:n't|'(?:s|m|d|re|ve|ll))$"
+_TWO_WORDS = "cannot gimme gonna gotta lemme wanna".split()  # each is cut after three letters
+_ABBREVIATIONS = frozenset(
+    """Mr Mrs Ms Messrs Mme Dr Drs Prof Rev Fr Hon Jr Sr Esq St Sen Sens Rep Reps Gov Pres
+    Gen Adm Brig Capt Cmdr Col Cpl Lt Maj Pvt Sgt Supt Insp Det Atty
+    Co Cos Corp Inc Ltd Pty Bros Cie Mfg Assn Dept Univ Ave Blvd Rd Mt Ft
+    Jan Feb Apr Aug Sep Sept Oct Nov Dec Tue Tues Thu Thur Thurs Fri
+    Ala Ariz Ark Calif Colo Conn Del Fla Ga Ill Ind Kan Kans Ky La Md Mass Mich Minn Miss Mo
+    Mont Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash Wis Wyo Ont Que
+    etc vs v cf viz al approx""".split()
+)
+_BEFORE_NUMBERS = frozenset("no nos vol fig figs p pp art ch sec mar jun jul".split())
+
 
 def characters(text: str) -> Iterator[Span]:
     return (match.span() for match in _CHARACTER.finditer(text))
@@ -53,3 +76,53 @@ def _joins(text: str, start: int, end: int) -> bool:
 
 def _is_word(character: str) -> bool:
     return character.isalnum() or character == "_"
+
+
+def treebank(text: str) -> Iterator[Span]:
+    """English words as the Penn Treebank cuts them: Mr. | Lee | ca | n't | pay | $ | 3.50 | .
+
+    A full stop is a token unless it ends an abbreviation, so no sentences need be found.
+    An abbreviation keeps its stop even at the end of a sentence. Quotes stay as typed.
+    """
+    text = re.sub(_NOT_ASCII, _plain, text)
+    token, clitic = re.compile(_TREEBANK_TOKEN), re.compile(_CLITIC)  # not at import: it is slow
+    end = 0
+    while match := token.search(text, end):
+        start, end = match.span()
+        word, cuts = match["word"], []
+        if word and _keeps_stop(word, text, end):
+            end += 1
+        elif word and word.lower() in _TWO_WORDS:
+            cuts = [start + 3]
+        elif word:
+            cut = end  # text[cut:end] is all clitics, and none is longer than three characters
+            while found := clitic.search(text, max(start + 1, cut - 3), cut):
+                cut = found.start()
+                cuts.append(cut)
+            cuts.reverse()
+        yield from zip([start, *cuts], [*cuts, end])
+
+
+def _plain(match: re.Match[str]) -> str:
+    """One character for one, so that offsets hold."""
+    character = match[0]
+    if character in _JOINERS or category(character).startswith("M"):
+        return "\u0300"
+    return {"’": "'", "\u02bc": "'", "\u2010": "-", "\u2011": "-"}.get(character, character)
+
+
+def _keeps_stop(word: str, text: str, end: int) -> bool:
+    """Whether the word, which ends at text[end], is an abbreviation with a full stop after it."""
+    if not text.startswith(".", end) or text.startswith("...", end):
+        return False
+    if word.lower() in _BEFORE_NUMBERS and re.compile(r"\.\s*\d").match(text, end):
+        return True
+    if word == "I":  # more often the pronoun than an initial
+        return bool(re.compile(r"\.\s*[A-Z]\.").match(text, end))
+    initial = word.replace("\u0300", "").rpartition(".-")[2]  # J.-P. but not Jay-Z.
+    last = re.split("[-/]", word)[-1]  # ex-Gov. and non-U.S.
+    return (
+        (len(initial) == 1 and initial.isupper())
+        or (last.title() if last.isupper() else last) in _ABBREVIATIONS
+        or bool(re.fullmatch(r"\d*(?:[A-Za-z][a-z]?\.)+(?:[A-Za-z]|[A-Z][a-z])", last))  # Ph.D.
+    )
