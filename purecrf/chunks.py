@@ -33,6 +33,12 @@ class Part(NamedTuple):
     kind: str  # the entity's label
     is_chunk: bool  # False for an ordinary label, whose runs are its entities
 
+    def spelt(self) -> str:
+        """The usual spelling, as `read_as` takes it."""
+        if not self.is_chunk:
+            return self.kind if self.role == "I" else "O"
+        return f"{self.role}-{self.kind}" if self.kind else self.role
+
     def is_continued_by(self, after: Part) -> bool:
         """As in conlleval, an I or E that does not continue an entity begins one."""
         return self.role in "BI" and after.role in "IE" and self[1:] == after[1:]

@@ -102,5 +102,6 @@ def code_blocks(page, language=None):
 def documented(model):
     """The arguments of the command in text-and-tables.md that names this model file."""
     page = (ROOT / "docs/text-and-tables.md").read_text("utf-8")
+    page = re.sub(r'"\$\(.*?usaddress.MODEL_PATH.*?\)"', "usaddr.crfsuite", page)
     (line,) = re.findall(rf"`purecrf (\w+ -m {re.escape(model)} .*?)`", page)
     return line.split()

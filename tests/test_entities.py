@@ -1,15 +1,23 @@
 """Entities and their probabilities, against brute force."""
 
+import csv
+import io
 import itertools
+import json
 import math
 import pickle
 import random
+import re
+import shlex
+import subprocess
+import sys
 from collections import Counter
 
 import oracle
 import pytest
+import workloads
 from pytest import approx
-from support import DECODERS, peer
+from support import DECODERS, FIXTURES, PAGES, POSIX, environment, output, peer, run
 
 import purecrf
 from purecrf import Model, Tagger
@@ -34,9 +42,9 @@ def entities(labels):
     ]
     get_entities = peer("seqeval.metrics.sequence_labeling").get_entities
     found = [(kind.strip("_"), first, last + 1) for kind, first, last in get_entities(chunked)]
-    for label, run in itertools.groupby(range(len(labels)), labels.__getitem__):
+    for label, group in itertools.groupby(range(len(labels)), labels.__getitem__):
         if label in ("x", "QTY"):
-            positions = list(run)
+            positions = list(group)
             found.append((label, positions[0], positions[-1] + 1))
     return sorted(found, key=lambda entity: entity[1])
 
@@ -299,3 +307,77 @@ def test_extract_counts_characters():
     by_item = tagger.decode(tagger.tokenize(text)[1]).entities
     assert [e.probability for e in found] == [e.probability for e in by_item]
     assert tagger.extract("") == []
+
+
+def saved(tagger, tmp_path):
+    purecrf.save(tagger.model, tmp_path / "model.json")
+    return "-m", tmp_path / "model.json"
+
+
+def test_the_commands_share_the_reading(tmp_path):
+    model = saved(told("head tail none [PAD] other"), tmp_path)
+    flags = *model, *(f"--read-as={pair}" for pair in ("head=B-W", "tail=I-W", "none=O"))
+    readings = {"head": "B-W", "tail": "I-W", "none": "O", "[PAD]": "O", "other": "other"}
+    assert json.loads(output("info", "--json", *flags))["read_as"] == readings
+    assert re.search(rb"are in none +none=O \[PAD\]=O\n", output("info", *flags))
+    rows = "tail\ttail\nnone\tnone\nhead\thead\ntail\ttail\n"
+    for strict, count in ([], 2), (["--strict"], 1):
+        report = json.loads(output("eval", "-", "--json", *flags, *strict, stdin=rows))
+        assert (report["chunks"]["expected"], report["chunks"]["correct"]) == (count, count)
+
+
+def test_whole_entity_spans_are_references_in_any_spelling(tmp_path):
+    flags = *saved(told("o per-b per-i [PAD]"), tmp_path), "--tokenizer=whitespace"
+    line = json.dumps({"text": "per-b per-i o o", "spans": [[0, 11, "per"], [14, 15, "loc"]]})
+    (tmp_path / "a.jsonl").write_text(line)
+    chunks = json.loads(output("eval", tmp_path / "a.jsonl", "--json", *flags))["chunks"]
+    assert (chunks["correct"], chunks["predicted"], chunks["expected"]) == (1, 1, 2)
+
+
+def test_given_rules_on_the_command_line(tmp_path):
+    flags = "-m", FIXTURES / "chunks.crfsuite", "--constraints=bio", FIXTURES / "items.jsonl"
+    output("tag", *flags, "--given-rules", "-v2", "-n2", "-o", tmp_path / "out.jsonl")
+    tagger = Tagger(purecrf.load(flags[1]), "bio")
+    lines = (path.read_text("utf-8").splitlines() for path in (flags[3], tmp_path / "out.jsonl"))
+    for given, printed in zip(*(map(json.loads, some) for some in lines)):
+        result = tagger.decode(given["items"]).given_rules()
+        assert printed["marginals"] == result.marginals
+        assert printed["nbest"][1]["probability"] == result.nbest(2)[1].probability
+        assert [e["probability"] for e in printed["entities"]] == [e[3] for e in result.entities]
+    compare = "compare", *flags, "--against-output", tmp_path / "out.jsonl"
+    assert (run(*compare, "--given-rules").returncode, run(*compare).returncode) == (0, 3)
+
+
+def test_trimming_moves_the_offsets(tmp_path):
+    model = Model(["a", "b"], {";a,": [9, 0], "a;,": [9, 0], ",": [0, 9]}, [[0, 0], [0, 0]])
+    flags = *saved(Tagger(model), tmp_path), "--tokenizer=whitespace", "--trim", "--output-format"
+    found = json.loads(output("tag", *flags, "jsonl", stdin=" ;a, a;, , ;a,"))["entities"]
+    assert [(e["text"], e["start"], e["end"]) for e in found] == [
+        ("a, a", 2, 6),
+        ("", 10, 10),
+        ("a", 12, 13),
+    ]
+    assert output("tag", *flags, "words", stdin="a;, , ;a,") == b"a a\n"
+
+
+@POSIX
+def test_the_manuals_address_columns_are_usaddresss(tmp_path):
+    usaddress, addresses = peer("usaddress"), workloads.addresses(600)
+    addresses += ["48 Elm Avenue,\nSpringfield; MA 01103"]
+    (tmp_path / "examples").mkdir()
+    with open(tmp_path / "examples/addresses.csv", "w", newline="") as file:
+        csv.writer(file).writerows([["id", "address"], *enumerate(addresses)])
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    (line,) = re.findall(r"`(purecrf tag [^`]*import usaddress[^`]*)`", manual)
+    names = f'python3() {{ {shlex.quote(sys.executable)} "$@"; }}; '
+    names += 'purecrf() { python3 -m purecrf "$@"; }; '
+    printed = subprocess.check_output(["sh", "-ec", names + line], cwd=tmp_path, env=environment())
+    compared = 0
+    for row in csv.DictReader(io.StringIO(printed.decode())):
+        runs = [y for y, _ in itertools.groupby(y for _, y in usaddress.parse(row["address"]))]
+        if len(runs) == len(set(runs)) and "IntersectionSeparator" not in runs:
+            # usaddress.tag leaves a line break on the end of a value.
+            theirs = {y: v.strip(",\n") for y, v in usaddress.tag(row["address"])[0].items()}
+            assert {y: row[y] for y in usaddress.LABELS if row.get(y)} == theirs
+            compared += 1
+    assert compared > 500

@@ -298,6 +298,7 @@ def test_addresses_to_the_columns_that_usaddress_gives(folder):
         assert [row[:3] for row in [header, *rows]] == list(csv.reader(file))
     for row in rows:
         runs = groupby(usaddress.parse(row[2]), lambda pair: pair[1])
-        expected = {label: [token.strip() for token, _ in run] for label, run in runs}
+        values = {label: " ".join(token for token, _ in run) for label, run in runs}
+        expected = {label: value.strip(",\n").split() for label, value in values.items()}
         found = {label: cell.split() for label, cell in zip(header[3:-1], row[3:]) if cell}
         assert found == expected

@@ -18,6 +18,7 @@ from .inputs import INPUTS, parse
 from .inputs.records import Example
 from .outputs.jsonl import Writer
 from .printed import Printed, read_printed
+from .tag import add_result_flags
 
 EXAMPLES = """examples:
   purecrf compare -m model.crfsuite --against small.json.gz items.txt --max-gap 0.01
@@ -31,6 +32,7 @@ def configure(parser: options.Parser) -> None:
     add("files", nargs="+", metavar="FILE", help="input, as for tag; -: standard input")
     options.add_tagger(parser)
     options.add_column(parser)
+    add_result_flags(parser)
     add("--against", metavar="MODEL", help="another model, which gets the same flags")
     printed = "what crf_test, `crfsuite tag` or `purecrf tag` printed for this input"
     add("--against-output", metavar="FILE", help=printed)
@@ -68,6 +70,11 @@ def run(args: options.Args) -> int:
     return console.CHECK_FAILED if comparison.failures else 0
 
 
+def _decode(args: options.Args, tagger: Tagger, example: Example) -> Result:
+    result = loading.decode(tagger, example)
+    return result.given_rules() if args.given_rules else result
+
+
 def _from_model(
     args: options.Args, tagger: Tagger, examples: Iterator[Example]
 ) -> Iterator[tuple[Example, Result, Answer, list[Figure]]]:
@@ -75,8 +82,8 @@ def _from_model(
     args.model = args.against
     other = loading.make_tagger(args, loading.load_model(args))
     for example in examples:
-        theirs = answer_of(loading.decode(other, parse(example.record, other)))
-        yield example, loading.decode(tagger, example), theirs, []
+        theirs = answer_of(_decode(args, other, parse(example.record, other)))
+        yield example, _decode(args, tagger, example), theirs, []
 
 
 def _from_output(
@@ -85,6 +92,7 @@ def _from_output(
     """Output that does not line up with the input is bad data, whatever the thresholds."""
     reading = INPUTS[loading.input_format(args, args.files[0], tagger, False)]
     encoding = loading.answer_encoding(args, reading)
+    writer = Writer(tagger, Detail(trim=args.trim))
     outputs = read_printed(args.against_output, encoding, tagger.labels)
     for example in examples:
         printed = next(outputs, None)
@@ -92,10 +100,10 @@ def _from_output(
             raise example.record.error(f"{args.against_output} ends before this sequence")
         for path in (printed, *(other for _, other in printed.ranked)):
             _check_rows(path, example, tagger)
-        result = loading.decode(tagger, example)
+        result = _decode(args, tagger, example)
         figures = list(_figures(printed, result))
         if printed.data:
-            figures += _checked_json(printed, printed.data, example, result, tagger)
+            figures += _checked_json(printed, printed.data, example, result, writer)
         yield example, result, printed.answer, figures
     if extra := next(outputs, None):
         raise extra.record.error("the output goes on after the input has ended")
@@ -128,14 +136,14 @@ def _check_rows(printed: Printed, example: Example, tagger: Tagger) -> None:
 
 
 def _checked_json(
-    printed: Printed, data: dict[str, Any], example: Example, result: Result, tagger: Tagger
+    printed: Printed, data: dict[str, Any], example: Example, result: Result, writer: Writer
 ) -> list[Figure]:
     """The line must be what we would write for its labels. Gives the entities' probabilities."""
     path: Any = result.labelling(printed.answer.labels)
-    expected = json.loads(Writer(tagger, Detail()).sequence(example, path))
+    expected = json.loads(writer.sequence(example, path))
     if example.cells[0]:
         expected["tokens"] = example.tokens()
-    if example.references and set(example.references) <= set(tagger.labels):
+    if example.references and set(example.references) <= set(writer.tagger.labels):
         expected["reference"] = list(example.references)
     figures = []
     starts = (start for _, start, _ in path.entity_spans)

@@ -32,6 +32,8 @@ def configure(parser: options.Parser) -> None:
     options.add_tagger(parser)
     options.add_output(parser)
     parser.add_argument("--json", action="store_true", help="write JSON instead of tables")
+    strict = "count no ill-formed chunk, such as one that starts with I, as seqeval's strict mode"
+    parser.add_argument("--strict", action="store_true", help=strict)
     for name in _MINIMUMS:
         flag, about = f"--min-{name.lower().replace(' ', '-')}", f"fail below this {name}"
         parser.add_argument(flag, dest=name, type=_share, metavar="PERCENT", help=about)
@@ -39,7 +41,7 @@ def configure(parser: options.Parser) -> None:
 
 def run(args: options.Args) -> int:
     tagger = loading.make_tagger(args, loading.load_model(args))
-    evaluation = Evaluation(tagger.labels)
+    evaluation = Evaluation(tagger.labels, read_as=tagger.read_as, strict=args.strict)
     with console.output(args.output) as file:
         with console.Progress("eval") as progress:
             for example in loading.labelled_examples(args, tagger):

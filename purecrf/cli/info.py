@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..chunks import OUTSIDE, Part, scheme_of
 from ..model import Model, Row
 from ..rules import RuleSet
 from ..rules.language import compiled
@@ -17,12 +18,21 @@ EXAMPLES = """examples:
   purecrf info
   purecrf info ne.model --model-encoding euc-jp --top 30"""
 
+_ROLES = {
+    "B": "begin one",
+    "I": "continue one",
+    "E": "end one",
+    "S": "are one alone",
+    "O": "are in none",
+}
+
 
 def configure(parser: options.Parser) -> None:
     add = parser.add_argument
     add("path", nargs="?", metavar="MODEL", help="default: the bundled ingredient model")
     add("-m", "--model", help="the same as MODEL")
     options.add_encodings(parser)
+    options.add_read_as(parser)
     add("--top", type=options.COUNT, default=10, metavar="N", help="strongest weights to show")
     add("--json", action="store_true", help="write JSON instead of tables")
 
@@ -32,6 +42,10 @@ def run(args: options.Args) -> None:
     model = loading.load_model(args)
     weights, strongest = _survey(model, model.weights.items(), args.top)
     transitions, strongest_steps = _survey(model, zip(model.labels, model.transitions), args.top)
+    rules = RuleSet.of(
+        model, None, None, args.read_as or model.origin.get("bundled", {}).get("read_as")
+    )
+    parts = scheme_of(rules.labels, rules.read_as).parts
     facts = {
         "format": model.origin["format"],
         "file_bytes": args.model and os.path.getsize(args.model),
@@ -43,12 +57,13 @@ def run(args: options.Args) -> None:
         "tokenizer": model.tokenizer,
         "columns": model.columns,
         "labels": model.labels,
+        "read_as": {label: part.spelt() for label, part in zip(model.labels, parts)},
         "templates": model.templates,
-        "rules": RuleSet.of(model, None).rules,
+        "rules": rules.rules,
         "strongest_weights": strongest,
         "strongest_transitions": strongest_steps,
     }
-    console.show([json.dumps(facts, ensure_ascii=False)] if args.json else _report(facts))
+    console.show([json.dumps(facts, ensure_ascii=False)] if args.json else _report(facts, parts))
 
 
 def _survey(
@@ -67,7 +82,7 @@ def _survey(
     return count, [entry[1:] for entry in sorted(kept, reverse=True)]
 
 
-def _report(facts: dict[str, Any]) -> Iterator[str]:
+def _report(facts: dict[str, Any], parts: list[Part]) -> Iterator[str]:
     rows = [
         (key.replace("_", " "), f"{value:,}" if isinstance(value, int) else value)
         for key, value in facts.items()
@@ -83,8 +98,20 @@ def _report(facts: dict[str, Any]) -> Iterator[str]:
         if lines:
             yield f"\n{title} ({len(facts[title] if title == 'labels' else lines)})"
             yield from (f"  {console.printable(line)}" for line in lines)
+    yield "\nhow the labels are read as entities (--read-as changes that)"
+    yield from (f"  {line}" for line in console.table(_readings(facts["labels"], parts), "<<"))
     for key in ("strongest_weights", "strongest_transitions"):
         if facts[key]:
             yield f"\n{key.replace('_', ' ')}"
             listed = [(f"{weight:+.3f}", name, f"-> {label}") for weight, name, label in facts[key]]
             yield from (f"  {line}" for line in console.table(listed, "><<"))
+
+
+def _readings(labels: list[str], parts: list[Part]) -> list[tuple[str, str]]:
+    """The labels, grouped by the part that they play."""
+    groups: dict[str, list[str]] = {}
+    for label, part in zip(labels, parts):
+        role = _ROLES[part.role] if part.is_chunk or part is OUTSIDE else "each run is one"
+        is_plain = label in (part.spelt(), f"{part.role}_{part.kind}")
+        groups.setdefault(role, []).append(label if is_plain else f"{label}={part.spelt()}")
+    return [(role, " ".join(names)) for role, names in groups.items()]

@@ -38,10 +38,9 @@ def configure(parser: options.Parser) -> None:
 
 def run(args: options.Args) -> None:
     tagger = ingredient_tagger()
-    detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells)
+    detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells, excel=args.excel)
     name = options.output_format(args, "jsonl" if args.column is None else "csv")
     writer = _WRITERS[name](tagger, detail)
-    writer.for_excel = args.excel
     records = loading.records(args, args.files or ["-"], tagger)
     pipeline.run("ingredients", args, records, pipeline.Job(writer))
 

@@ -27,7 +27,10 @@ class Job:
         tagger = self.writer.tagger
         example = parse(record, tagger, self._labelled)
         try:
-            return self.writer.sequence(example, tagger.decode(example.items))
+            result = tagger.decode(example.items)
+            if self.writer.detail.given_rules:
+                result = result.given_rules()
+            return self.writer.sequence(example, result)
         except Error as error:
             raise record.error(error) from None
 

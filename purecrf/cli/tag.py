@@ -28,6 +28,7 @@ def configure(parser: options.Parser) -> None:
     options.add_output(parser)
     add("--output-format", choices=OUTPUTS, help="default: by the input format")
     options.add_csv_output(parser)
+    add_result_flags(parser)
     options.add_jobs(parser)
 
     add = parser.add_argument_group("crf_test's flags").add_argument
@@ -47,6 +48,13 @@ def configure(parser: options.Parser) -> None:
     add("-q", "--quiet", action="store_true", help="show no labels")
 
 
+def add_result_flags(parser: options.Parser) -> None:
+    trim = "drop white space, commas and semicolons from both ends of each entity"
+    parser.add_argument("--trim", action="store_true", help=trim)
+    given = "give every probability over the labellings that obey the rules, not over all"
+    parser.add_argument("--given-rules", action="store_true", help=given)
+
+
 def run(args: options.Args) -> None:
     paths = args.files or ["-"]
     model = loading.model_to_tag_with(args)
@@ -63,7 +71,6 @@ def run(args: options.Args) -> None:
     writer = (BaseWriter if args.quiet else import_part(writing.module).Writer)(
         tagger, _detail(args)
     )
-    writer.for_excel = args.excel
     if args.test:
         writer = import_part("cli.crfsuite_report").WithReport(writer)
     encoding = loading.answer_encoding(args, reading) if writing.is_c_layout else "utf-8"
@@ -80,4 +87,7 @@ def _detail(args: options.Args) -> Detail:
         reference=args.reference,
         source=len(args.files) > 1,
         raw_cells=args.raw_cells,
+        excel=args.excel,
+        trim=args.trim,
+        given_rules=args.given_rules,
     )

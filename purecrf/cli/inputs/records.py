@@ -71,6 +71,16 @@ class Example(NamedTuple):
         around = [row[0] for row in self.cells[max(start - 10, 0) : end + 10] if row]
         return ("" if all(len(token) == 1 for token in tokens + around) else " ").join(tokens)
 
+    def located(self, start: int, end: int, trim: bool) -> tuple[str, int, int]:
+        """An entity's text, start and end. They count characters if the input is text."""
+        whole = self.text_of(start, end)
+        unwanted = ",;" + "".join(filter(str.isspace, whole)) if trim else ""
+        text, lead = whole.strip(unwanted), len(whole) - len(whole.lstrip(unwanted))
+        if self.text is not None:
+            start = self.spans[start][0] + lead
+            end = start + len(text)
+        return text, start, end
+
     def tokens(self) -> list[str]:
         """Something to call each item by: its token, or else its first attribute."""
 

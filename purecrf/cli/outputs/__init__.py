@@ -30,8 +30,6 @@ OUTPUTS = {
 class BaseWriter:
     """Turns results into text. This one, which `--quiet` uses, gives none."""
 
-    for_excel = False  # only CSV heeds it
-
     def __init__(self, tagger: Tagger, detail: Detail) -> None:
         self.tagger = tagger
         self.detail = detail

@@ -158,7 +158,7 @@ class Writer(BaseWriter):
         yield gaps[-1], None
 
     def _doubt(self, example: Example, entity: Entity) -> _Doubt:
-        text = _cut(example.text_of(entity.start, entity.end))
+        text = _cut(example.located(entity.start, entity.end, self.detail.trim)[0])
         return _Doubt(entity.probability, entity.label, text, self._place(example.record))
 
     def _place(self, record: Record) -> str:

@@ -22,7 +22,7 @@ class Writer(BaseWriter):
         if example.text is not None:
             fields = _fields(example, result.labels)
             data.update(tokens=example.tokens(), offsets=example.spans, fields=fields)
-        data["entities"] = [_entity(example, entity) for entity in result.entities]
+        data["entities"] = [_entity(example, entity, detail.trim) for entity in result.entities]
         if detail.reference:
             data["reference"] = example.references
         for key in ("probability", "confidences", "marginals"):
@@ -55,13 +55,13 @@ def json_line(
     return json.dumps({**data, **results}, ensure_ascii=False) + "\n"
 
 
-def _entity(example: Example, entity: Entity) -> dict[str, Any]:
+def _entity(example: Example, entity: Entity, trim: bool) -> dict[str, Any]:
     label, start, end, probability, _ = entity
     data: dict[str, Any] = {"label": label}
-    if example.cells[start]:
-        data["text"] = example.text_of(start, end)
-    if example.text is not None:
-        start, end = example.spans[start][0], example.spans[end - 1][1]
+    has_text = bool(example.cells[start])
+    text, start, end = example.located(start, end, trim)
+    if has_text:
+        data["text"] = text
     return {**data, "start": start, "end": end, "probability": probability}
 
 

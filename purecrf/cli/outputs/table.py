@@ -55,9 +55,9 @@ class TableWriter(BaseWriter):
         header = ""
         if self._input_names is None:
             self._input_names = [name for name, _ in record.fields]
-            self._delimiter = record.delimiter if self.for_excel else ","
+            self._delimiter = record.delimiter if self.detail.excel else ","
             header = self._row(_without_clashes(self._input_names, self.result_names()))
-            header = f"\ufeff{header}" if self.for_excel else header
+            header = f"\ufeff{header}" if self.detail.excel else header
         if not record.lines:  # a table with no rows
             return header
         try:
@@ -86,7 +86,8 @@ class Writer(TableWriter):
     def result_cells(self, example: Example, result: Result) -> list[str]:
         texts: dict[str, list[str]] = {}
         for kind, start, end in result.entity_spans:
-            texts.setdefault(kind, []).append(example.text_of(start, end))
+            if text := example.located(start, end, self.detail.trim)[0]:
+                texts.setdefault(kind, []).append(text)
         confidence = Number(f"{result.probability:.4f}") if result.labels else ""
         return [*("; ".join(texts.get(kind, ())) for kind in self._kinds), confidence]
 

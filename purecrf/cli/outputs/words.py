@@ -11,5 +11,6 @@ class Writer(BaseWriter):
     def sequence(self, example: Example, result: Result) -> str:
         if not example.record.lines:  # a table with no rows
             return ""
-        words = " ".join(example.text_of(start, end) for _, start, end in result.entity_spans)
+        texts = (example.located(a, b, self.detail.trim)[0] for _, a, b in result.entity_spans)
+        words = " ".join(filter(None, texts))
         return words.replace("\r", " ").replace("\n", " ") + "\n"
