@@ -25,9 +25,10 @@ class Tagger:
                  list of these; "none" for no rules; None for those stored in the model
     search       "exact", or "greedy" to track rules as ingredient-parser does
     decoder      "packed" or "plain", which give the same labels; None for the faster one
-    tokenizer    for raw text: "characters", "whitespace", "words", or a function of the text
-                 that returns the tokens or their (start, end); None for the model's own
-    features     for raw text: a function from the list of tokens to a list of items
+    tokenizer    for raw text: "characters", "whitespace", "words", "treebank", or a function
+                 of the text that returns the tokens, their (start, end), or rows such as
+                 ("London", "NNP"); None for the model's own
+    features     for raw text: a function from the list of tokens, or rows, to a list of items
     read_as      label -> how to read it as part of an entity, such as {"head": "B-WORD"}
     """
 
@@ -163,7 +164,7 @@ class Tagger:
 
         spans, items = read_text(self.tokenizer, self.features, text)
         if items and self.features is None and not self._takes_tokens:
-            check_takes_tokens(self.model, len(items[0]))
+            check_takes_tokens(self.model, len(items[0]), isinstance(self.tokenizer, str))
             self._takes_tokens = True
         return spans, items
 

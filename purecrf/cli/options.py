@@ -99,7 +99,8 @@ def add_text_functions(parser: Parser) -> None:
     parser.add_argument(
         "--tokenizer",
         metavar="NAME",
-        help="for raw text: characters, whitespace, words, or a function (default: the model's)",
+        help="for raw text: characters, whitespace, words, treebank, or a function "
+        "(default: the model's)",
     )
     parser.add_argument(
         "--features",

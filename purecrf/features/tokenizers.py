@@ -60,7 +60,7 @@ def up_to_date(tokenizer: str, rows: list[Any]) -> list[Any]:
 
 def read_text(
     tokenizer: str | Callable[[str], Any] | None,
-    features: Callable[[list[str]], Any] | None,
+    features: Callable[[list[Any]], Any] | None,
     text: str,
 ) -> tuple[Spans, list[Any]]:
     """The offsets of the tokens in `text`, and an item for each."""
@@ -73,7 +73,9 @@ def read_text(
         raise InputError(f"text must be a string, not {brief(text)}")
     rows = None
     if callable(tokenizer):
-        spans = _located(tokenizer(text), text)
+        spans, own_rows = _located(tokenizer(text), text)
+        if own_rows:
+            return spans, own_rows if features is None else featured(features, own_rows)
     elif tokenizer in TOKENIZERS:
         built_in = TOKENIZERS[tokenizer]
         module = import_part(built_in.module)
@@ -86,13 +88,15 @@ def read_text(
     return spans, rows(text, spans) if rows else [(text[start:end],) for start, end in spans]
 
 
-def check_takes_tokens(model: Model, columns: int) -> None:
+def check_takes_tokens(model: Model, columns: int, is_built_in: bool) -> None:
     """Refuse a model that cannot read a tokenizer's rows without a feature function."""
     advice = "add a feature function, with --features or features="
     if columns < model.columns:
         needs = f"the model needs {model.columns} columns for each token"
         raise InputError(f"{needs}, but the tokenizer gives {columns}; {advice}")
-    names = [] if model.templates or columns > 1 else list(islice(model.weights, 100))
+    names = (
+        [] if model.templates or (is_built_in and columns > 1) else list(islice(model.weights, 100))
+    )
     keyed = [name for name in names if ":" in name[1:] or "=" in name[1:]]
     if 2 * len(keyed) > len(names):
         raise InputError(
@@ -100,8 +104,8 @@ def check_takes_tokens(model: Model, columns: int) -> None:
         )
 
 
-def featured(features: Callable[[list[str]], Any], tokens: list[str]) -> list[Any]:
-    """What the user's feature function makes of the tokens."""
+def featured(features: Callable[[list[Any]], Any], tokens: list[Any]) -> list[Any]:
+    """What the user's feature function makes of the tokens, or of their rows."""
     if not tokens:  # few feature functions expect that
         return []
     count = len(tokens)
@@ -121,13 +125,16 @@ def _limited(values: Iterable[Any]) -> list[Any]:
     return listed
 
 
-def _located(tokens: Any, text: str) -> Spans:
-    """The offsets of what a user's tokenizer returned: strings, or (start, end) pairs."""
+def _located(tokens: Any, text: str) -> tuple[Spans, list[tuple[str, ...]]]:
+    """The offsets of what a user's tokenizer returned, and its rows if it returned rows."""
     if isinstance(tokens, str) or not isinstance(tokens, Iterable):
         raise InputError(f"the tokenizer must return a list, not {brief(tokens)}")
-    spans = []
+    spans, rows = [], []
     start = end = 0
     for token in _limited(tokens):
+        if _is_row(token):
+            rows.append(tuple(token))
+            token = token[0]
         if isinstance(token, str):
             start = text.find(token, end)
             if start < 0:
@@ -140,11 +147,18 @@ def _located(tokens: Any, text: str) -> Spans:
             start, end = map(int, token)
         else:
             raise InputError(
-                f"the tokenizer gave {brief(token)}; a token is a string, "
+                f"the tokenizer gave {brief(token)}; a token is a string, a row of strings, "
                 "or (start, end) within the text, in order"
             )
         spans.append((start, end))
-    return spans
+    if 0 < len(rows) < len(spans):
+        raise InputError("the tokenizer gave rows for only some tokens; give one for each")
+    return spans, rows
+
+
+def _is_row(token: Any) -> bool:
+    is_sequence = isinstance(token, (tuple, list))
+    return is_sequence and len(token) > 0 and all(isinstance(cell, str) for cell in token)
 
 
 def _is_pair(token: Any) -> bool:
