@@ -54,7 +54,7 @@ def _records(args: options.Args, tagger: Tagger) -> Iterable[Record]:
     subject = args.subject
     exists = os.path.exists(subject) and not os.path.isdir(subject)
     is_file = subject == "-" or exists or subject.lower().endswith(_SUFFIXES)
-    if is_file or args.column or args.header_line or not tagger.tokenizer:
+    if is_file or args.column or args.header_line or args.whole_rows or not tagger.tokenizer:
         return loading.records(args, [subject], tagger)
     return [Record("text", "the text", 1, [subject])]
 

@@ -99,6 +99,16 @@ def text_functions(args: Args) -> dict[str, Any]:
 
 
 def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -> str:
+    if _whole_rows(args):
+        if (
+            args.column is not None
+            or args.header_line
+            or args.input_format not in (None, "columns")
+        ):
+            args.bad_call("--whole-rows is for --input-format columns; a tokenizer can return rows")
+        if not (tagger and tagger.features):
+            args.bad_call("--whole-rows is for a feature function; name one with --features")
+        return "columns"
     if args.column is None:
         if args.header_line:
             args.bad_call("--header-line is for tables; name the text's column with --column")
@@ -106,6 +116,10 @@ def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -
     if args.input_format not in (None, "csv"):
         args.bad_call(f"--column is for tables, not for --input-format {args.input_format}")
     return "csv"
+
+
+def _whole_rows(args: Args) -> bool:
+    return getattr(args, "whole_rows", False)  # not every command has the flag
 
 
 def answer_encoding(args: Args, reading: InputFormat) -> str:
@@ -125,7 +139,13 @@ def records(
         for path in paths:
             name = input_format(args, path, tagger, labelled)
             yield from read_records(
-                path, name, args.encoding, args.column, blank_lines, args.header_line
+                path,
+                name,
+                args.encoding,
+                args.column,
+                blank_lines,
+                args.header_line,
+                _whole_rows(args),
             )
 
     return mistakes.checked(read(), tagger) if tagger else read()

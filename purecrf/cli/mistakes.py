@@ -40,7 +40,7 @@ def _table_without_column(record: Record) -> str | None:
 
 def _sentences_without_tokenizer(record: Record, tagger: Tagger) -> str | None:
     """A feature function is given the first column. Real columns are as many in every row."""
-    if tagger.features and record.format == "columns":
+    if tagger.features and record.format == "columns" and not record.whole_rows:
         widths = {len(split_columns(line)) for line in record.lines[:_ROWS_CHECKED]}
         if len(widths) > 1 or (len(record.lines) == 1 and widths.pop() > 3):
             return "only the first word of each line was read; for sentences, pass --tokenizer"

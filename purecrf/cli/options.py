@@ -155,6 +155,11 @@ def add_tagger(parser: Parser) -> None:
     add_model(parser)
     add_input(parser)
     add_text_functions(parser)
+    parser.add_argument(
+        "--whole-rows",
+        action="store_true",
+        help="the input is columns, and --features gets each whole row, not its first cell",
+    )
     add_constraints(parser)
     add_read_as(parser)
     parser.add_argument(

@@ -49,11 +49,13 @@ def read_records(
     column: str | None = None,
     blank_lines: bool = False,
     header_line: int | None = None,
+    whole_rows: bool = False,
 ) -> Iterator[Record]:
     """Each record of a file, or of standard input for "-", as soon as it is complete."""
     source = "standard input" if path == "-" else path
     row = INPUTS[name]
-    reading = Reading(name, source, column, blank_lines and row.has_blank_sequences, header_line)
+    blank_lines = blank_lines and row.has_blank_sequences
+    reading = Reading(name, source, column, blank_lines, header_line, whole_rows)
     lines = read_lines(path, source, encoding, bom_is_token=name == "columns")
     yield from import_part(row.module).records(lines, reading)
 

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from ...errors import InputError
 from ...features.tokenizers import featured, older_width
 from ...layouts.crf_test import split_rows
 from ...tagger import Tagger
 from ...template import EVERY_CELL
-from .records import Example, Record, each_block
+from .records import Example, Reading, Record, each_block
 
-records = each_block
+
+def records(lines: Iterable[str], reading: Reading) -> Iterator[Record]:
+    blocks = each_block(lines, reading)
+    return (block._replace(whole_rows=True) for block in blocks) if reading.whole_rows else blocks
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
@@ -39,7 +44,10 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     # A Wapiti model without patterns reads every cell, and must not be shown the answer.
     inputs = [row[:-1] for row in rows] if labelled else rows
     try:
-        items = featured(features, [row[0] for row in rows]) if features else inputs
+        items = inputs
+        if features:
+            given = [tuple(row) if record.whole_rows else row[0] for row in inputs]
+            items = featured(features, given)
     except InputError as error:
         raise record.error(error) from None
     return Example(record, items, rows, references, last_cell_is_reference=labelled)

@@ -26,6 +26,7 @@ class Record(NamedTuple):
     fields: Fields = ()  # of a table's row
     is_one_line: bool = True  # False where each line is an item
     delimiter: str = ","  # of a table
+    whole_rows: bool = False  # of columns: whether a feature function gets more than the token
 
     @property
     def place(self) -> str:
@@ -43,6 +44,7 @@ class Reading(NamedTuple):
     column: Optional[str] = None  # of a table
     keeps_blank_lines: bool = False  # of text
     header_line: Optional[int] = None  # of a table
+    whole_rows: bool = False  # of columns
 
     def record(
         self, line: int, lines: list[str], fields: Fields = (), delimiter: str = ","
