@@ -26,6 +26,7 @@ class InputFormat(NamedTuple):
 
 INPUTS = {
     "text": InputFormat("cli.inputs.text", "columns", has_blank_sequences=True),
+    "paragraphs": InputFormat("cli.inputs.paragraphs", "columns"),
     "columns": InputFormat("cli.inputs.columns", "columns", keeps_encoding=True),
     "crfsuite": InputFormat("cli.inputs.crfsuite", "crfsuite", keeps_encoding=True),
     "jsonl": InputFormat("cli.inputs.jsonl", "jsonl", suffix=".jsonl"),
