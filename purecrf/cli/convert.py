@@ -59,7 +59,7 @@ def run(args: options.Args) -> None:
 
 def converted(model: Model, args: options.Args) -> Model:
     if args.constraints:
-        rules = RuleSet.of(model, args.constraints, None, loading.read_as(args, model)).rules
+        rules = RuleSet.of(model, args.constraints, None, loading.read_as(args)).rules
         model = model.replace(rules=rules or None)
     elif args.read_as:
         args.bad_call("--read-as is not stored in a model; here it only guides --constraints")

@@ -79,12 +79,14 @@ def model_to_tag_with(args: Args) -> Model:
 
 def make_tagger(args: Args, model: Model) -> Tagger:
     functions = text_functions(args)
-    return Tagger(model, args.constraints, args.search, read_as=read_as(args, model), **functions)
+    return Tagger(model, args.constraints, args.search, read_as=read_as(args), **functions)
 
 
-def read_as(args: Args, model: Model) -> dict[str, str]:
+def read_as(args: Args) -> dict[str, str]:
     """The readings that a bundle keeps for its model, and over them those of --read-as."""
-    return {**model.origin.get("bundled", {}).get("read_as", {}), **(args.read_as or {})}
+    from ..formats.bundled import readings
+
+    return {**(readings() if args.model is None else {}), **(args.read_as or {})}
 
 
 def text_functions(args: Args) -> dict[str, Any]:

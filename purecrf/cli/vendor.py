@@ -48,7 +48,7 @@ def run(args: options.Args) -> None:
         code.write(source)
         code.flush()
         file.write(data)
-    search = RuleSet.of(original, args.constraints, None, loading.read_as(args, original)).search
+    search = RuleSet.of(original, args.constraints, None, loading.read_as(args)).search
     console.show(map(console.printable, _usage(module, beside, model, search)))
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -63,9 +64,12 @@ class NamedFunction:
 
 
 def _from_module(name: str) -> ModuleType:
+    package = __name__.rsplit(".", 2)[0]
+    with suppress(ImportError):  # only a bundle has it; it makes the packed modules importable
+        import_module(".data.own", package)
     if not name.startswith(".") and os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # as `python -m purecrf` has it, however we were started
-    return import_module(name, __name__.rsplit(".", 2)[0])  # a bundle's own are relative
+    return import_module(name, package)  # a bundle's own are relative
 
 
 @cache

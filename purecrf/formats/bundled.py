@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..errors import MissingPartError, ModelError
 INGREDIENTS = "ingredients-en.json.gz"
 CHOSEN = "default.model"
 CHOSEN_ENCODING = "default.encoding"
+CHOSEN_READINGS = "default.readings"
 CHOSEN_FUNCTIONS = {"tokenizer": "default.tokenizer", "features": "default.features"}
 
 
@@ -36,8 +38,8 @@ def read_ingredient_model() -> bytes:
 
 
 def text_functions() -> dict[str, Any]:
-    """The tokenizer and the feature function that `purecrf bundle` was given, if any."""
-    functions: dict[str, Any] = {}
+    """The Tagger's `tokenizer`, `features` and `read_as` that `purecrf bundle` was given."""
+    functions: dict[str, Any] = {"read_as": read_as} if (read_as := readings()) else {}
     for key, file in CHOSEN_FUNCTIONS.items():
         try:
             functions[key] = name = _read(file).decode()
@@ -48,6 +50,13 @@ def text_functions() -> dict[str, Any]:
 
             functions[key] = NamedFunction(name)
     return functions
+
+
+def readings() -> dict[str, str]:
+    try:
+        return dict(json.loads(_read(CHOSEN_READINGS)))
+    except OSError:
+        return {}
 
 
 def _read(name: str) -> bytes:
