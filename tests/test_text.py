@@ -2,7 +2,9 @@
 
 import json
 import pickle
+import re
 import runpy
+import shutil
 import subprocess
 import sys
 import warnings
@@ -92,6 +94,10 @@ def test_offsets_are_those_of_the_text_as_typed(tokenizer):
         ({"tokenizer": lambda text: text.lower().split()}, "not in the rest of the text"),
         ({"tokenizer": lambda _: [(2, 3), (0, 1)]}, "in order"),
         ({"tokenizer": lambda _: [(0, 9)]}, "within the text"),
+        ({"tokenizer": lambda _: [("A", "D"), "b"]}, "rows for only some"),
+        ({"tokenizer": lambda _: [("A", 1)]}, "a row of strings"),
+        ({"tokenizer": lambda _: [()]}, "a row of strings"),
+        ({"tokenizer": lambda _: [("D", "A")]}, "not in the rest of the text"),
         ({"tokenizer": "words", "features": "f"}, "must be a function"),
         ({"tokenizer": "words", "features": lambda _: None}, "a list of items"),
         ({"tokenizer": "words", "features": lambda _: [["x"]]}, "1 items for 2 tokens"),
@@ -108,6 +114,56 @@ def test_a_model_of_two_columns_needs_a_feature_function():
         Tagger(model, tokenizer="words").extract("the")
     tagger = Tagger(model, tokenizer="words", features=lambda ts: [[t, "D"] for t in ts])
     assert tagger.tag_text("the")[0].label == "B-NP"
+
+
+def test_a_tokenizers_rows_go_to_the_feature_function_or_else_to_the_model():
+    def rows(text):
+        return [[word, "D"] for word in text.split()]
+
+    model, expected = purecrf.load(FIXTURES / "constant.crfpp"), [("the", "D"), ("a", "D")]
+    assert Tagger(model, tokenizer=rows).tokenize(" the  a") == ([(1, 4), (6, 7)], expected)
+    tagger = Tagger(model, tokenizer=rows, features=lambda given: [row[::-1] for row in given])
+    assert tagger.tokenize("the a")[1] == [("D", "the"), ("D", "a")]
+    with pytest.raises(InputError, match="add a feature function"):
+        Tagger(purecrf.load(CHUNKS), tokenizer=rows).extract("the")
+
+
+def test_whole_rows_reach_the_function_without_the_answer(folder):
+    (folder / "spy.py").write_text("def f(rows): raise ValueError(rows)\n")
+    (folder / "in.txt").write_text("the D B-NP\n")
+    flags = "-m", CHUNKS, "--features=spy.py:f", "--whole-rows", "in.txt"
+    assert "[('the', 'D', 'B-NP')]" in run("tag", *flags, "--jobs=2").stderr
+    assert "[('the', 'D')]" in run("eval", *flags).stderr
+    assert "is for --input-format columns" in failure("tag", *flags, "--input-format=text", code=2)
+    assert "--features" in failure("tag", "--whole-rows", "in.txt", code=2)
+
+
+def test_paragraphs_run_to_a_blank_line():
+    flags = "-m", CHUNKS, "--tokenizer=words", "--features=mine.py:features"
+    flags += "--input-format=paragraphs", "--output-format=jsonl"
+    rows = json_lines(output("tag", *flags, stdin="\ufeff\r\nThe\r\n river\r\n\f\r\n\r\nboils"))
+    assert [(row["line"], *row["tokens"]) for row in rows] == [(2, "The", "river"), (6, "boils")]
+    assert [entity["text"] for entity in rows[0]["entities"]] == ["The\n river"]
+
+
+def test_read_as_reaches_entities_presets_and_bundles(folder):
+    weights = {"U:a": [2, 0], "U:b": [0, 2]}
+    model = Model(["is=head", "tail"], weights, [[0, 0], [0, 0]], templates=["U:%x[0,0]"])
+    purecrf.save(model.replace(tokenizer="characters"), "m.json")
+    readings = "--read-as=is=head=B-W", "--read-as=tail=I-W"
+    words = output("tag", "-m", "m.json", *readings, "--output-format=words", stdin="abba")
+    assert words.split() == [b"abb", b"a"]
+    output("convert", "m.json", "bio.json", *readings, "--constraints=bio")
+    assert Tagger(purecrf.load("bio.json")).tag([["b"], ["b"]]) == ["is=head", "tail"]
+    output("bundle", "-m", "m.json", *readings, "--constraints=bio", "-o", "a.pyz")
+    assert bare_python("a.pyz", "tag", "--output-format=words", stdin="bba").split() == [
+        b"bb",
+        b"a",
+    ]
+    use = "import purecrf as p; print(p.Tagger(p.load()).entity_labels)"
+    assert bare_python("-c", f"import sys; sys.path.insert(0, 'a.pyz'); {use}").strip() == b"['W']"
+    assert "not stored" in failure("convert", "m.json", "x.json", *readings, code=2)
+    assert "LABEL=READING" in failure("tag", "--read-as=tail", code=2)
 
 
 def test_a_pickled_tagger_keeps_its_functions():
@@ -263,7 +319,69 @@ def test_a_bundle_runs_imports_and_bundles_itself(folder):
 def test_a_bundle_refuses_a_file_that_needs_its_neighbour(folder):
     (folder / "outer.py").write_text("from mine import features\n")
     flags = ("-m", CHUNKS, "--features=outer.py:features")
-    assert "imports mine" in failure("bundle", *flags, "-o", "a.pyz")
+    assert "imports mine; add --include mine.py" in failure("bundle", *flags, "-o", "a.pyz")
+
+
+@pytest.mark.parametrize("place", ["outer.py", "outer"])
+def test_a_bundle_includes_modules_packages_and_data(folder, place):
+    files = {
+        "outer.py": "from mine import features\nfrom lib.cut import split\n",
+        "lib/cut.py": "from . import mark\ndef split(text): return text.split(mark.MARK)\n",
+        "lib/mark.py": "import pkgutil\nMARK = pkgutil.get_data(__name__, 'mark.txt').decode()\n",
+        "lib/mark.txt": "|",
+    }
+    (folder / "lib").mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    expected = output("tag", *FLAGS, stdin=LINES)
+    command = ["bundle", "-m", CHUNKS, f"--tokenizer={place}:split", f"--features={place}:features"]
+    command += ["-o", "a.pyz", "--include=outer.py", "--include=mine.py", "--include=lib/cut.py"]
+    assert "add --include lib" in failure(*command)
+    command.append("--include=lib/mark.py")
+    assert "gone.txt: No such file" in run(*command, "--include=gone.txt").stderr
+    assert "names the file mark.txt" in run(*command).stderr
+    output(*command, "--include=lib/mark.txt")
+    shutil.rmtree("lib")
+    for name in ("outer.py", "mine.py"):
+        (folder / name).unlink()
+    assert bare_python("a.pyz", "tag", stdin=LINES) == expected
+    bare_python("a.pyz", "bundle", "-o", "b.pyz")
+    assert (folder / "b.pyz").read_bytes() == (folder / "a.pyz").read_bytes()
+
+
+def test_the_tutorials_tagger_finds_what_python_crfsuite_finds(folder, monkeypatch):
+    peer("sklearn_crfsuite")
+    page = (ROOT / "docs/text-and-tables.md").read_text("utf-8").split("## Example: names")[1]
+    steps = re.findall(r"^\d\. .*`\w+ (.*)`$", page.split("\n## ")[0], re.MULTILINE)
+    train, score, bundle, tag = map(str.split, steps)
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples/ner", folder / "ner"))
+    subprocess.run([sys.executable, *train], check=True)
+    assert json.loads(output(*score, "--json"))["token_accuracy"] == 1
+    output(*bundle)
+    pos, ner = (peer("joblib").load(f"{name}.joblib") for name in ("pos", "ner"))
+    functions = runpy.run_path("features.py")
+    for name in ("ner.pyz", "document.txt"):
+        shutil.move(name, folder)
+    monkeypatch.chdir(folder)
+    shutil.rmtree("ner")
+
+    rows, found = json_lines(bare_python(*tag)), []
+    paragraphs = (folder / "document.txt").read_text("utf-8").split("\n\n")
+    assert len(rows) == len(paragraphs) == 2
+    for row, text in zip(rows, paragraphs):
+        tokens = row["tokens"]
+        pairs = list(zip(tokens, pos.predict_single(functions["pos_features"](tokens))))
+        labels = list(ner.predict_single(functions["sent2features"](pairs)))
+        assert row["labels"] == labels
+        theirs = []
+        for token, label, previous in zip(tokens, labels, ["O", *labels]):
+            if label.startswith("I-") and previous[2:] == label[2:]:
+                theirs[-1][1].append(token)
+            elif label != "O":
+                theirs.append((label[2:], [token]))
+        assert [(e["label"], e["text"].split()) for e in row["entities"]] == theirs
+        found += [(e["label"], text[e["start"] : e["end"]]) for e in row["entities"]]
+    assert {("LOC", "New\nYork"), ("LOC", "U.S."), ("PER", "Okafor")} <= set(found)
 
 
 def test_a_sklearn_crfsuite_tagger_ships_as_one_file(folder):
