@@ -302,3 +302,17 @@ def test_items_are_named_by_their_word():
     printed = output("tag", *CRFSUITE, "-i", "-c0.1")
     done = run("compare", *CRFSUITE, "--against-output=-", stdin=printed)
     assert "position 1 'word:river': ours" in done.stdout.decode()
+
+
+def test_output_that_lacks_its_last_runners_up_is_refused():
+    blocks = output("tag", "-n3", *CRFPP).split(b"\n\n")
+    for lost in 1, 2:
+        cut = b"\n\n".join(blocks[: -1 - lost])
+        assert "cut short" in failure("compare", "--against-output=-", *CRFPP, stdin=cut)
+
+
+def test_json_from_elsewhere_may_leave_figures_out(tmp_path):
+    (tmp_path / "in.txt").write_text("2\n")
+    line = {"labels": ["QTY"], "probability": None, "entities": [{"label": "QTY", "text": "2"}]}
+    done = run("compare", "--against-output=-", tmp_path / "in.txt", stdin=json.dumps(line))
+    assert done.returncode == 0

@@ -1,10 +1,11 @@
 """The fast decoder's several ways to score an item all agree with the plain decoder."""
 
+import collections
 import struct
 
 import pytest
 from pytest import approx
-from support import FIXTURES
+from support import DECODERS, FIXTURES
 
 import purecrf
 from purecrf import InputError, ModelError, Tagger
@@ -58,3 +59,11 @@ def test_values_closer_than_a_packed_unit_still_decide(names):
     weights = {"a": [1, 0], "b": [0, 1], "c": [2, 2]}
     tagger = Tagger(purecrf.Model(["A", "B"], weights, [[0, 0], [0, 0]]), decoder="packed")
     assert tagger.tag([{**dict.fromkeys(names, 0.5), "b": 0.5 + 1e-13}]) == ["B"]
+
+
+@DECODERS
+@pytest.mark.parametrize("kind", [list, tuple, frozenset, collections.deque])
+def test_any_collection_may_hold_what_equals_a_name(kind, decoder):
+    model = purecrf.Model(["X", "Y"], {"y": [0, 1]}, [[0, 0], [0, 0]])
+    tagger = purecrf.Tagger(model, decoder=decoder)
+    assert tagger.tag([kind([collections.UserString("y")])]) == ["Y"]

@@ -119,6 +119,16 @@ def test_a_header_that_could_be_a_title_stops_the_run(above):
     assert kept == list(filter(None, table.splitlines()))
 
 
+def test_a_blank_line_does_not_make_a_sentence_the_header():
+    table = "note\n\nNote; then call\nada; lee\n"
+    assert "line 1 or line 3 could be" in failure(*TAG, "--column=note", stdin=table)
+
+
+def test_a_title_above_a_column_of_row_numbers():
+    rows = rows_of(tagged("Note\n\n,note\n0,ada\n1,oslo\n"))
+    assert [row[:2] for row in rows] == [["", "note"], ["0", "ada"], ["1", "oslo"]]
+
+
 def test_header_line():
     table = 'note\n"unclosed\n' + "a,note\n" * 120 + CLEAN
     assert tagged(table, "--header-line=123") == TAGGED

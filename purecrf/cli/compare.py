@@ -94,6 +94,7 @@ def _from_output(
     encoding = loading.answer_encoding(args, reading)
     writer = Writer(tagger, Detail(trim=args.trim))
     outputs = read_printed(args.against_output, encoding, tagger.labels)
+    most = 0  # labellings that any sequence has had
     for example in examples:
         printed = next(outputs, None)
         if printed is None:
@@ -101,6 +102,10 @@ def _from_output(
         for path in (printed, *(other for _, other in printed.ranked)):
             _check_rows(path, example, tagger)
         result = _decode(args, tagger, example)
+        count = printed.ranked[-1][0] + 1 if printed.ranked else 1
+        if count < most and len(result.nbest(count + 1)) > count:
+            raise printed.record.error(f"{count} labellings, not {most}; is the output cut short?")
+        most = max(most, count)
         figures = list(_figures(printed, result))
         if printed.data:
             figures += _checked_json(printed, printed.data, example, result, writer)
@@ -148,6 +153,8 @@ def _checked_json(
     figures = []
     starts = (start for _, start, _ in path.entity_spans)
     for theirs, ours, start in zip(data.get("entities", ()), expected["entities"], starts):
+        if "probability" not in theirs:
+            continue
         name = f"probability of the entity {brief(ours.get('text', ours['label']))}"
         figures.append(Figure(name, ours["probability"], theirs["probability"], start))
         ours["probability"] = theirs["probability"]

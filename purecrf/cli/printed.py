@@ -140,7 +140,8 @@ def _from_json(record: Record) -> Printed:
             _from_object(record, path, ("probability", "score")) for path in data.get("nbest", ())
         )
         for entity in data.get("entities", ()):
-            entity["probability"] = float(entity["probability"])
+            if "probability" in entity:
+                entity["probability"] = float(entity["probability"])
         best = _from_object(record, data, ("probability",))  # a "score" here is the user's own
         return best._replace(ranked=tuple(ranked), data=data)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
@@ -156,6 +157,6 @@ def _from_object(record: Record, data: dict[str, Any], keys: Sequence[str]) -> P
     if any(each is not None and len(each) != len(labels) for each in (confidences, rows)):
         raise ValueError
     answer = Answer(labels, None if confidences is None else list(map(float, confidences)))
-    totals = {key: float(data[key]) for key in keys if key in data}
+    totals = {key: float(data[key]) for key in keys if data.get(key) is not None}
     marginals = [{label: float(p) for label, p in row.items()} for row in rows or ()]
     return Printed(record, answer, totals, marginals=marginals)

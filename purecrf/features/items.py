@@ -58,10 +58,9 @@ def attributes(t: int, item: Any, prefix: str = "") -> Attributes:
     try:
         return core.attributes(t, item, prefix)
     except ValueError:
+        is_names = isinstance(item, Iterable) and not isinstance(item, dict)
         with raised_as(InputError):
-            return core.attributes(
-                t, _ordinary(list(item) if type(item) is tuple else item), prefix
-            )
+            return core.attributes(t, _ordinary(list(item) if is_names else item), prefix)
 
 
 def _ordinary(value: Any, depth: int = 0) -> Any:

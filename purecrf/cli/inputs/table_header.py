@@ -48,7 +48,7 @@ def find_header(lines: list[str], column: str, source: str) -> Row:
     if header.filled == 1 and header.cells[0].strip():  # the name alone, where a title would be
         later = (row for row in matches if row.line > header.end)
         rival = next((row for row in later if _heads_columns(row, readings)), None)
-        if rival and not _is_title(header, rival, lines, column):
+        if rival and not _is_title(header, rival, lines):
             raise InputError(
                 f"{source}: line {header.line} or line {rival.line} could be the header, since "
                 f"both have {brief(column)}; say which with --header-line"
@@ -91,12 +91,12 @@ def _with_column(rows: list[Row], column: str) -> list[Row]:
     return sorted(matches, key=lambda row: (row.line, -row.filled, -len(row.cells)))
 
 
-def _is_title(title: Row, header: Row, lines: list[str], column: str) -> bool:
+def _is_title(title: Row, header: Row, lines: list[str]) -> bool:
     """Whether `header` plainly heads a table, and is no row of one that `title` heads."""
     between = lines[title.end : header.line - 1]
     if any(line not in ("", header.delimiter * (len(title.cells) - 1)) for line in between):
         return False
-    if any(cell[:1] == " " and name_key(cell) == name_key(column) for cell in header.cells):
+    if any(cell[:1] == " " for cell in header.cells):
         return False  # as in the sentence "Call, text, or write"
     # A program that writes one column quotes its commas, but not its semicolons or tabs.
     return bool(between) or (header.delimiter == "," and len(title.cells) == 1)
@@ -118,7 +118,8 @@ def _warn_of_rows_above(header: Row, rows: list[Row], source: str) -> None:
 def _heads_columns(header: Row, readings: dict[str, list[Row]]) -> bool:
     """Whether it has several cells, and so do most rows below it."""
     below = [row for row in readings[header.delimiter] if row.end > header.end]
-    return header.filled > 1 and 2 * len(_parted(below)) > len(below)
+    has_row_numbers = not header.cells[0].strip()  # a column that often has no name
+    return header.filled + has_row_numbers > 1 and 2 * len(_parted(below)) > len(below)
 
 
 def _parted(rows: list[Row]) -> list[Row]:
