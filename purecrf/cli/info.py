@@ -42,9 +42,7 @@ def run(args: options.Args) -> None:
     model = loading.load_model(args)
     weights, strongest = _survey(model, model.weights.items(), args.top)
     transitions, strongest_steps = _survey(model, zip(model.labels, model.transitions), args.top)
-    rules = RuleSet.of(
-        model, None, None, args.read_as or model.origin.get("bundled", {}).get("read_as")
-    )
+    rules = RuleSet.of(model, None, None, loading.read_as(args))
     parts = scheme_of(rules.labels, rules.read_as).parts
     facts = {
         "format": model.origin["format"],
