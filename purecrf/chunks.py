@@ -18,8 +18,9 @@ _OTHER_SPELLINGS = (  # b-per, PER-B and per-b
     "(?s)(?P<kind>.+)[-_](?P<role>[bim][1-9]|[bimelsu])",
 )
 # What neural taggers put on padding and at the ends of a sequence: [CLS], <pad>, @@UNKNOWN@@.
+# They are read so only beside chunk labels: elsewhere PAD may be a disease, and <s> a sentence.
 _BOOKKEEPING = (
-    r"(?i)pad|(?:[\[<]|_+|@@)"
+    r"(?i)pad|start|stop|(?:[\[<]|_+|@@)"
     r"(?:pad|padding|cls|sep|unk|unknown|mask|start|stop|end|bos|eos|sos|/?s)(?:[\]>]|_*|@@)"
 )
 
@@ -53,7 +54,7 @@ class Scheme:
     # A pickle may lack these.
     _read_as: Mapping[str, str] = {}
     _spelling = _USUAL
-    _opens_with_b1 = False
+    _opens_with_b1 = _has_chunks = False
 
     def __init__(self, labels: Collection[str], read_as: ReadAs = ()) -> None:
         self._read_as = dict(read_as)
@@ -62,6 +63,7 @@ class Scheme:
         starts = {name[:3] for name in names}
         self.is_grobid = "I-<" in starts and "B-<" not in starts
         self._spelling = _spelling_of([y for y in labels if y not in self._read_as])
+        self._has_chunks = True  # supposed, so that bookkeeping labels do not count against it
         split = [self._split(label) for label in labels if not self._is_outside(label)]
         typed = {role for role, kind in split if kind}
         bare = {role for role, kind in split if role and not kind}
@@ -72,6 +74,7 @@ class Scheme:
         can_open = "B" in bare or bare >= {"I", "E"} or is_io or self._opens_with_b1
         self._has_bare_chunks = can_open and all(role for role, _ in split)
         self._has_typed_chunks |= self._opens_with_b1
+        self._has_chunks = any(self.part(label).is_chunk for label in labels)
         self.parts = list(map(self.part, labels))  # by label id
 
     def _split(self, label: str) -> tuple[str, str]:
@@ -85,7 +88,8 @@ class Scheme:
         name = self._read_as.get(label, label)
         if name == "O" or (name == "o" and self._spelling != _USUAL):
             return True
-        return not self.is_grobid and bool(re.fullmatch(_BOOKKEEPING, name))
+        may_be_bookkeeping = self._has_chunks and not self.is_grobid and label not in self._read_as
+        return may_be_bookkeeping and bool(re.fullmatch(_BOOKKEEPING, name))
 
     def part(self, label: str) -> Part:
         name = self._read_as.get(label, label)
@@ -121,7 +125,8 @@ def _spelling_of(labels: list[str]) -> str:
         begun = {kind for role, kind in split if role == "B" and kind}
         has_pair = any(role in ("I", "M", "E") and kind in begun for role, kind in split)
         roles = {role for role, _ in split}
-        if has_pair or ("" not in roles and roles & {"B", "I", "B1"}):
+        is_whole = "" not in roles and ("U" in roles) == ("L" in roles)  # b, i and u may be styles
+        if has_pair or (is_whole and roles & {"B", "I", "B1"}):
             return spelling
     return _USUAL
 

@@ -131,6 +131,7 @@ def as_items(labels):
         ("B1 B2 B3 M E S", "B1 B2 E B1 E", [("", 0, 3), ("", 3, 5)]),
         ("O B-x B2-x M1-x E-x S-x", "B-x B2-x M1-x E-x O", [("x", 0, 4)]),
         ("[PAD] B M E S", "B E S S", [("", 0, 2), ("", 2, 3), ("", 3, 4)]),
+        ("START B M E S STOP", "START B E S S", [("", 1, 3), ("", 3, 4), ("", 4, 5)]),
         ("<pad> <START> <STOP> <unk> B I O", "<START> B I <STOP> <pad>", [("", 1, 3)]),
         ("O B-PER I-PER [CLS] [SEP]", "[CLS] B-PER I-PER [SEP]", [("PER", 1, 3)]),
         ("O PER-B PER-I", "PER-B PER-I O", [("PER", 0, 2)]),
@@ -165,6 +166,9 @@ def test_other_spellings_are_read_unaided(tag_set, labels, expected):
         "name e-mail i-pod o",
         "NN NN-S VB-B JJ",
         "START END PADDLE X",
+        "PAD CAD",
+        "<s> <head> <p>",
+        "b i u o",
     ],
 )
 def test_ordinary_labels_that_only_resemble_those(tag_set):
@@ -200,11 +204,20 @@ def test_read_as():
 
 @pytest.mark.parametrize(
     ("read_as", "message"),
-    [({"haed": "B"}, "did you mean 'head'"), ({"head": ""}, "no reading"), (["head"], "must map")],
+    [
+        ({"haed": "B"}, "did you mean 'head'"),
+        ({"head": ""}, "no reading"),
+        ({"head": "b-x"}, "no reading"),
+        (["head"], "must map"),
+    ],
 )
 def test_a_bad_read_as(read_as, message):
     with pytest.raises(purecrf.InputError, match=message):
         told("head tail", read_as=read_as)
+
+
+def test_read_as_can_keep_what_looks_like_bookkeeping():
+    assert told("O B-x PAD", read_as={"PAD": "PAD"}).entity_labels == ["x", "PAD"]
 
 
 def test_a_preset_takes_bare_letters_for_chunk_labels_among_others():

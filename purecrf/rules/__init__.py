@@ -176,6 +176,6 @@ def _checked_readings(read_as: Any, labels: Sequence[str]) -> ReadAs:
     for label, reading in read_as.items():
         if label not in labels:
             raise InputError(f"read_as: {unknown('label', label, labels)}")
-        if not reading or not isinstance(reading, str):
+        if not reading or not isinstance(reading, str) or reading[:2] in ("b-", "i-"):
             raise InputError(f"read_as: {brief(reading)} is no reading such as B-PER, I-PER or O")
     return tuple(read_as.items())
