@@ -328,6 +328,7 @@ def test_the_command_reads_and_writes_tables():
         "quantity_max": "2",
         "unit": "cup",
         "other_amounts": "190g",
+        "other_relations": "or",
         "preparation": "sifted",
     }
     assert list(filter(None, empty.values())) == ["'=A1"]

@@ -64,11 +64,12 @@ class _CsvWriter(TableWriter):
 
     def result_names(self) -> list[str]:
         amounts = "quantity", "quantity_max", "unit", "other_amounts"
-        return ["name", *amounts, *_TEXT_FIELDS, "confidence"]
+        return ["name", *amounts, *_TEXT_FIELDS, "confidence", "relation", "other_relations"]
 
     def result_cells(self, example: Example, result: Result) -> list[str]:
         record = _ingredient(example, result)
         low, high, unit, _ = record.amounts[0] if record.amounts else (None, None, None, "")
+        relations = [amount.relation or "" for amount in record.amounts]
         return [
             "; ".join(record.names),
             # Decimals, because a spreadsheet would read 1/2 as a date.
@@ -77,6 +78,8 @@ class _CsvWriter(TableWriter):
             "; ".join(amount.text for amount in record.amounts[1:]),
             *(getattr(record, field) or "" for field in _TEXT_FIELDS),
             Number(f"{record.confidence:.4f}") if result.labels else "",
+            relations[0] if relations else "",
+            "; ".join(relations[1:]),
         ]
 
 

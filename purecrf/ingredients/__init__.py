@@ -50,7 +50,10 @@ class Ingredient:
 
     def as_dict(self) -> dict[str, Any]:
         """The record as JSON can hold it: quantities become ints or floats."""
-        amounts = [{k: _plain(v) for k, v in amount._asdict().items()} for amount in self.amounts]
+        amounts = [
+            {**{k: _plain(v) for k, v in amount._asdict().items()}, "relation": amount.relation}
+            for amount in self.amounts
+        ]
         return {**self._values(), "amounts": amounts}
 
     def _values(self) -> dict[str, Any]:

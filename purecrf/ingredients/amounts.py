@@ -3,20 +3,38 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import NamedTuple, Optional
+from typing import Any, NamedTuple, Optional
 
 from .numbers import ARTICLES, RANGE_WORDS, read_added_fraction, read_quantity
 from .units import is_certain_unit, is_plural, read_unit
-from .words import NAME_LABELS, Line
+from .words import ANDS, NAME_LABELS, Line
+
+_MEASURED = ("measure", "length")
+_LINKS = dict.fromkeys(("plus", "+", *ANDS), "plus")
+_LINKS |= {"minus": "minus", "less": "minus", "or": "or"}
+# How many of the second make the first. Fewer add up, as in "1 lb 2 oz".
+_PARTS = {("pound", "ounce"): 16, ("kilogram", "gram"): 1000, ("liter", "milliliter"): 1000}
+_PARTS |= {("cup", "tablespoon"): 16, ("tablespoon", "teaspoon"): 3}
 
 
-class Amount(NamedTuple):
-    """`quantity_max` equals `quantity`, unless the line gives a range."""
-
+class _Values(NamedTuple):
     quantity: Optional[Fraction]
     quantity_max: Optional[Fraction]
     unit: Optional[str]
     text: str
+
+
+class Amount(_Values):
+    """`quantity_max` equals `quantity`, unless the line gives a range."""
+
+    relation: Optional[str] = None  # outside the tuple, which programs unpack to four values
+
+    def _replace(self, **changes: Any) -> Amount:
+        amount = super()._replace(**changes)
+        amount.relation = self.relation
+        return amount
+
+    __replace__ = _replace
 
 
 class _Draft:
@@ -24,14 +42,19 @@ class _Draft:
         self.low, self.high = low, high
         self.unit: str | None = None
         self.positions = positions
+        self.kind = ""  # of the unit's token
+        self.relation: str | None = None
 
 
 def read_amounts(line: Line) -> tuple[list[Amount], list[int]]:
     """The amounts, in the order in which they begin, and the positions of all their tokens."""
     amounts, taken = [], []
-    for draft in _with_ranges_joined(_Reader(line).read(), line):
+    drafts = _with_ranges_joined(_Reader(line).read(), line)
+    _relate(drafts, line)
+    for draft in drafts:
         text = " ".join(_text(line, draft.positions))
         amounts.append(Amount(draft.low, draft.high, draft.unit, text))
+        amounts[-1].relation = draft.relation
         taken += draft.positions
     return amounts, taken
 
@@ -92,6 +115,7 @@ class _Reader:
             part, end = read_added_fraction(line, end)
             draft.low = draft.high = draft.low + part
         draft.unit = unit
+        draft.kind = {"inch": "length", "fluid ounce": "measure"}.get(unit, line.kinds[i])
         draft.positions += self._positions(i, end)
         return end
 
@@ -134,6 +158,40 @@ def _with_ranges_joined(drafts: list[_Draft], line: Line) -> list[_Draft]:
         else:
             joined.append(draft)
     return joined
+
+
+def _relate(drafts: list[_Draft], line: Line) -> None:
+    start = drafts[0] if drafts else None  # of the latest run of measures, as in "400g/14oz"
+    for last, draft in zip(drafts, drafts[1:]):
+        draft.relation = _relation(last, draft, line)
+        is_bare = draft.unit and line.label(draft.positions[0]) == "UNIT"  # it has no number
+        is_next = set(line.labels[last.positions[-1] + 1 : draft.positions[0]]) <= {"PUNC", "SIZE"}
+        is_thing = draft.kind == "container" or (draft.low and draft.kind not in _MEASURED)
+        if start and start.kind in _MEASURED and is_bare and is_next and is_thing:  # 400g tin
+            start.relation, draft.relation = "each", start.relation
+        if last.kind not in _MEASURED or draft.kind not in _MEASURED:
+            start = draft
+
+
+def _relation(last: _Draft, draft: _Draft, line: Line) -> str | None:
+    gap, end = slice(last.positions[-1] + 1, draft.positions[0]), draft.positions[-1] + 1
+    between, follows_name = line.words[gap], not set(line.labels[gap]).isdisjoint(NAME_LABELS)
+    for word in between[-2:]:
+        if word in _LINKS and (word == "or" or not follows_name or line.label(end) != "B_NAME_TOK"):
+            return _LINKS[word]  # but "1 egg and 1 tbsp water" is two foods
+    near = {*between, *line.words[end : end + 2]}
+    is_inside, leads_name = gap.start > gap.stop, line.label(end) in NAME_LABELS
+    if draft.kind == "length" != last.kind:
+        return "each"
+    if last.kind not in _MEASURED and draft.kind in _MEASURED and "total" not in near:
+        is_size = not last.unit and (leads_name or not follows_name)  # 2 (6 oz) steaks
+        if is_size or is_inside or last.kind == "container" or near & {"each", "ea", "per", "x"}:
+            return "each"
+    parts = _PARTS.get((last.unit or "", draft.unit or ""), 0)
+    if not between and last.low and last.low % 1 == 0 and draft.high and draft.high < parts:
+        return "plus"
+    is_other = draft.unit == last.unit or not draft.low or (follows_name and leads_name)
+    return None if is_other else "or"
 
 
 def _text(line: Line, positions: list[int]) -> list[str]:
