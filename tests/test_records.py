@@ -4,11 +4,14 @@ import copy
 import csv
 import io
 import pickle
+import runpy
+from statistics import mean
 
 import pytest
-from support import json_lines, output
+from support import ROOT, json_lines, output
 
-from purecrf.ingredients import Amount, parse
+from purecrf import InputError
+from purecrf.ingredients import Amount, ingredient_tagger, parse
 
 RELATIONS = {
     "2 cups flour": "-",
@@ -64,3 +67,91 @@ def test_the_command_writes_relations():
     printed = output("ingredients", "--output-format=csv", stdin=line).decode()
     (row,) = csv.DictReader(io.StringIO(printed))
     assert (row["relation"], row["other_relations"]) == ("each", "or; ")
+
+
+UNITS = {"katori": "katori", "Katoris": "katori", "rice  cups": "gō", "cloves": "clove"}
+UNITS |= {"T": "big spoon", "t": "small spoon", "gramm": "gram"}
+
+
+@pytest.mark.parametrize(
+    ("line", "amounts", "names"),
+    [
+        ("2 KATORIS rice", [(2, "katori")], ["rice"]),
+        ("2 heaped katoris of rice", [(2, "katori")], ["rice"]),
+        ("a katori of dal", [(1, "katori")], ["dal"]),
+        ("katori of dal", [(1, "katori")], ["dal"]),
+        ("half a katori dal", [(0.5, "katori")], ["dal"]),
+        ("2 (100 g) katoris rice", [(2, "katori"), (100, "gram")], ["rice"]),
+        ("200 g (2 katoris) rice", [(200, "gram"), (2, "katori")], ["rice"]),
+        ("rice, 2 katoris", [(2, "katori")], ["rice"]),
+        ("3 rice cups water", [(3, "gō")], ["water"]),
+        ("1 T sugar", [(1, "big spoon")], ["sugar"]),
+        ("1 t sugar", [(1, "small spoon")], ["sugar"]),
+    ],
+)
+def test_own_units(line, amounts, names):
+    record = parse(line, units=UNITS)
+    assert ([(a.quantity, a.unit) for a in record.amounts], record.names) == (amounts, names)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "katori chaat",
+        "1 cup katori chaat",
+        "1 tsp ground cloves",
+        "2 katoris",
+        "2 onions (red) katori",
+        "",
+    ],
+)
+def test_own_units_only_where_a_unit_can_stand(line):
+    assert parse(line, units=UNITS) == parse(line)
+
+
+def test_an_own_unit_is_not_in_doubt():
+    assert parse("1 (14 oz) katori rice", units=UNITS).confidences["amounts"][0] > 0.85
+
+
+def test_an_own_spelling_of_a_measure_relates_as_one():
+    assert relations(parse("2 cans (400 gramm) beans", units=UNITS)) == "- each"
+
+
+@pytest.mark.parametrize("units", [["katori"], "katori", {"a": None}, {1: "a"}, {" ": "a"}, []])
+def test_bad_units(units):
+    with pytest.raises(InputError, match="unit"):
+        parse("2 eggs", units=units)
+
+
+def test_confidences_are_the_means_of_the_tokens():
+    line = "2 cups (500 ml) chicken or beef stock, warmed gently"
+    spans, items = ingredient_tagger().tokenize(line)
+    tokens = [line[start:end] for start, end in spans]
+    known = dict(zip(tokens, ingredient_tagger().decode(items).confidences))
+
+    def of(text):
+        return pytest.approx(mean(known[word] for word in text.split()), rel=1e-12)
+
+    record = parse(line)
+    assert "confidences" not in vars(record)
+    pickled = pickle.dumps(record)
+    assert b"Lattice" not in pickled
+    assert record.confidences == pickle.loads(pickled).confidences
+    assert record.confidences == {
+        "names": [of("chicken stock"), of("beef stock")],
+        "amounts": [of("2 cups"), of("500 ml")],
+        "preparation": of("warmed gently"),
+        **dict.fromkeys(["size", "comment", "purpose"]),
+    }
+
+
+def test_confidences_of_a_record_that_was_pickled_without_them():
+    record = pickle.loads(pickle.dumps(parse("2 eggs")))
+    del record.confidences
+    assert record.confidences["names"] == record.confidences["amounts"] == [record.confidence]
+
+
+def test_the_adapter_takes_custom_units():
+    adapted = runpy.run_path(str(ROOT / "examples/as_parse_ingredient.py"))["parse_ingredient"]
+    (amount,) = adapted("1 katori rice", custom_units={"katoris": "katori"}).amount
+    assert amount.unit == "katori"

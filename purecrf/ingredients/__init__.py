@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Union
 
 from .. import formats
@@ -16,30 +17,41 @@ from .amounts import Amount, read_amounts
 from .joins import join_tokens
 from .names import read_names
 from .repairs import label_amounts, repair_labels
-from .words import Line
+from .words import NAME_LABELS, Line, OwnUnits
 
 __all__ = ["Amount", "Ingredient", "parse"]
 
 _FIELDS = ("text", "names", "amounts", "size", "preparation", "comment", "purpose", "confidence")
 _FILLERS = {"of", "a", "an", "of a", "of an", "x", "×"}  # as in "a pinch of salt"
+_TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
+_BEFORE_UNIT = set("a an of x - heaped heaping level rounded scant small medium large big".split())
+_LONGEST_UNIT = 5  # in tokens
 
 
 class Ingredient:
     """One line of a recipe. `parse` makes it, from the tokens' offsets and their labels."""
 
-    def __init__(self, text: str, spans: Sequence[tuple[int, int]], result: Result) -> None:
+    def __init__(
+        self,
+        text: str,
+        spans: Sequence[tuple[int, int]],
+        result: Result,
+        own_units: OwnUnits | None = None,
+    ) -> None:
         line = Line(text, spans, result.labels)
+        line.own_units = own_units or {}
         self.text = text
         join_tokens(line)
         repair_labels(line)
         self.amounts, taken = read_amounts(line)
-        label_amounts(line, taken)
+        label_amounts(line, [i for positions in taken for i in positions])
         self.names = read_names(line)
         self.size = _field(line, "SIZE")
         self.preparation = _field(line, "PREP")
         self.comment = _field(line, "COMMENT")
         self.purpose = _field(line, "PURPOSE")
         self._confidence: Union[Result, float] = result
+        self._source = line, spans, result, taken
 
     @property
     def confidence(self) -> float:
@@ -47,6 +59,28 @@ class Ingredient:
         known = self._confidence
         self._confidence = known = known.probability if isinstance(known, Result) else known
         return known
+
+    @cached_property
+    def confidences(self) -> dict[str, Any]:
+        """For each field, the mean of its tokens' confidences, computed on first use.
+
+        A word that two names repeat counts in both. Where a field's tokens are unknown, as in a
+        pickle from before this property, it gets `confidence`, which is never higher.
+        """
+        unknown: Any = Line("", [], []), [], None, [[]] * len(self.amounts)
+        line, spans, result, taken = vars(self).get("_source", unknown)
+        by_span = dict(zip(spans, result.confidences)) if spans else {}
+
+        def mean(positions: list[int]) -> float:
+            values = [by_span[line.spans[i]] for i in positions if line.spans[i] in by_span]
+            return sum(values) / len(values) if values else self.confidence
+
+        found: dict[str, Any] = {"names": [mean(_tokens(line, n, NAME_LABELS)) for n in self.names]}
+        found["amounts"] = [mean(positions) for positions in taken]
+        for field, label in _TEXT_LABELS.items():
+            text = getattr(self, field)
+            found[field] = mean(_tokens(line, text, [label])) if text else None
+        return found
 
     def as_dict(self) -> dict[str, Any]:
         """The record as JSON can hold it: quantities become ints or floats."""
@@ -63,16 +97,18 @@ class Ingredient:
         return isinstance(other, Ingredient) and self._values() == other._values()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_confidence": self.confidence}
+        state = {**vars(self), "_confidence": self.confidence, "confidences": self.confidences}
+        return {name: value for name, value in state.items() if name != "_source"}
 
     def __repr__(self) -> str:
         return f"Ingredient({', '.join(f'{k}={v!r}' for k, v in self._values().items())})"
 
 
-def parse(line: str) -> Ingredient:
-    """The record for one ingredient line. Any string at all gives one."""
+def parse(line: str, units: Mapping[str, str] | None = None) -> Ingredient:
+    """The record for one line. Any string gives one. `units` maps your spellings to your units."""
     if not isinstance(line, str):
         raise InputError(f"an ingredient line is a string, not {brief(line)}")
+    spellings = {} if units is None else _spellings(units)
     tagger = ingredient_tagger()
     try:
         spans, items = tagger.tokenize(line)
@@ -80,7 +116,49 @@ def parse(line: str) -> Ingredient:
         record = Ingredient(line, [], tagger.decode([]))
         record.comment, record._confidence = line, 0.0
         return record
-    return Ingredient(line, spans, tagger.decode(items))
+    result = tagger.decode(items)
+    if not spellings:
+        return Ingredient(line, spans, result)
+    first = Line(line, spans, result.labels)
+    if found := _find_units(first, spellings):
+        pins = {i + k: ["UNIT"] for i, (_, length) in found.items() for k in range(length)}
+        pins |= {i - 1: ["QTY"] for i in found if _is_set_apart(first, i - 1)}
+        result = tagger.decode(items, allowed=pins).given_rules()  # so a pin is no doubt
+    return Ingredient(line, spans, result, {spans[i]: unit for i, unit in found.items()})
+
+
+def _spellings(units: Mapping[str, str]) -> dict[str, str]:
+    """In lower case too. The case as given wins, so that T and t can differ."""
+    if not isinstance(units, Mapping):
+        raise InputError(f'units is a dict such as {{"katoris": "katori"}}, not {brief(units)}')
+    for pair in units.items():
+        if not all(isinstance(text, str) and text.strip() for text in pair):
+            raise InputError(f"a spelling and its unit are strings with text, not {brief(pair)}")
+    given = {" ".join(spelling.split()): unit for spelling, unit in units.items()}
+    return {**{spelling.casefold(): unit for spelling, unit in given.items()}, **given}
+
+
+def _is_set_apart(line: Line, i: int) -> bool:
+    """The number of "rice (2 katoris)", which the model can take for a comment."""
+    return line.is_numeric(i) and line.word(i - 1) in ("(", ",", "/", ":")
+
+
+def _find_units(line: Line, spellings: dict[str, str]) -> dict[int, tuple[str, int]]:
+    """Spellings where a unit can stand: after a quantity, or first, as in "katori of rice"."""
+    found, before = {}, -1  # the latest token that is no filler or adjective
+    for i, (start, _) in enumerate(line.spans):
+        is_counted = line.label(before) == "QTY" or _is_set_apart(line, before)
+        if line.word(before) == ")" and line.label(0) == "QTY":  # 2 (100 g) katoris
+            is_counted = set(line.labels[:i]).isdisjoint(NAME_LABELS)
+        for end in range(i + 1, min(i + _LONGEST_UNIT, len(line.spans)) + 1):  # the longest wins
+            typed = " ".join(line.text[start : line.spans[end - 1][1]].split())
+            unit = spellings.get(typed) or spellings.get(typed.casefold())
+            if unit and (is_counted or (before < 0 and (i or line.word(end) == "of"))):
+                is_food = set(line.labels[:i] + line.labels[end:]).isdisjoint(NAME_LABELS)
+                if not (is_food and line.labels[i] in NAME_LABELS):  # as in "4 cloves"
+                    found[i] = unit, end - i
+        before = before if line.words[i] in _BEFORE_UNIT else i
+    return found
 
 
 @cache
@@ -93,6 +171,16 @@ def _field(line: Line, label: str) -> str | None:
         return None
     pieces = line.pieces([i for i, own in enumerate(line.labels) if own == label])
     return ", ".join([piece for piece in pieces if piece.lower() not in _FILLERS]) or None
+
+
+def _tokens(line: Line, text: str, labels: Sequence[str]) -> list[int]:
+    """The tokens with these labels whose words are in this text."""
+    words = set(re.findall(r"\w+", text))
+    return [
+        i
+        for i, label in enumerate(line.labels)
+        if label in labels and words.issuperset(re.findall(r"\w+", line.typed[i]))
+    ]
 
 
 def _plain(value: Any) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any, NamedTuple, Optional
 
+from ..features.ingredients_2_words import UNITS
 from .numbers import ARTICLES, RANGE_WORDS, read_added_fraction, read_quantity
 from .units import is_certain_unit, is_plural, read_unit
 from .words import ANDS, NAME_LABELS, Line
@@ -42,12 +43,12 @@ class _Draft:
         self.low, self.high = low, high
         self.unit: str | None = None
         self.positions = positions
-        self.kind = ""  # of the unit's token
+        self.kind = ""  # of its unit
         self.relation: str | None = None
 
 
-def read_amounts(line: Line) -> tuple[list[Amount], list[int]]:
-    """The amounts, in the order in which they begin, and the positions of all their tokens."""
+def read_amounts(line: Line) -> tuple[list[Amount], list[list[int]]]:
+    """The amounts, in the order in which they begin, and the positions of each one's tokens."""
     amounts, taken = [], []
     drafts = _with_ranges_joined(_Reader(line).read(), line)
     _relate(drafts, line)
@@ -55,7 +56,7 @@ def read_amounts(line: Line) -> tuple[list[Amount], list[int]]:
         text = " ".join(_text(line, draft.positions))
         amounts.append(Amount(draft.low, draft.high, draft.unit, text))
         amounts[-1].relation = draft.relation
-        taken += draft.positions
+        taken.append(draft.positions)
     return amounts, taken
 
 
@@ -102,6 +103,9 @@ class _Reader:
     def _take_unit(self, i: int) -> int:
         line = self.line
         unit, end = read_unit(line, i)
+        if line.spans[i] in line.own_units:
+            unit, length = line.own_units[line.spans[i]]
+            end = min(i + length, len(line.spans))
         if unit is None:
             self.adjectives.append(i)
             return end
@@ -115,7 +119,7 @@ class _Reader:
             part, end = read_added_fraction(line, end)
             draft.low = draft.high = draft.low + part
         draft.unit = unit
-        draft.kind = {"inch": "length", "fluid ounce": "measure"}.get(unit, line.kinds[i])
+        draft.kind = UNITS.get(unit.removeprefix("fluid "), ("", ""))[1]
         draft.positions += self._positions(i, end)
         return end
 

@@ -8,6 +8,7 @@ from ..features.ingredients import LONGEST_WORD, spelling
 from ..features.ingredients_2 import describe
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
+OwnUnits = dict[tuple[int, int], tuple[str, int]]  # first token's span -> unit, number of tokens
 ANDS = ("and", "&")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
 _BLENDS = frozenset(f"{lean}/{100 - lean}" for lean in range(50, 100))  # as in "80/20 beef"
@@ -19,6 +20,7 @@ class Line:
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> None:
         self.text = text
         self.spans = list(spans)
+        self.own_units: OwnUnits = {}
         self.typed = [text[start:end][:LONGEST_WORD] for start, end in spans]
         self.words = [spelling(token)[0] for token in self.typed]
         self.kinds = [_kind(token) for token in self.typed]
