@@ -37,18 +37,10 @@ function chip(word, label) {
   return made;
 }
 
-function amountText({ quantity, quantity_max, unit, text }) {
-  const number = (n) => String(Number(n < 1 ? n.toPrecision(3) : n.toFixed(3)));
-  const parts = quantity === null ? [] : [number(quantity)];
-  if (quantity_max !== quantity) parts.push("to", number(quantity_max));
-  if (unit) parts.push(unit);
-  return parts.join(" ") || text;
-}
-
 function drawRecord(record) {
   const fields = [
     ...record.names.map((name) => ["name", name]),
-    ...record.amounts.map((amount) => ["amount", amountText(amount)]),
+    ...record.amounts.map((amount) => [amount.relation ?? "amount", amount.text]),
     ...["size", "preparation", "comment", "purpose"].map((field) => [field, record[field]]),
     ["confidence", `${Math.round(record.confidence * 100)}%`],
   ];

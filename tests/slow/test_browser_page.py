@@ -123,7 +123,7 @@ def test_a_typed_line_gets_labels_and_a_record(page):
     assert labels[-4:] == ["size", "name", "punctuation", "preparation"]
     assert fields(page) == [
         ("name", "eggs"),
-        ("amount", "2 to 3"),
+        ("amount", "2-3"),
         ("size", "large"),
         ("preparation", "beaten"),
         ("confidence", f"{parse(line).confidence:.0%}"),
@@ -133,14 +133,17 @@ def test_a_typed_line_gets_labels_and_a_record(page):
 @pytest.mark.parametrize(
     ("line", "amounts"),
     [
-        ("1 1/3 cups (190g) flour", ["1.333 cup", "190 gram"]),
-        ("1/16 tsp salt", ["0.0625 teaspoon"]),
-        ("sprigs of mint", ["sprig"]),
+        ("1 1/3 cups (190g) flour", [("amount", "1 1/3 cups"), ("or", "190g")]),
+        ("1 lb 2 oz beef", [("amount", "1 lb"), ("plus", "2 oz")]),
+        ("1 cup minus 2 tbsp milk", [("amount", "1 cup"), ("minus", "2 tbsp")]),
+        ("2 (14 oz) cans tomatoes", [("amount", "2 cans"), ("each", "14 oz")]),
+        ("a few drops vanilla", [("amount", "a few drops")]),
+        ("1 heaping tbsp sugar", [("amount", "1 heaping tbsp")]),
     ],
 )
-def test_amounts_are_readable(page, line, amounts):
+def test_amounts_are_shown_as_typed_with_their_relations(page, line, amounts):
     page.fill("#text", line)
-    assert [value for name, value in fields(page) if name == "amount"] == amounts
+    assert fields(page)[1:-1] == amounts
 
 
 def test_every_label_is_explained(page):
