@@ -53,13 +53,24 @@ class Handler(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture(scope="module")
-def visit(tmp_path_factory):
-    """Opens the page, which may raise no error, and may ask for nothing from anywhere else."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "Chromium is not installed"
+def site(tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
     shutil.copytree(ROOT / "examples/browser", site, dirs_exist_ok=True)
     output("bundle", "-o", site / "purecrf.pyz")
+    return site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "Chromium is not installed"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture(scope="module")
+def visit(site, browser):
+    """Opens the page, which may raise no error, and may ask for nothing from anywhere else."""
 
     @contextmanager
     def opened(faults=None, fake_clock=False):
@@ -81,9 +92,7 @@ def visit(tmp_path_factory):
                 server.shutdown()
         assert not trouble
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        yield opened
+    return opened
 
 
 @pytest.fixture(scope="module")
@@ -208,6 +217,12 @@ def test_the_record_is_beside_its_line_and_a_phone_does_not_scroll_sideways(page
     page.locator(".line").scroll_into_view_if_needed()
     for part in ("html", ".line"):  # a row would hide what overflows it
         assert page.locator(part).evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+def test_opened_as_a_file_the_page_says_what_to_do(site, browser):
+    with browser.new_page() as page:
+        page.goto((site / "index.html").as_uri())
+        expect(page.locator("#status.failed")).to_contain_text("python3 -m http.server")
 
 
 def cut(handler, data):
