@@ -1,6 +1,6 @@
 // Shows each line's labelled tokens, with its record beside them.
 
-import { startPython } from "./python.js";
+import { PATIENCE_SECONDS, startPython } from "./python.js";
 
 // Each of the model's labels: a short name, a hue, and what it means.
 const LABELS = {
@@ -90,11 +90,22 @@ function update(read) {
   shown = [...shown.slice(0, head), ...middle, ...shown.slice(shown.length - tail)];
 }
 
+function showStatus(message, className = "") {
+  // A screen reader would read out the same message again.
+  if (status.textContent !== message) Object.assign(status, { textContent: message, className });
+}
+
 function showFailure(reason) {
-  status.className = "failed";
-  status.textContent =
+  showStatus(
     `Could not start: ${reason}. Reload the page to try again. ` +
-    "The steps for setting it up are in docs/deploying.md.";
+      "The steps for setting it up are in docs/deploying.md.",
+    "failed",
+  );
+}
+
+function showLoading(stalled) {
+  if (!stalled) showStatus("Loading Python…");
+  else showFailure(`the download has stalled, with nothing new for ${PATIENCE_SECONDS} seconds`);
 }
 
 for (const [label, [, , meaning]] of Object.entries(LABELS)) {
@@ -102,11 +113,10 @@ for (const [label, [, , meaning]] of Object.entries(LABELS)) {
 }
 
 try {
-  const read = await startPython(showFailure);
+  const read = await startPython(showLoading);
   text.addEventListener("input", () => update(read));
   update(read);
-  status.className = "";
-  status.textContent = "Ready.";
+  showStatus("Ready.");
 } catch (error) {
   showFailure(error.message);
 }

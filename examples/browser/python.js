@@ -1,6 +1,7 @@
 // Starts Pyodide, and says so when a download goes wrong.
 
-const PATIENCE_SECONDS = 20;
+export const PATIENCE_SECONDS = 20;
+const PYODIDE = new URL("node_modules/pyodide/", import.meta.url).href;
 
 const PROGRAM = `
 import json, sys
@@ -22,16 +23,18 @@ read
 
 /**
  * Gives a function from a line to its {tokens, record}, or throws if a download fails.
- * Calls `onStall` with a message when nothing arrives for a while, but goes on waiting.
+ * Calls `onStall(true)` when no download has moved for a while, but goes on waiting, and calls
+ * `onStall(false)` whenever one moves.
  */
 export async function startPython(onStall) {
   let timer;
   let loading = true;
+  let unfinished = 0; // downloads. With none, the wait is for the processor, which is no stall.
   function onProgress() {
     clearTimeout(timer);
     if (!loading) return;
-    const message = `the download has stalled, with nothing new for ${PATIENCE_SECONDS} seconds`;
-    timer = setTimeout(onStall, PATIENCE_SECONDS * 1000, message);
+    onStall(false);
+    if (unfinished) timer = setTimeout(onStall, PATIENCE_SECONDS * 1000, true);
   }
 
   // If its .wasm file fails, loadPyodide neither returns nor throws, and it has no option for
@@ -39,13 +42,17 @@ export async function startPython(onStall) {
   const plainFetch = window.fetch;
   const failure = new Promise((_, reject) => {
     window.fetch = (url, options) => {
-      const response = download(url, plainFetch(url, options), onProgress);
+      unfinished++;
+      onProgress();
+      const response = download(url, plainFetch(url, options), onProgress).finally(() => {
+        unfinished--;
+        onProgress();
+      });
       response.catch(reject);
       return response.catch(() => new Promise(() => {})); // reported once, by `failure`
     };
   });
   try {
-    onProgress();
     return await Promise.race([load(), failure]);
   } finally {
     loading = false;
@@ -54,9 +61,26 @@ export async function startPython(onStall) {
   }
 }
 
+/** Imports one of Pyodide's scripts by way of fetch, since `import` shows no progress. */
+async function importScript(name) {
+  const code = await (await fetch(PYODIDE + name)).arrayBuffer();
+  const url = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+  try {
+    return await import(url);
+  } catch {
+    throw new Error(`${name} was cut short, or this browser cannot run it`);
+  } finally {
+    URL.revokeObjectURL(url);
+  }
+}
+
 async function load() {
-  const { loadPyodide } = await import("./node_modules/pyodide/pyodide.mjs");
-  const [python, bundle] = await Promise.all([loadPyodide(), fetch("purecrf.pyz")]);
+  const [{ loadPyodide }, bundle] = await Promise.all([
+    importScript("pyodide.mjs"),
+    fetch("purecrf.pyz"),
+    importScript("pyodide.asm.js"), // or loadPyodide would import it, unwatched
+  ]);
+  const python = await loadPyodide({ indexURL: PYODIDE });
   python.FS.writeFile("/purecrf.pyz", new Uint8Array(await bundle.arrayBuffer()));
   const read = python.runPython(PROGRAM);
   return (line) => JSON.parse(read(line));

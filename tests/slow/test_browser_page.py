@@ -81,7 +81,8 @@ def visit(site, browser):
             page = browser.new_page()
             trouble = []
             page.on("pageerror", lambda error: trouble.append(error))
-            page.on("request", lambda r: r.url.startswith(home) or trouble.append(r.url))
+            own = home, "blob:" + home
+            page.on("request", lambda r: r.url.startswith(own) or trouble.append(r.url))
             try:
                 if fake_clock:
                     page.clock.install()
@@ -251,6 +252,8 @@ def missing(handler, data):
         (WASM, unanswered, "was cut short"),
         (WASM, missing, "is missing"),
         ("python_stdlib.zip", cut, "was cut short"),
+        ("pyodide.asm.js", cut_with_no_length, "was cut short"),
+        ("pyodide.mjs", missing, "is missing"),
         ("purecrf.pyz", missing, "is missing"),
     ],
 )
@@ -259,25 +262,36 @@ def test_a_failed_download_is_named(visit, name, fault, message):
         expect(page.locator("#status.failed")).to_contain_text(f"{name} {message}", timeout=SLOW)
 
 
-def test_a_stalled_download_says_so_and_can_still_finish(visit):
-    resume = threading.Event()
+@pytest.mark.parametrize("name", ["pyodide.mjs", "pyodide.asm.js", WASM])
+def test_a_download_is_called_stalled_only_while_nothing_arrives(visit, name):
+    asked, go_on = threading.Event(), threading.Semaphore(0)
+    pieces = 6
 
-    def stall(handler, data):
-        cut(handler, data)
-        resume.wait(SLOW / 1000)
-        handler.wfile.write(data[len(data) // 2 :])
+    def trickle(handler, data):
+        handler.begin(len(data))
+        asked.set()
+        for i in range(pieces):
+            go_on.acquire(timeout=SLOW / 1000)
+            handler.wfile.write(data[len(data) * i // pieces : len(data) * (i + 1) // pieces])
 
-    with visit({WASM: stall}, fake_clock=True) as page:
+    with visit({name: trickle}, fake_clock=True) as page:
         status = page.locator("#status")
         try:
-            for _ in range(300):  # each chunk that was already on its way restarts the wait
+            assert asked.wait(SLOW / 1000)
+            for _ in range(300):  # each chunk of the other files restarts the wait
                 page.wait_for_timeout(100)
                 page.clock.fast_forward(21_000)
                 if status.text_content() != "Loading Python…":
                     break
             expect(status).to_contain_text("the download has stalled")
+            for _ in range(pieces - 1):  # 40 seconds in all, twice the page's patience
+                go_on.release()
+                page.wait_for_timeout(300)
+                expect(status).to_have_text("Loading Python…")
+                page.clock.fast_forward(8_000)
+                assert status.text_content() == "Loading Python…"
         finally:
-            resume.set()
+            go_on.release(pieces)
         expect(status).to_have_text("Ready.", timeout=SLOW)
         page.clock.fast_forward(60_000)
         assert status.text_content() == "Ready."
