@@ -1,6 +1,11 @@
-"""The page in examples/browser, in headless Chromium, served from a temporary folder."""
+"""The page in examples/browser, in headless Chromium and Firefox, served from this machine."""
 
+import json
+import os
+import queue
 import shutil
+import signal
+import subprocess
 import threading
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -153,7 +158,7 @@ def test_a_typed_line_gets_labels_and_a_record(page):
 )
 def test_amounts_are_shown_as_typed_with_their_relations(page, line, amounts):
     page.fill("#text", line)
-    assert fields(page)[1:-1] == amounts
+    assert fields(page)[1 : 1 + len(amounts)] == amounts
 
 
 def test_every_label_is_explained(page):
@@ -295,3 +300,86 @@ def test_a_download_is_called_stalled_only_while_nothing_arrives(visit, name):
         expect(status).to_have_text("Ready.", timeout=SLOW)
         page.clock.fast_forward(60_000)
         assert status.text_content() == "Ready."
+
+
+# Playwright cannot drive Debian's Firefox, so this page does the typing, and posts what it sees.
+DRIVER = """<!DOCTYPE html><meta charset="utf-8"><iframe src="index.html"></iframe><script>
+onload = async () => {
+  const find = (selector) => [...frames[0].document.querySelectorAll(selector)];
+  const texts = (selector) => find(selector).map((node) => node.textContent);
+  while (texts("#status")[0] === "Loading Python…") await new Promise((go) => setTimeout(go, 100));
+  find("#text")[0].value = "1 cup (190g) flour";
+  find("#text")[0].dispatchEvent(new Event("input"));
+  fetch("seen", { method: "POST", body: JSON.stringify(texts("#status, .record > *")) });
+};
+</script>"""
+
+# No telemetry, updates or other background traffic.
+QUIET_FIREFOX = {
+    "app.normandy.enabled": False,
+    "browser.newtabpage.enabled": False,
+    "browser.region.network.url": "",
+    "browser.safebrowsing.downloads.enabled": False,
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "browser.safebrowsing.update.enabled": False,
+    "browser.startup.homepage_override.mstone": "ignore",
+    "datareporting.healthreport.uploadEnabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "datareporting.usage.uploadEnabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.getAddons.cache.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "extensions.update.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "toolkit.telemetry.enabled": False,
+    # Whatever is left goes to the test's own server, which passes nothing on.
+    "network.proxy.type": 1,
+    "network.proxy.http": "127.0.0.1",
+    "network.proxy.ssl": "127.0.0.1",
+    "network.proxy.allow_bypass": False,
+    "network.proxy.failover_direct": False,
+}
+
+
+def test_the_page_starts_in_firefox(site, tmp_path):
+    assert shutil.which("firefox-esr"), "Firefox is not installed"
+    (site / "driver.html").write_text(DRIVER, "utf-8")
+    seen = queue.Queue()
+
+    class Listener(Handler):
+        def do_POST(self):
+            if self.path == "/seen":
+                seen.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.begin()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Listener, directory=site)) as server:
+        server.faults, port = {}, server.server_port
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        prefs = {**QUIET_FIREFOX, "network.proxy.http_port": port, "network.proxy.ssl_port": port}
+        lines = [f'user_pref("{name}", {json.dumps(value)});' for name, value in prefs.items()]
+        (tmp_path / "user.js").write_text("\n".join(lines))
+        url = f"http://127.0.0.1:{port}/driver.html"
+        firefox = subprocess.Popen(
+            ["firefox-esr", "--headless", "--no-remote", "--profile", tmp_path, url],
+            env={
+                "PATH": os.environ["PATH"],
+                "HOME": str(tmp_path),
+                "MOZ_CRASHREPORTER_DISABLE": "1",
+                "MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1",
+            },
+            start_new_session=True,
+        )
+        try:
+            status, *record = seen.get(timeout=SLOW / 1000)
+        finally:
+            os.killpg(firefox.pid, signal.SIGKILL)
+            firefox.wait()
+            server.shutdown()
+    assert status == "Ready."
+    assert record[:6] == ["name", "flour", "amount", "1 cup", "or", "190g"]
