@@ -6,6 +6,7 @@ Saved models depend on every detail here. A change needs a new tokenizer name.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from unicodedata import category
@@ -30,7 +31,7 @@ _TIMES = r"(?<![^\s(,])(?<!\d )[x×]\s?\d{1,3}(?=\s*(?:[,;()]|$))"  # onion x2, 
 _FRACTION = r"\d+[/⁄∕]\d+(?:st|nd|rd|th)s?\b"  # 1/4th
 _WITH_COMMAS = r"(?<![\d,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+,\d\d?)(?![\d/⁄∕]|,\d)"
 _SPECIAL = rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_PERCENT}|{_TIMES}|{_FRACTION}|{_WITH_COMMAS})"
-_TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}", re.IGNORECASE)
+TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
 DIGITS = ("integer", "fraction", "decimal")
 _PHRASE_MARKS = frozenset(",;()")
@@ -41,22 +42,27 @@ Described = tuple[tuple[str, str, str, str, str], str]
 
 def tokenize(text: str) -> list[tuple[int, int]]:
     """The start and end of each token. A list's bullet, number or tick box is no token."""
+    return split(text, TOKEN, is_measure)
+
+
+def split(
+    text: str, token: re.Pattern[str], is_counted: Callable[[str], bool]
+) -> list[tuple[int, int]]:
     start = 0
     if not text[:1].isalnum():
-        opening = [match.start() for match in islice(_TOKEN.finditer(text), 2)]
+        opening = [match.start() for match in islice(token.finditer(text), 2)]
         mark = text[opening[0]] if len(opening) > 1 else "a"
         if mark in first.BULLETS or category(mark) == "So":
             start = opening[1]
     numbered = _LIST_NUMBER.match(text, start)
-    if numbered and not _is_quantity(numbered):
+    if numbered and not is_counted(numbered[1].lower()):
         start = numbered.end()
-    matches = islice(_TOKEN.finditer(text, start), limits.SEQUENCE_ITEMS + 1)
+    matches = islice(token.finditer(text, start), limits.SEQUENCE_ITEMS + 1)
     return [match.span() for match in matches]
 
 
-def _is_quantity(numbered: re.Match[str]) -> bool:
+def is_measure(word: str) -> bool:
     """What looks like a list's number is a quantity in "2. cups flour"."""
-    word = numbered[1].lower()
     return word in UNITS and UNITS[word][1] == "measure"
 
 

@@ -35,6 +35,9 @@ TOKENIZERS = {
     "ingredient-2": BuiltIn(
         "features.ingredients_2", "tokenize", "rows", 16, "features.ingredients_upgrade"
     ),
+    "ingredient-3": BuiltIn(
+        "features.ingredients_3", "tokenize", "rows", 16, "features.ingredients_upgrade"
+    ),
 }
 
 
