@@ -12,7 +12,7 @@ import pytest
 from support import FIXTURES, ROOT, failure, json_lines, output
 
 import purecrf
-from purecrf.features import ingredients_2
+from purecrf.features import ingredients_2, ingredients_3
 from purecrf.ingredients import parse
 
 FOODS = ["flour", "olive oil", "brown sugar", "ricotta"]
@@ -107,6 +107,7 @@ def amounts(line):
         ("2-3 oz cheese", "2 to 3 ounce", "cheese"),
         ("14-16 oz can tomatoes", "14 to 16 ounce; 1 can", "tomatoes"),
         ("1-2 lb bag carrots", "1 to 2 pound; 1 bag", "carrots"),
+        ("50-100g bags spinach", "50 to 100 gram; None bag", "spinach"),  # too many for a count
         ("2-6 cans beer", "2 to 6 can", "beer"),
         ("2 4-8 oz cans tuna", "2 can; 4 to 8 ounce", "tuna"),
         # A count after its food.
@@ -184,7 +185,7 @@ def amounts(line):
         ("2 cupfuls flour", "2 cup", "flour"),
         ("half a cupful of milk", "1/2 cup", "milk"),
         ("3 teaspoonsful sugar", "3 teaspoon", "sugar"),
-        ("2 spoonfuls sugar", "2 spoon", "sugar"),
+        ("2 spoonfuls sugar", "2 spoonful", "sugar"),
         ("3 tablespoons Equal Spoonful", "3 tablespoon", "Equal Spoonful"),
         ("500g to 1kg beef", "500 gram; 1 kilogram", "beef"),  # units are never converted
         # A letter that is no article.
@@ -199,6 +200,58 @@ def amounts(line):
         ("3. packages of yeast", "3 package", "yeast"),
         ("2. can of beans", "1 can", "beans"),
         ("3. Sprigs of mint", "None sprig", "mint"),
+        # One name, with something else in the middle of it.
+        ("½ cup fresh chopped cilantro", "1/2 cup", "fresh cilantro"),
+        ("1 lb raw large shrimp", "1 pound", "raw shrimp"),
+        ("2 tsp fresh grated turmeric", "2 teaspoon", "fresh turmeric"),
+        ("10 oz frozen chopped collard greens", "10 ounce", "frozen collard greens"),
+        ("3 ripe medium plantains, peeled", "3", "ripe plantains"),
+        # Rare units, and the same words where they are none.
+        ("1 batch cookies", "1 batch", "cookies"),
+        ("4 portions sea bass", "4 portion", "sea bass"),
+        ("2 unit onion", "2 unit", "onion"),
+        ("a pair of duck legs", "1 pair", "duck legs"),
+        ("2 batches of pizza dough", "2 batch", "pizza dough"),
+        ("3 servings udon noodles", "3 serving", "udon noodles"),
+        ("1 item(s) Egg", "1 item", "Egg"),
+        ("2 oz small batch bourbon", "2 ounce", "small batch bourbon"),
+        ("rice, for serving", "", "rice"),
+        ("12 6-in. flour tortillas", "12; 6 inch", "flour tortillas"),
+        ("2 9-in. pie shells, baked", "2; 9 inch", "pie shells"),
+        ("6 eggs, size: L", "6", "eggs"),
+        ("3 duck eggs (size L)", "3", "duck eggs"),
+        ("2 L water", "2 liter", "water"),
+        ("2 pinch(es) salt", "2 pinch", "salt"),
+        # A unit that runs on into its food.
+        ("3 cupswater", "3 cup", "water"),
+        ("1 cupsugar", "1 cup", "sugar"),
+        ("1/2 teaspoonbaking soda", "1/2 teaspoon", "baking soda"),
+        ("12 cupcakes", "12", "cupcakes"),
+        ("12 cupcake liners", "12", "cupcake liners"),
+        # Two whole names, or one name and a remark.
+        (
+            "2 cups cubed pound cake or devil's food cake",
+            "2 cup",
+            "pound cake; devil's food cake",
+        ),
+        ("1 cup apple juice or white grape juice", "1 cup", "apple juice; white grape juice"),
+        ("1 lb egg noodles or brown rice noodles", "1 pound", "egg noodles; brown rice noodles"),
+        ("1 pound ground beef or ground turkey", "1 pound", "ground beef; ground turkey"),
+        ("3 cups milk, whole or low fat", "3 cup", "milk"),
+        ("1 cup ricotta, part skim or full fat", "1 cup", "ricotta"),
+        ("2 tbsp soy sauce, regular or low sodium", "2 tablespoon", "soy sauce"),
+        ("1 bay leaf optional", "1", "bay leaf"),
+        # An amount after its food.
+        ("Sour Cream, 2 spoonfuls", "2 spoonful", "Sour Cream"),
+        ("Pesto, 3 spoonfuls", "3 spoonful", "Pesto"),
+        ("nutritional yeast: 15 g", "15 gram", "nutritional yeast"),
+        # What is no token, and what is one.
+        ("- 🧄 3 cloves garlic", "3 clove", "garlic"),
+        ("🌶️🌶️ 2 chillies 👩\u200d🍳", "2", "chillies"),
+        ("1️⃣ 2 cups flour", "2 cup", "flour"),
+        ("1 cup brown\u2063 sugar\u2063", "1 cup", "brown sugar"),
+        ("1 000 000 g flour", "1000000 gram", "flour"),
+        ("2 500 000 mg salt", "2500000 milligram", "salt"),
     ],
 )
 def test_a_line(line, expected, names):
@@ -334,9 +387,20 @@ def test_the_command_reads_and_writes_tables():
     assert list(filter(None, empty.values())) == ["'=A1"]
 
 
-def test_the_tokenizer_has_not_changed():
+SITE_LINES = [
+    "1️⃣ 🧄 1 000 000 pinch(es) A.1.\u2063 x2 chopped, $4 a pound or 2$/kg",
+    "2. cans 80/20 beef 2x, 1 batch, 2 cupswater, 3 table spoons, for serving",
+    " ".join(ingredients_3.SPELLINGS),
+]
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "more", "expected"),
+    [(ingredients_2, [], "3873fd0358233eac"), (ingredients_3, SITE_LINES, "de1666fca86d6ca6")],
+)
+def test_the_tokenizer_has_not_changed(tokenizer, more, expected):
     """Saved models name their tokenizer. If this fails, the change needs a new name."""
     lines = [row["text"] for row in json_lines(FIXTURES / "sample-2.10.0.jsonl.gz")]
     lines += ["1. 1,5 T 2% milk x2 ($1.50)", "2) 1/4th pkg", " ".join(ingredients_2.UNITS)]
-    read = [ingredients_2.rows(line, ingredients_2.tokenize(line)) for line in lines]
-    assert hashlib.sha256(json.dumps(read).encode()).hexdigest()[:16] == "3873fd0358233eac"
+    read = [tokenizer.rows(line, tokenizer.tokenize(line)) for line in lines + more]
+    assert hashlib.sha256(json.dumps(read).encode()).hexdigest()[:16] == expected

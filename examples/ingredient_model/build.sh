@@ -1,5 +1,5 @@
 #!/bin/sh
-# Rebuild the bundled model, in about six minutes. Run it from the project's root, with a
+# Rebuild the bundled model, in about ten minutes. Run it from the project's root, with a
 # Python that has python-crfsuite:
 #   PYTHON=.venv/bin/python sh examples/ingredient_model/build.sh build train.jsonl.gz...
 # The folder gets full.json.gz (full precision, no rules), derived.json and ingredients-en.json.gz.

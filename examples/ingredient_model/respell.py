@@ -6,6 +6,8 @@ A sentence is handled here as a list of (text, label), where the label of a gap 
 
 import random
 
+from purecrf.features.ingredients_3 import describe
+
 SPACE = (" ", None)
 
 
@@ -62,6 +64,20 @@ def with_number_in_words(pieces, rng):
     if pieces[0][0] in ("1/2", "½") and pieces[1:2] == [SPACE]:
         article = "an" if pieces[2][0][0] in "aeiou" else "a"
         return [("half", "QTY"), SPACE, (article, "COMMENT"), *pieces[1:]]
+
+
+def with_whole_names(sentence):
+    """The data sometimes starts a second name at the herbs of "fresh chopped herbs"."""
+    spans, kinds = [], []  # the kind of each word of the name so far
+    for start, end, label in sorted(sentence["spans"]):
+        if label == "B_NAME_TOK" and kinds and set(kinds) <= {"adjective", "participle"}:
+            label = "I_NAME_TOK"
+        if label in ("B_NAME_TOK", "I_NAME_TOK"):
+            kinds += [describe(word)[1] for word in sentence["text"][start:end].split()]
+        elif "NAME" in label or sentence["text"][start:end] in ("or", "and", "/"):
+            kinds = []
+        spans.append([start, end, label])
+    return {**sentence, "spans": spans}
 
 
 # Each rule, and the most sentences that it may add.

@@ -11,10 +11,11 @@ import tempfile
 from pathlib import Path
 
 import pycrfsuite
-from respell import respelled
+from compose import composed
+from respell import respelled, with_whole_names
 
 import purecrf
-from purecrf.features import ingredients_2 as ingredients
+from purecrf.features import ingredients_3 as ingredients
 from purecrf.features.columns import expand, padded_columns
 from purecrf.template import Template
 
@@ -34,7 +35,7 @@ FEATURES = [
     *("kind named noun_ahead depth", "word named", "kind-1 kind kind+1", "kind unit_before named"),
 ]
 SETTINGS = {"c1": 0.3, "c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
-COPIES, KEPT = 2, 0.7  # for dropout: copies of each sentence, and the share of attributes in each
+COPIES, KEPT = 3, 0.7  # for dropout: copies of each sentence, and the share of attributes in each
 
 
 def macro(cell):
@@ -105,4 +106,5 @@ if __name__ == "__main__":
     for path in args.data:
         with gzip.open(path, "rt", encoding="utf-8") as lines:
             sentences += map(json.loads, lines)
-    purecrf.save(train([*sentences, *respelled(sentences)]), args.output)
+    sentences = list(map(with_whole_names, sentences))
+    purecrf.save(train([*sentences, *respelled(sentences), *composed(sentences)]), args.output)

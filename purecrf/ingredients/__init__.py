@@ -13,10 +13,8 @@ from ..errors import InputError, brief
 from ..formats.bundled import read_ingredient_model
 from ..result import Result
 from ..tagger import Tagger
-from .amounts import Amount, read_amounts
-from .joins import join_tokens
+from .amounts import Amount, label_amounts, read_amounts
 from .names import read_names
-from .repairs import label_amounts, repair_labels
 from .words import NAME_LABELS, Line, OwnUnits
 
 __all__ = ["Amount", "Ingredient", "parse"]
@@ -41,8 +39,6 @@ class Ingredient:
         line = Line(text, spans, result.labels)
         line.own_units = own_units or {}
         self.text = text
-        join_tokens(line)
-        repair_labels(line)
         self.amounts, taken = read_amounts(line)
         label_amounts(line, [i for positions in taken for i in positions])
         self.names = read_names(line)

@@ -209,3 +209,23 @@ def _text(line: Line, positions: list[int]) -> list[str]:
             texts += line.pieces(positions[first : k + 1])
             first = k + 1
     return texts
+
+
+def label_amounts(line: Line, taken: list[int]) -> None:
+    """What the amounts took is in no other field; what they left is kept."""
+    labels = line.labels
+    for i, label in enumerate(labels):
+        if label in ("QTY", "UNIT"):
+            labels[i] = "PUNC" if line.words[i] == "-" else "COMMENT"
+    for i in taken:
+        labels[i] = "QTY"
+    for i in taken:
+        _free_fillers(line, i + 1)
+
+
+def _free_fillers(line: Line, i: int) -> None:
+    """Words that only lead from an amount to its food are no name: "3 x eggs", "1/2 of a lemon"."""
+    while line.word(i) in ("x", "of", *ARTICLES) and line.word(i + 1) not in ("-", "."):
+        if line.labels[i] in NAME_LABELS:
+            line.labels[i] = "COMMENT"
+        i += 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .words import ANDS, NAME_LABELS, Line
+from .words import NAME_LABELS, Line
 
 _BREAKS = (",", ";", "/", "&", "+")
 
@@ -26,7 +26,9 @@ def read_names(line: Line) -> list[str]:
                 last, *words = text.split(" ", 1)
                 variants.append(last)
             for start in [[variant] for variant in variants] or [[]]:
-                names.append(" ".join([*shared, *start, *words]))
+                name = " ".join([*start, *words])
+                # "ground beef or ground turkey" has said the shared word again.
+                names.append(" ".join([*(w for w in shared if not name.startswith(w + " ")), name]))
             variants = []
         previous, end = label, positions[-1]
     return list(dict.fromkeys(names))
@@ -35,10 +37,10 @@ def read_names(line: Line) -> list[str]:
 def _runs(line: Line) -> list[tuple[str, list[int]]]:
     """The tokens of each name, variant and modifier. A name's label is B_NAME_TOK."""
     runs: list[tuple[str, list[int]]] = []
-    is_list = line.has_each or "NAME_SEP" in line.labels
+    is_list = "NAME_SEP" in line.labels
     is_parted = must_part = False  # from the last run: by anything, and by a word such as "or"
     for i, label in enumerate(line.labels):
-        if label == "NAME_SEP" or (line.has_each and line.words[i] in (",", *ANDS)):
+        if label == "NAME_SEP":
             must_part = True
         elif label not in NAME_LABELS:
             is_parted = is_parted or label != "PUNC" or line.words[i] in _BREAKS

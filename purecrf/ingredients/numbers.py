@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, Optional
 
-from ..features.ingredients_2 import describe
 from ..features.ingredients_2_words import DENOMINATORS, MULTIPLES, NUMBERS
+from ..features.ingredients_3 import describe
 from .units import is_plural
 from .words import ANDS, NAME_LABELS, Line
 
@@ -77,8 +77,6 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
         value, end = from_digits(line.typed[i]), i + 1
         if line.word(end) == "/" and line.typed[i].isdecimal() and line.is_numeric(end + 1):
             return from_digits(f"{line.typed[i]}/{line.typed[end + 1]}"), end + 2
-        if _are_thousands(line, i):
-            return from_digits(line.typed[i] + line.typed[end]), end + 1
     else:
         value, end = _from_words(line, i)
     if value is None or value.denominator > 1:
@@ -94,14 +92,6 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     else:
         part, after = _from_words(line, at) if joiner in ANDS else (None, at)
     return (value + part, after) if part is not None and part < 1 else (value, end)
-
-
-def _are_thousands(line: Line, i: int) -> bool:
-    """As in "1 000 g", or with a typesetter's thin space. But "2 400 g tins" is two numbers."""
-    group = line.typed[i + 1] if line.kind(i + 1) == "digits" else ""
-    if len(group) != 3 or not (line.typed[i] + group).isdecimal():
-        return False
-    return group[0] == "0" or line.text[line.spans[i][1]] in "\u2009\u202f"
 
 
 def _from_words(line: Line, i: int) -> tuple[Fraction | None, int]:
@@ -141,10 +131,11 @@ def _extended(value: Fraction | None, word: str) -> Fraction | None:
 
 @lru_cache(maxsize=1024)
 def from_digits(token: str) -> Fraction | None:
-    """One token's value: 12, 1.5, 1,5, 1,200, 3/4, 1½, 1/4th or x2."""
+    """One token's value: 12, 1.5, 1,5, 1,200, 1 000, 3/4, 1½, 1/4th or x2."""
     if len(token) > _LONGEST_NUMBER:
         return None
-    digits = token.lower().strip("x×").rstrip("stndrh").strip().replace("⁄", "/").replace("∕", "/")
+    digits = "".join(token.lower().split()).strip("x×").rstrip("stndrh")
+    digits = digits.replace("⁄", "/").replace("∕", "/")
     digits = digits.replace(",", "" if _THOUSANDS.fullmatch(digits) else ".")
     try:
         if digits[-1].isdecimal():

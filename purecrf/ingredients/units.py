@@ -3,35 +3,21 @@
 from __future__ import annotations
 
 from ..features.ingredients_2_words import UNITS
+from ..features.ingredients_3 import SPELLINGS
 from .words import Line
 
-SPOONS = ("tea", "table", "dessert")
-_OTHER_SPELLINGS = {"in": "inch", '"': "inch", "ct": "count"}
+_OTHER_SPELLINGS = {"in": "inch", '"': "inch", "ct": "count", "ptn": "portion", "ptns": "portion"}
+_OTHER_SPELLINGS |= {**SPELLINGS, "spoonsful": "spoonful"}
 # The model labels these as part of a unit, as in "1 heaped tbsp", but they are none themselves.
 _ADJECTIVES = frozenset(
     """big fat fine full generous good healthy heaped heaping large level lg long md medium
     miniature or per plump rounded scant sm small thick thin to very whole""".split()
 )
-# Spellings that the model never saw, and so takes for a name: "cupfuls" and "table-spoons".
-RARE_SPELLINGS = {
-    **{
-        unit + ending: unit
-        for unit in ("cup", "spoon", "teaspoon", "tablespoon", "dessertspoon")
-        for ending in ("ful", "fuls", "sful")
-    },
-    **{
-        f"{size}-spoon{ending}": f"{size}spoon"
-        for size in SPOONS
-        for ending in ("", "s", "ful", "fuls")
-    },
-}
 
 
 def read_unit(line: Line, i: int) -> tuple[str | None, int]:
     """The name of the unit at this token, if it is one, and the position after it."""
     word = line.words[i]
-    if word in RARE_SPELLINGS:
-        return RARE_SPELLINGS[word], i + 1
     if word in ("fl", "fluid"):
         at = i + 1 + (line.word(i + 1) == ".")
         if line.word(at) in UNITS and UNITS[line.word(at)][0] == "ounce":

@@ -5,27 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..features.ingredients import LONGEST_WORD, spelling
-from ..features.ingredients_2 import describe
+from ..features.ingredients_3 import cleaned, describe
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
 OwnUnits = dict[tuple[int, int], tuple[str, int]]  # first token's span -> unit, number of tokens
 ANDS = ("and", "&")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
-_BLENDS = frozenset(f"{lean}/{100 - lean}" for lean in range(50, 100))  # as in "80/20 beef"
 
 
 class Line:
     """For each token: its text as typed, its plain lower-case word, its kind and its label."""
 
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> None:
-        self.text = text
+        self.text = cleaned(text)
         self.spans = list(spans)
         self.own_units: OwnUnits = {}
         self.typed = [text[start:end][:LONGEST_WORD] for start, end in spans]
         self.words = [spelling(token)[0] for token in self.typed]
-        self.kinds = [_kind(token) for token in self.typed]
+        self.kinds = [describe(token)[1] for token in self.typed]
         self.labels = list(labels)
-        self.has_each = False  # as in "1 tsp each salt and pepper"
 
     def word(self, i: int) -> str:
         return self.words[i] if 0 <= i < len(self.words) else ""
@@ -38,24 +36,6 @@ class Line:
 
     def is_numeric(self, i: int) -> bool:
         return self.kind(i) in ("digits", "number")
-
-    def prepend(self, span: tuple[int, int], label: str) -> None:
-        """Adds a token that the tokenizer skipped."""
-        typed = self.text[span[0] : span[1]]
-        self.spans.insert(0, span)
-        self.typed.insert(0, typed)
-        self.words.insert(0, spelling(typed)[0])
-        self.kinds.insert(0, _kind(typed))
-        self.labels.insert(0, label)
-
-    def join(self, start: int, end: int, kind: str, label: str) -> None:
-        """Makes one token of these."""
-        span = self.spans[start][0], self.spans[end - 1][1]
-        self.spans[start:end] = [span]
-        self.typed[start:end] = [self.text[span[0] : span[1]][:LONGEST_WORD]]
-        self.words[start:end] = ["".join(self.words[start:end])]
-        self.kinds[start:end] = [kind]
-        self.labels[start:end] = [label]
 
     def pieces(self, positions: Sequence[int]) -> list[str]:
         """The text of these tokens. Those with only punctuation between them are one piece."""
@@ -82,7 +62,3 @@ class Line:
             if text.rfind(opening) > text.rfind(closing):
                 text += closing
         return text
-
-
-def _kind(token: str) -> str:
-    return "percent" if token in _BLENDS else describe(token)[1]

@@ -1,0 +1,197 @@
+"""More training sentences, composed from patterns, for what recipe sites write and the data lacks.
+
+A pattern is a row of parts. A part is a mark, a key of PARTS or of `foods_of`, or words with a
+label, as in `low_fat|skim=COMMENT`: | parts the choices, and _ is a space. A part that ends in ?
+is left out half the time. The label NAME stands for B_NAME_TOK and then I_NAME_TOK.
+"""
+
+import random
+import re
+from collections import defaultdict
+
+from respell import SPACE, as_pieces, as_sentence, labels_of
+
+from purecrf.features.ingredients_3 import describe
+
+B, I = "B_NAME_TOK", "I_NAME_TOK"  # noqa: E741
+SHORT = {"NAME": B, "MORE": I, "VAR": "NAME_VAR", "SEP": "NAME_SEP"}
+
+PARTS = {
+    "COUNT": ["1|1|2|2|3|4|6|12=QTY"],
+    "NUMBER": ["1|1|2|2|3|4|1/2|1/4|½|1.5|1_1/2|2-3=QTY"],
+    "MEASURE": ["cup|cups|tsp|tbsp|teaspoon|tablespoons|Tbsp|oz|lb|pound|ounces=UNIT"],
+    "AMOUNT": ["NUMBER MEASURE"] * 3 + ["15|60|100|250|500=QTY g|ml|grams=UNIT"],
+    "SPOONS": ["1|2|1/2|1/4=QTY tsp|teaspoon|tbsp|tablespoons|cup|oz=UNIT"],
+    "HOLDER": ["can|tin|cans|tins|jar|package|packages|bag|bottle=UNIT"],
+    "PORTION": [
+        "batch|batches|portion|portions|unit|units|pair|pairs|serving|servings|spoonful|spoonfuls"
+        "|item|items|case|pat|pats|ladle|ladles|ladleful|spoon|spoons|ptns=UNIT"
+    ],
+    "CUT": ["chopped|minced|grated|sliced|diced|shredded|crumbled|finely_chopped=PREP"],
+    "STATE": ["fresh|fresh|fresh|raw|frozen|whole|ripe|mild|organic|unsweetened|boneless=NAME"],
+    "SIZE": ["large|small|medium|jumbo|extra_large=SIZE"],
+    "TAIL": ["", "", "", ", CUT", ", divided=PREP", "( optional=COMMENT )", ", to_taste=COMMENT"],
+    "USE": ["for_serving|to_serve|for_garnish|for_topping=PURPOSE"],
+    "AND": ["and|and|&=SEP", ", and=SEP"],
+    "EACH": [
+        "each|each|each|ea=COMMENT",
+        "ea=COMMENT .",
+        "each=COMMENT of=COMMENT",
+        "each=COMMENT :",
+        "each=COMMENT ,",
+    ],
+    "FRACTION": [
+        "half|a_half|a_third|a_quarter|quarter|an_eighth|one_third|two_thirds|three_quarters=QTY"
+    ],
+    "FLAVOUR": ["beef|chicken|vegetable|fish|veal|turkey|lamb|mushroom=VAR"],
+    "COLOUR": ["red|green|yellow|orange=VAR"],
+    "PERCENT": ["1%|2%=VAR"],
+    "GRADE": [
+        "whole|low_fat|full_fat|skim|fat_free|reduced_fat|light|regular|salted|unsalted|fresh|frozen"
+        "|low_sodium|dairy_free|gluten_free|plain|smooth|crunchy|homemade|store_bought=COMMENT"
+    ],
+}
+
+# Each pattern, and how many sentences it makes.
+PATTERNS = {
+    # One name, with something else in the middle of it.
+    "AMOUNT STATE CUT REST TAIL": 200,
+    "Fresh=NAME CUT REST USE?": 30,
+    "AMOUNT fresh=NAME shredded|grated=PREP parmesan|cheddar|romano=MORE cheese=MORE TAIL": 15,
+    "AMOUNT salted|unsalted|raw=NAME , dry-roasted|roasted=MORE almonds|peanuts=MORE": 8,
+    "AMOUNT STATE SIZE REST TAIL": 80,
+    "COUNT STATE SIZE REST TAIL": 40,
+    "COUNT boneless|whole|bone-in=NAME NUMBER pound|lb=UNIT REST TAIL": 30,
+    "AMOUNT unsweetened|plain|ripe|bubbly|raw=NAME , unflavored|active|organic=MORE REST": 30,
+    "AMOUNT CUT? medium_grain|long_grain|short_grain=NAME rice=MORE TAIL": 15,
+    "AMOUNT half_and_half|half_&_half=NAME TAIL": 30,
+    "half_and_half|half_&_half=NAME TAIL": 12,
+    # Units.
+    "COUNT PORTION of=COMMENT? FOOD TAIL": 150,
+    "a=COMMENT PORTION of=COMMENT FOOD TAIL": 50,
+    "COUNT heaped|heaping|level=UNIT PORTION FOOD": 15,
+    "couple|few=QTY drops|dashes|sprigs|pinches|handfuls=UNIT of=COMMENT? FOOD TAIL": 25,
+    "COUNT ( 4|6|5.5=QTY - ounce|oz=UNIT ) servings|portions=UNIT FOOD": 15,
+    "AMOUNT small_batch=NAME bourbon|gin|whiskey|rum|jam=MORE": 10,
+    "between=COMMENT 1_and_2|2_and_3|4_and_6=QTY MEASURE FOOD": 12,
+    "COUNT 6|8|9|10|12=QTY - in=UNIT .? FOOD TAIL": 80,
+    'COUNT 6|8|9|10=QTY "=UNIT FOOD TAIL': 15,
+    "COUNT eggs|egg|egg_yolks|onions=NAME ,? size=SIZE :? L|L|M|S|XL=SIZE": 40,
+    "COUNT FOOD ( size=SIZE :? L|L|M|S|XL=SIZE )": 25,
+    "COUNT FOOD , size=SIZE :? L|L|M|S|XL=SIZE": 25,
+    "AMOUNT cubed|sliced=PREP? pound_cake=NAME TAIL": 15,
+    # The amount after the food.
+    "FOOD ,|:|– AMOUNT TAIL": 150,
+    "FOOD ,|:|– COUNT PORTION": 50,
+    "FOOD ,|: ~? COUNT": 40,
+    "FOOD x2|x3|2x=QTY CUT?": 50,
+    "FOOD x2|x3|2x=QTY HOLDER": 30,
+    "FOOD x2|x3=QTY MEASURE": 15,
+    "FOOD x1|x2=QTY 1/2|-3|.=QTY": 15,
+    "FOOD , CUT , x2=QTY .?": 15,
+    "FOOD 200|400=QTY g=UNIT x2=QTY": 15,
+    "HOLDER of=COMMENT FOOD x2=QTY": 15,
+    "AMOUNT FOOD , rinsed_3x|sifted_2x|washed_3x=PREP": 15,
+    # Remarks that are no part of the name.
+    "AMOUNT FOOD , GRADE or=COMMENT GRADE": 80,
+    "AMOUNT FOOD , reduced_sodium|low_fat|kosher|100%_hydration|full_fat=COMMENT": 25,
+    "AMOUNT milk|yogurt|cream|butter=NAME , GRADE or=COMMENT GRADE": 40,
+    "AMOUNT FOOD optional|see_notes|if_desired|room_temperature|at_room_temp=COMMENT": 80,
+    "AMOUNT FOOD * see_notes|see_note_below|see_steps_below=COMMENT": 20,
+    "AMOUNT FOOD add_more_if_needed|adjust_to_taste|use_less_if_you_like|I_use_organic=COMMENT": 40,
+    "AMOUNT FOOD . We_love_this_brand|I_like_mine_spicy|Any_kind_will_work=COMMENT": 30,
+    "AMOUNT FOOD ( GRADE ( refer_notes|see_note|optional|Note_1=COMMENT ) )": 40,
+    "COUNT head|bunch=UNIT of=COMMENT? FOOD approx|roughly=COMMENT .? AMOUNT": 20,
+    "Toppings|Optional_toppings|Garnish|Optional|Garnishes=COMMENT : ITEM , ITEM , ITEM": 50,
+    # Lists.
+    "SPOONS EACH ITEM , ITEM , ITEM TAIL": 100,
+    "SPOONS EACH ITEM , ITEM AND ITEM TAIL": 80,
+    "SPOONS EACH ITEM AND ITEM ,_room_temperature=COMMENT?": 50,
+    "SPOONS EACH salt=NAME , pepper=NAME , ITEM .?": 15,
+    "SPOONS EACH ITEM , ITEM , ground_cloves|ground_ginger|bay_leaves=NAME .?": 15,
+    "SPOONS EACH milk|butter|water=NAME and=SEP cream|milk|oil=NAME ,_room_temperature=COMMENT": 12,
+    "Salt|salt|sea_salt=NAME &=SEP pepper|black_pepper=NAME to_taste=COMMENT?": 15,
+    "ITEM and=SEP ITEM ( USE )": 20,
+    "AMOUNT red_wine|white_wine=VAR or=SEP balsamic|sherry|cider=VAR vinegar=NAME": 12,
+    "1=QTY each=COMMENT ITEM , ITEM , ITEM": 25,
+    "1=QTY each=COMMENT COLOUR , COLOUR and=SEP COLOUR pepper|bell_pepper=NAME": 12,
+    "COUNT each|ea=COMMENT .? FOOD TAIL": 50,
+    "COUNT each|ea=COMMENT .? boneless|bone-in=NAME , skinless|skin-on=MORE REST": 20,
+    "ITEM , ITEM , ITEM , ITEM ( USE )": 40,
+    "AMOUNT FLAVOUR , FLAVOUR ,? or=SEP FLAVOUR stock|broth=NAME": 40,
+    "AMOUNT? butter|salt|water|lard|mayonnaise|honey=NAME , VARIANTS": 40,
+    "AMOUNT VARIANTS TAIL": 60,
+    "AMOUNT CUT? ALIKE TAIL": 100,
+    "AMOUNT CUT? pound_cake|sponge_cake=NAME or=SEP angel_food_cake|devil's_food_cake=NAME": 12,
+    "AMOUNT? PERCENT or=SEP whole|skim|2%=VAR milk|yogurt=NAME": 25,
+    "AMOUNT? PERCENT , PERCENT or=SEP whole|skim=VAR milk|yogurt=NAME": 12,
+    # Fractions in words.
+    "about=COMMENT? FRACTION of_a|a=COMMENT cup|teaspoon|pound|can|jar=UNIT of=COMMENT? FOOD": 80,
+    "FRACTION of_a|of_an=COMMENT FOOD TAIL": 60,
+    "a_half|a_quarter=QTY FOOD": 20,
+    "a_half|a_quarter|a_third|three_quarters=QTY MEASURE FOOD": 30,
+    "1_and_a_half|2_and_a_half|2_and_three_quarters|1_and_a_quarter=QTY MEASURE? FOOD": 40,
+}
+
+
+def foods_of(sentences):
+    """The parts that are drawn from the data's own names, each as a list of patterns."""
+    names = set()
+    for pieces in map(as_pieces, sentences):
+        labels = labels_of(pieces)
+        name = " ".join(text.lower() for text, label in pieces if label in (B, I))
+        is_plain = labels[:3] == ["QTY", "UNIT", B] and set(labels[3:]) <= {I}
+        if is_plain and re.fullmatch(r"[a-z]+( [a-z]+){0,2}", name):
+            names.add(name)
+    # Words such as "chopped" and "slices" are left out, since they are often no part of a name.
+    names = [name.split() for name in sorted(names)]
+    names = [name for name in names if {describe(w)[1] for w in name} <= {"noun", "adjective"}]
+    short = [name for name in names if len(name) == 1] * 3 + [n for n in names if len(n) == 2]
+    by_noun = defaultdict(list)
+    for *kind, noun in names:
+        by_noun[noun] += ["_".join(kind)] * bool(kind)
+    pairs = [(a, b, noun) for noun, kinds in by_noun.items() for a, b in zip(kinds, kinds[::-1])]
+    shared = ("dressing", "sauce", "mustard", "vinegar", "oil", "flour", "sugar", "yogurt")
+    return {
+        "FOOD": ["_".join(name) + "=NAME" for name in short + names],
+        "ITEM": ["_".join(name) + "=NAME" for name in short],
+        "REST": ["_".join(name) + "=MORE" for name in short],
+        "ALIKE": [f"{a}_{noun}=NAME or=SEP {b}_{noun}=NAME" for a, b, noun in pairs],
+        "VARIANTS": [
+            f"{a}=VAR or=SEP {b}=VAR {noun}=NAME"
+            for a, b, noun in pairs
+            if noun in shared and "_" not in a
+        ],
+    }
+
+
+def tokens_of(pattern, parts, rng):
+    for part in pattern.split():
+        if part.endswith("?") and rng.random() < 0.5:
+            continue
+        part = part.removesuffix("?")
+        if part in parts:
+            yield from tokens_of(rng.choice(parts[part]), parts, rng)
+            continue
+        choices, _, label = part.partition("=")
+        label = SHORT.get(label, label)
+        for word in rng.choice(choices.split("|")).split("_"):
+            is_mark = not label or word in (",", ".")
+            yield word, "PUNC" if is_mark else label
+            label = I if label == B else label
+
+
+def spaced(tokens):
+    pieces = []
+    for token in tokens:
+        touches = not pieces or token[0][0] in ',:.)-"' or pieces[-1][0] in "(-~"
+        pieces += [token] if touches else [SPACE, token]
+    return pieces
+
+
+def composed(sentences):
+    rng = random.Random(0)
+    parts = {**PARTS, **foods_of(sentences)}
+    for pattern, count in PATTERNS.items():
+        for _ in range(count):
+            yield as_sentence(spaced(tokens_of(pattern, parts, rng)))
