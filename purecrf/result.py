@@ -168,8 +168,11 @@ class Result(Labelling):
             raise InputError(f"n-best takes 0 to {limits.NBEST:,} paths, not {brief(count)}")
         if not count or not self.labels:
             return [self._other([])][:count]
-        found = self._rules.nbest(self.lattice, self._choices, int(count))
-        first = self.lattice.score(found[0][0])
+        lattice = self.lattice.for_ranking(self._rules.banned)
+        found = self._rules.nbest(lattice, self._choices, int(count))
+        if lattice.scale != self.lattice.scale:  # so the losses are in other units
+            return [self._other(path) for path, _ in found]
+        first = lattice.score(found[0][0])
         return [self._other(path, first - loss) for path, loss in found]
 
     def __repr__(self) -> str:

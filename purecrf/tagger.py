@@ -8,7 +8,7 @@ from typing import Any, Literal, Optional, Union
 
 from .core import Path, viterbi
 from .decoding.lattice import Lattice
-from .decoding.plain import PlainScorer, exact_if_needed, merged
+from .decoding.plain import PlainScorer, exact_if_needed, merged, summed
 from .errors import InputError, InputWarning, brief
 from .features.items import as_sequence
 from .model import LazyWeights, Model, check_is_model
@@ -132,10 +132,11 @@ class Tagger:
         terms = score_terms(rows, start, end, self.labels)
         choices = {} if allowed is None else self.rules.choices(allowed, len(terms))
         choices = without_forbidden(choices, merged(terms, min))  # a sum could overflow to -inf
-        lattice = self._plain.from_terms(terms)
-        if self._fast and (found := self._fast.decode_states(lattice, choices)):
+        if self._fast and (found := self._fast.decode_scores(terms, choices)):
             lattice, path = found
         else:
+            scale, transitions = self.model.scale, [self.model.transitions] * (len(terms) - 1)
+            lattice = summed(terms, scale, transitions, scale)
             path = self._best_path(lattice, choices)
         return Result(lattice, path, self.rules, choices)
 

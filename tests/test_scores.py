@@ -185,3 +185,75 @@ def test_errors_say_where(arguments, message):
 def test_a_row_with_no_possible_label():
     with pytest.raises(ConstraintError, match="row 1"):
         TAGGER.decode_scores([[0, 0, 0], [0, -inf, -inf]], end=[-inf, 0, 0])
+
+
+MASKS = [-10_000.0, -1e9, -3.4028234663852886e38, -inf]
+
+
+def masked_case(rng):
+    """A layer and its rows, with masks on some scores and perhaps on some transitions."""
+    labels = rng.choice(["O B-x I-x", "O B-x I-x B-y I-y"]).split()
+    spread, mask = rng.choice([1, 1, 8, 150]), rng.choice(MASKS)
+
+    def row(chance, mask):
+        return [mask if rng.random() < chance else rng.gauss(0, spread) for _ in labels]
+
+    chance = rng.choice([0, 0.3, 0.6])
+    model = Model(labels, {}, [row(chance, max(mask, MASKS[2])) for _ in labels])
+    return model, [
+        row(rng.choice([0, 0.3]), mask) for _ in range(rng.randint(1, 7 - len(labels) // 2 * 2 + 1))
+    ]
+
+
+def test_masks_change_no_answer_and_stay_on_the_fast_path():
+    fast = 0
+    for seed in range(300):
+        rng = random.Random(seed)
+        model, rows = masked_case(rng)
+        rules = rng.choice([{}, oracle.random_rules(rng, model.labels)])
+        finite = [[max(score, -1e300) for score in row] for row in rows]
+        paths = oracle.ranked(model, finite, [model.transitions] * (len(rows) - 1))
+        paths = [(path, score) for path, score in paths if score > -1e299]
+        legal = [path for path in paths if oracle.obeys(path[0], rules)]
+        if not legal:
+            with pytest.raises(ConstraintError):
+                Tagger(model, rules).decode_scores(rows)
+            continue
+        result = Tagger(model, rules).decode_scores(rows)
+        fast += type(result.lattice).__name__ == "ClampedLattice"
+        assert (result.labels, result.score) == (legal[0][0], approx(float(legal[0][1])))
+        assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]
+        given = [approx(row, abs=1e-8) for row in oracle.marginals(model, legal)]
+        assert result.given_rules().marginals == given
+        best = result.nbest(30)
+        assert [path.labels for path in best] == [path for path, _ in legal[:30]]
+        assert [path.score for path in best] == approx([float(score) for _, score in legal[:30]])
+        plain = Tagger(model, rules, decoder="plain").decode_scores(rows)
+        assert [e.probability for e in result.entities] == approx(
+            [e.probability for e in plain.entities], abs=1e-8
+        )
+        assert pickle.loads(pickle.dumps(result)).probability == approx(plain.probability, abs=1e-8)
+    assert fast > 120
+
+
+@pytest.mark.parametrize("gain", [100, 900])
+def test_a_mask_can_be_outweighed(gain):
+    """Twenty tokens each prefer Y by `gain`, and the only way to Y costs 10,000."""
+    model = Model(["X", "Y"], {"y": [0, gain]}, [[0, -10_000], [0, 0]])
+    expected = ["X", *["Y" if gain == 900 else "X"] * 20]
+    result = Tagger(model).decode_scores([[0, -inf], *[[0, gain]] * 20])
+    assert (result.labels, result.confidences) == (expected, approx([1] * 21))
+    assert Tagger(model).tag([[], *[["y"]] * 20], {0: "X"}) == expected
+
+
+def test_masked_transitions_under_items():
+    for seed in range(60):
+        rng = random.Random(seed)
+        model = oracle.random_model(rng, list("PQR"))
+        masked = [
+            [rng.choice([w, w, -1e4 * model.scale]) for w in row] for row in model.transitions
+        ]
+        model, items = model.replace(transitions=masked), oracle.random_items(rng, 4)
+        paths, result = oracle.all_paths(model, items), Tagger(model).decode(items)
+        assert [path.labels for path in (result, *result.nbest(1))] == [paths[0][0]] * 2
+        assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]

@@ -62,6 +62,8 @@ def _floats(row: Any, labels: Sequence[str], where: str) -> Scores:
     if isinstance(row, list) and row and isinstance(row[0], list):
         raise InputError(f"{where} holds lists, not scores; decode a batch one sequence at a time")
     _check_width(row, labels, where)
+    if set(map(type, row)) == {float} and sum(row) < inf:  # NaN and +inf both fail that
+        return list(row)
     floats = []
     for label, score in zip(labels, row):
         try:

@@ -7,12 +7,13 @@ search work on those unchanged. Only scoring and probabilities need versions of 
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping, Sequence
-from math import exp
+from collections.abc import Sequence
+from math import exp, inf
 from operator import add
+from typing import Any
 
-from ..core import log_sum_exp, transition_scores
-from . import Entries, Pairs, Path, Scores
+from ..core import log_sum_exp
+from . import Pairs, Path, Scores
 from .lattice import Lattice
 from .posterior import Posterior
 
@@ -30,24 +31,21 @@ def exact_matrix(matrix: Pairs) -> Pairs:
     return [list(map(exact, row)) for row in matrix]
 
 
-def exact_states(
-    weights: Mapping[str, Scores], items: Sequence[Sequence[tuple[str, float]]], label_count: int
-) -> list[Scores]:
-    """`core.state_scores`, in ints."""
-    states: list[Scores] = []
-    for item in items:
-        known = [(row, value) for name, value in item if (row := weights.get(name))]
-        states.append([sum(exact(row[y], v) for row, v in known) for y in range(label_count)])
-    return states
+def exact_lattice(
+    terms: Sequence[Sequence[tuple[Scores, float]]],
+    transitions: Sequence[Pairs],
+    scale: float,
+    label_count: int,
+) -> ExactLattice:
+    """Each position's scores are the sum of its (row, value) terms. `transitions` are exact."""
 
+    def total(position: Sequence[tuple[Scores, float]], y: int) -> Any:
+        if any(row[y] == -inf for row, _ in position):
+            return FORBIDDEN
+        return sum(exact(row[y], value) for row, value in position)
 
-def exact_transitions(
-    base: Pairs, bigrams: Mapping[str, Entries], steps: Sequence[Sequence[str]]
-) -> list[Pairs]:
-    """`core.transition_scores`, in ints."""
-    names = {name for step in steps for name in step}
-    known = {name: [(p, y, exact(w)) for p, y, w in bigrams.get(name, ())] for name in names}
-    return transition_scores(exact_matrix(base), known, steps)
+    states = [[total(position, y) for y in range(label_count)] for position in terms]
+    return ExactLattice(states, transitions, exact(scale))
 
 
 class ExactLattice(Lattice):

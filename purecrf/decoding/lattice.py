@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from math import fsum
-from operator import getitem
+from operator import add, getitem
 from typing import Any, Optional
 
 from ..core import viterbi
@@ -46,20 +46,13 @@ class Lattice:
     def penalized(self, banned: Banned, choices: Choices) -> Lattice:
         """The lattice with a large penalty on each banned pair and on each label not chosen."""
         penalty = _PENALTY * self.scale
-
-        def masked(matrix: Pairs) -> Pairs:
-            rows = [list(row) for row in matrix]
-            for previous, labels in banned.items():
-                for label in labels:
-                    rows[previous][label] -= penalty
-            return rows
-
         states = list(self.states)
         for t, labels in choices.items():
             states[t] = [s if y in labels else s - penalty for y, s in enumerate(states[t])]
-        return self.with_scores(
-            states, each_once(masked, self.transitions) if banned else self.transitions
-        )
+        if not banned:
+            return self.with_scores(states, self.transitions)
+        masked = each_once(lambda matrix: with_penalty(matrix, banned, penalty), self.transitions)
+        return self.with_scores(states, masked)
 
     def remaining(self) -> list[Scores]:
         """For each position and label, the most that the later positions can add."""
@@ -91,6 +84,11 @@ class Lattice:
             return self
         return Lattice(converted(self.states), each_once(converted, self.transitions), 1.0)
 
+    def for_ranking(self, banned: Banned) -> Lattice:
+        """A lattice for n-best. Legal paths keep their scores, and banned pairs pay a penalty,
+        which spares the search an automaton for each label."""
+        return self.penalized(banned, {}) if banned else self
+
     def backwards(self) -> Lattice:
         """The same paths and scores, read from the end."""
         turned = each_once(lambda matrix: list(zip(*matrix)), self.transitions)
@@ -114,6 +112,14 @@ class Lattice:
         return {**vars(self), "_posterior": None}
 
 
+def with_penalty(matrix: Pairs, banned: Banned, penalty: float) -> list[list[float]]:
+    rows = [list(row) for row in matrix]
+    for previous, labels in banned.items():
+        for label in labels:
+            rows[previous][label] -= penalty
+    return rows
+
+
 def each_once(change: Callable[[Pairs], Pairs], matrices: Sequence[Pairs]) -> list[Pairs]:
     """Each matrix changed. Most sequences repeat one matrix, which is changed only once."""
     distinct = {id(matrix): matrix for matrix in matrices}
@@ -132,13 +138,5 @@ def best_remaining(states: Sequence[Scores], transitions: Sequence[Pairs]) -> li
     remaining: list[Scores] = [[0] * len(labels)] * len(states)
     for t in range(len(states) - 2, -1, -1):
         after = [states[t + 1][y] + remaining[t + 1][y] for y in labels]
-        scores = []
-        for row in transitions[t]:
-            highest = row[0] + after[0]
-            for y in labels:
-                score = row[y] + after[y]
-                if score > highest:
-                    highest = score
-            scores.append(highest)
-        remaining[t] = scores
+        remaining[t] = [max(map(add, row, after)) for row in transitions[t]]
     return remaining

@@ -12,6 +12,7 @@ from ..features import features_of
 from ..model import Model
 from ..tables import Budget, Remembered
 from . import Entries, Pairs, Scores
+from .exact import exact, exact_lattice, exact_matrix
 from .lattice import Lattice, each_once
 
 # Outside these bounds a float sum would swallow its small terms, so exact.py takes over.
@@ -41,35 +42,12 @@ class PlainScorer:
         if self._floats_suffice(attributes, states, transitions):
             return Lattice(states, transitions, model.scale)
 
-        from .exact import ExactLattice, exact, exact_states, exact_transitions
-
-        return ExactLattice(
-            exact_states(self.weights, attributes, count),
-            exact_transitions(model.transitions, self.bigrams, steps),
-            exact(model.scale),
-        )
-
-    def from_terms(self, terms: list[list[Scores]]) -> Lattice:
-        """The constant transitions, and states that are the sums of each position's rows.
-
-        The rows hold real scores, which may be -inf.
-        """
-        model, steps = self._model, max(len(terms) - 1, 0)
-        finite = [[s * model.scale for s in row if s != -inf] for rows in terms for row in rows]
-        if self._moderate_transitions and is_moderate(finite, model.scale):
-            stored: list[Scores] = [[s * model.scale for s in row] for row in merged(terms, sum)]
-            return Lattice(stored, [model.transitions] * steps, model.scale)
-
-        from .exact import FORBIDDEN, ExactLattice, exact, exact_matrix
-
-        def exact_sum(scores: Sequence[float]) -> int:
-            return FORBIDDEN if -inf in scores else sum(exact(s, model.scale) for s in scores)
-
-        return ExactLattice(
-            [list(map(exact_sum, zip(*rows))) for rows in terms],
-            [exact_matrix(model.transitions)] * steps,
-            exact(model.scale),
-        )
+        rows = [[(self.weights.get(name), value) for name, value in item] for item in attributes]
+        terms = [[(row, value) for row, value in item if row] for item in rows]
+        names = {name for step in steps for name in step}
+        bigrams = {a: [(p, y, exact(w)) for p, y, w in self.bigrams.get(a, ())] for a in names}
+        transitions = transition_scores(exact_matrix(model.transitions), bigrams, steps)
+        return exact_lattice(terms, transitions, model.scale, count)
 
     def _floats_suffice(
         self, attributes: list[Attributes], states: list[Scores], transitions: list[Pairs]
@@ -94,20 +72,27 @@ def merged(terms: list[list[Scores]], merge: Callable[[Sequence[float]], float])
     return [rows[0] if len(rows) == 1 else list(map(merge, zip(*rows))) for rows in terms]
 
 
-def exact_if_needed(lattice: Lattice) -> Lattice:
-    """A plain lattice of the caller's scores, whose states may be -inf."""
-    from .exact import FORBIDDEN, ExactLattice, exact, exact_matrix
+def summed(
+    terms: list[list[Scores]], factor: float, transitions: Sequence[Pairs], scale: float
+) -> Lattice:
+    """A lattice of the caller's scores, in exact ints if floats would lose digits.
 
-    states, transitions, scale = lattice.states, lattice.transitions, lattice.scale
-    finite = [[score for score in row if score != -inf] for row in states]
+    Each position's scores are the sum of its rows, which may hold -inf, times `factor`.
+    """
+    finite = [[s * factor for s in row if s != -inf] for rows in terms for row in rows]
     matrices = {id(matrix): matrix for matrix in transitions}.values()
-    if lattice.is_exact or all(is_moderate(rows, scale) for rows in [finite, *matrices]):
-        return lattice.with_scores(states, transitions)
-    return ExactLattice(
-        [[FORBIDDEN if score == -inf else exact(score) for score in row] for row in states],
-        each_once(exact_matrix, transitions),
-        exact(scale),
-    )
+    if all(is_moderate(rows, scale) for rows in [finite, *matrices]):
+        return Lattice(
+            [[s * factor for s in row] for row in merged(terms, sum)], transitions, scale
+        )
+    scaled = [[(row, factor) for row in rows] for rows in terms]
+    return exact_lattice(scaled, each_once(exact_matrix, transitions), scale, len(terms[0][0]))
+
+
+def exact_if_needed(lattice: Lattice) -> Lattice:
+    if lattice.is_exact:
+        return lattice.with_scores(lattice.states, lattice.transitions)
+    return summed([[row] for row in lattice.states], 1, lattice.transitions, lattice.scale)
 
 
 def is_moderate(rows: Sequence[Scores], scale: float) -> bool:

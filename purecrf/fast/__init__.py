@@ -7,17 +7,19 @@ not fit, or is too close to call after rounding, goes to the plain decoder.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from ..decoding import Path
+from ..decoding import Path, Scores
 from ..decoding.lattice import Lattice
-from ..decoding.plain import PlainScorer
+from ..decoding.plain import LARGEST_SCORE, PlainScorer, exact_if_needed, merged, summed
 from ..model import Model
 from ..rules import Choices, RuleSet
 from ..tables import Budget
+from .clamped import ClampedLattice, clamped
 from .lanes import CloseCallError, UnpackableError
-from .lattice import PackedChain, PackedLattice
+from .lattice import MASK, PackedChain, PackedLattice
 
 # With more items or labels than this, the best path is likely to break a rule somewhere.
 _SELDOM_LEGAL = 200
@@ -45,6 +47,8 @@ class FastDecoder:
             from .columns import ColumnScorer
 
             features: Any = plain.features
+            if features.bigrams and self._chain.masks:
+                raise UnpackableError
             self._lattice = ColumnScorer(model, self._chain, features, budget).lattice
         else:
             from .items import ItemScorer
@@ -56,23 +60,53 @@ class FastDecoder:
             return None
         try:
             lattice = self._lattice(items)
+            if self._chain.masks:
+                plain = Lattice(lattice.states, lattice.transitions, lattice.scale)
+                return self._clamped(
+                    lattice, plain.states, partial(exact_if_needed, plain), choices
+                )
             return lattice, self._best_path(lattice, choices)
         except UnpackableError:
             return None
         except CloseCallError:
             return self._settled(lattice, self._plain.lattice(items), choices)
 
-    def decode_states(self, plain: Lattice, choices: Choices) -> tuple[Lattice, Path] | None:
-        """For a lattice that has the model's constant transitions."""
-        if not plain.states or plain.scale != self._chain.scale:
+    def decode_scores(
+        self, terms: list[list[Scores]], choices: Choices
+    ) -> tuple[Lattice, Path] | None:
+        """Each position's real scores are the sum of its rows."""
+        chain, scale = self._chain, self._chain.scale
+        ends = [row for rows in (*terms[:1], *terms[-1:]) for row in rows]
+        if not terms or max(map(max, ends)) > LARGEST_SCORE:  # huge terms could cancel
             return None
+        states = merged(terms, sum)
+        if scale != 1:
+            states = [[score * scale for score in row] for row in states]
+        in_full = partial(summed, terms, scale, [chain.transitions] * (len(terms) - 1), scale)
         try:
-            lattice = PackedLattice(self._chain, list(map(self._chain.lanes.pack, plain.states)), 1)
+            lattice = PackedLattice(chain, [chain.lanes.pack(clamped(r, scale)) for r in states], 1)
+            if chain.masks or min(map(min, states)) <= MASK * scale:
+                return self._clamped(lattice, states, in_full, choices)
             return lattice, self._best_path(lattice, choices)
         except UnpackableError:
             return None
         except CloseCallError:
-            return self._settled(lattice, plain, choices)
+            return self._settled(lattice, in_full(), choices)
+
+    def _clamped(
+        self,
+        packed: PackedLattice,
+        states: Sequence[Scores],
+        in_full: Callable[[], Lattice],
+        choices: Choices,
+    ) -> tuple[Lattice, Path] | None:
+        lattice = ClampedLattice(self._chain, packed, states, in_full)
+        try:
+            path = self._best_path(lattice, choices)
+        except CloseCallError:
+            return None
+        lattice.check(path)
+        return lattice, path
 
     def _best_path(self, lattice: PackedLattice, choices: Choices) -> Path:
         """What the tagger's own gives, unless rounding leaves that in doubt."""

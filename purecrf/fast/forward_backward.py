@@ -7,17 +7,18 @@ from array import array
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, repeat
-from math import dist, exp, fsum, hypot, log
-from operator import mul, truediv
+from math import dist, exp, fsum, hypot, inf, log
+from operator import itemgetter, mul, truediv
 from typing import Any
 
 from ..decoding import Pairs, Path, Scores
 from ..decoding.posterior import Posterior
-from .lanes import Lanes
+from .lanes import Lanes, UnpackableError
 from .rows import LONG, Computed, FloatRows
 
 # Transitions further apart than this, in real units, could underflow a whole position.
 _WIDEST_SPREAD = 100
+_SMALLEST = 1e-100  # beside masks, a smaller share of a vector might underflow at the next step
 _DIST_ERROR = 4e-16  # the absolute error of a dot product that is taken by way of `dist`
 _TOLERANCE = 1e-8  # what such errors may add up to, in log Z or a probability
 _sumprod = getattr(math, "sumprod", None)  # from Python 3.12, a dot product is one call into C
@@ -62,6 +63,39 @@ class _Sweep:
         return vectors, norms
 
 
+class _MaskedSweep(_Sweep):
+    """For columns with zeros in them, whose dot products can be arbitrarily small."""
+
+    def __init__(self, columns: Sequence[Vector]) -> None:
+        super().__init__(columns)
+        # Each column's entries that are not zero. Two spare places ensure that a pick is a tuple.
+        places = [[p for p, x in enumerate(column) if x] for column in columns]
+        self._picks = [itemgetter(*found, 0, 0) for found in places]
+        self._entries = [[x for x in column if x] for column in self._doubled]
+
+    def run(self, factors: Iterable[Scores], length: int) -> tuple[Any, Any]:
+        """Raises UnpackableError rather than let a share underflow to zero."""
+        columns, squares, picks, entries = self._columns, self._squares, self._picks, self._entries
+        trusted = length * _DIST_ERROR / _TOLERANCE  # a smaller dot product is taken term by term
+        vectors: Any = [] if length < LONG else FloatRows(len(columns))
+        norms: Any = [] if length < LONG else array("d")
+        vector: Vector = ()
+        for factor in factors:
+            raw = list(factor)
+            if vector:
+                raw = []
+                for c, s, pick, own, f in zip(columns, squares, picks, entries, factor):
+                    dot = s - (d := dist(vector, c)) * d if len(own) > 2 else 0
+                    raw.append(f * (dot if dot > trusted else sum(map(mul, pick(vector), own))))
+            norm = hypot(*raw)
+            if min(filter(None, raw), default=0) <= _SMALLEST * norm:
+                raise UnpackableError
+            vector = tuple([x / norm for x in raw])
+            vectors.append(vector)
+            norms.append(norm)
+        return vectors, norms
+
+
 class ScaledChain:
     """One transition matrix, exponentiated."""
 
@@ -70,17 +104,19 @@ class ScaledChain:
         rows = [[exp(weight - top) for weight in row] for row in real]
         longest = max(hypot(*line) for line in (*rows, *zip(*rows)))
         self.rows = [tuple([x / longest for x in row]) for row in rows]
-        self.forward = _Sweep(list(zip(*self.rows)))
-        self.backward = _Sweep(self.rows)
+        self.has_masks = min(map(min, real)) == -inf
+        sweep = _MaskedSweep if self.has_masks else _Sweep
+        self.forward, self.backward = sweep(list(zip(*self.rows))), sweep(self.rows)
         self.log_step = top + log(longest / 2)  # what each step of a sweep leaves out
         self.scale = scale
 
     @classmethod
     def prepare(cls, transitions: Pairs, scale: float) -> ScaledChain | None:
-        """None if these transitions need log space."""
+        """None if these transitions, in which -inf is a mask, need log space."""
         real = [[weight / scale for weight in row] for row in transitions]
-        spread = max(map(max, real)) - min(map(min, real))
-        return cls(real, scale) if spread <= _WIDEST_SPREAD else None
+        top = max(map(max, real))
+        is_narrow = not any(-inf < w < top - _WIDEST_SPREAD for row in real for w in row)
+        return cls(real, scale) if is_narrow and top > -inf else None
 
     def posterior(self, lanes: Lanes, states: Sequence[int]) -> Posterior:
         read, bias, size, zero = lanes.read, lanes.bias, lanes.size, lanes.zero
@@ -116,6 +152,8 @@ class _ScaledPosterior(Posterior):
         norms.append(sum(self._forward[-1]))
         self._norms = norms
         self._tops = tops
+        if chain.has_masks:  # it may raise, which must be known now
+            self._run_backward()
 
     @cached_property
     def log_z(self) -> float:  # type: ignore[override]

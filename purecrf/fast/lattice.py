@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from ..decoding import Banned, Choices, Pairs, Path, Scores
-from ..decoding.lattice import Lattice
+from ..decoding.lattice import Lattice, with_penalty
 from ..decoding.posterior import Posterior
-from .lanes import CloseCallError, Lanes, UnpackableError
+from .lanes import TERM, CloseCallError, Lanes, UnpackableError
 from .rows import compact
 from .viterbi import MaxPlus, walk_back
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 # Viterbi notices every decision that is closer than this many units (about 0.002).
 NOTICED = 2**27
+MASK = -5000  # a real score this low is a ban in all but name; see clamped.py
 
 
 class PackedChain:
@@ -28,10 +30,22 @@ class PackedChain:
     def __init__(self, transitions: Pairs, scale: float, banned: Banned) -> None:
         self.transitions = transitions
         self._banned = banned
-        self.columns = [tuple(map(float, column)) for column in zip(*transitions)]
         self.scale = scale
         self.lanes = Lanes(len(transitions), scale)
+        self.lowest, self.highest = min(map(min, transitions)), max(map(max, transitions))
+        self.masks: dict[int, set[int]] = {}  # label -> the labels that it is masked before
+        self.highest_mask = -inf
+        if self.lowest <= (mask := MASK * scale):
+            for p, row in enumerate(transitions):
+                self.masks[p] = {y for y, weight in enumerate(row) if weight <= mask}
+            self.highest_mask = max(w for row in transitions for w in row if w <= mask)
+            transitions = self._with_masks_as(-TERM // 8 * self.lanes.unit)
+        self.columns = [tuple(map(float, column)) for column in zip(*transitions)]
         self.forward = MaxPlus(self.lanes, transitions, NOTICED)
+
+    def _with_masks_as(self, weight: float) -> Pairs:
+        mask = MASK * self.scale
+        return [[weight if w <= mask else w for w in row] for row in self.transitions]
 
     @cached_property
     def backward(self) -> MaxPlus:
@@ -39,10 +53,34 @@ class PackedChain:
 
     @cached_property
     def masked(self) -> MaskedViterbi | None:
+        """It avoids the pairs that rules ban, and the masks."""
+        if not self.masks:
+            return self._avoiding(self._banned)
+        return self._avoiding(
+            {p: ys.union(self._banned.get(p, ())) for p, ys in self.masks.items()}
+        )
+
+    @cached_property
+    def avoiding_masks(self) -> MaskedViterbi | None:
+        return self._avoiding(self.masks)
+
+    @cached_property
+    def penalized(self) -> PackedChain | None:
+        """The same, with a penalty on each pair that rules ban."""
+        try:
+            penalty = TERM // 8 * self.lanes.unit
+            return PackedChain(
+                with_penalty(self.transitions, self._banned, penalty), self.scale, {}
+            )
+        except UnpackableError:
+            return None
+
+    def _avoiding(self, pairs: Banned) -> MaskedViterbi | None:
         from .masked import MaskedViterbi
 
+        transitions = self._with_masks_as(0.0) if self.masks else self.transitions
         try:
-            return MaskedViterbi(self.lanes, self.transitions, self._banned, NOTICED)
+            return MaskedViterbi(self.lanes, transitions, pairs, NOTICED)
         except UnpackableError:
             return None
 
@@ -50,7 +88,7 @@ class PackedChain:
     def scaled(self) -> ScaledChain | None:
         from .forward_backward import ScaledChain
 
-        return ScaledChain.prepare(self.transitions, self.scale)
+        return ScaledChain.prepare(self._with_masks_as(-inf), self.scale)
 
 
 class PackedLattice(Lattice):
@@ -63,31 +101,32 @@ class PackedLattice(Lattice):
     def __init__(self, chain: PackedChain, packed: Sequence[int], terms: int) -> None:
         """No position's scores are the sum of more than `terms` packed rows."""
         self._chain = chain
-        self._packed = packed
+        self.packed = packed
         self.scale = chain.scale
         # Packing moves a weight by up to half a unit. So at each position where two paths differ,
         # their difference moves by up to a unit for each term, and for a transition on each side.
+        self.terms = terms
         self._error = terms + 2
         if chain.lanes.rounded:
             self.margin = self._error * len(packed) * chain.lanes.unit
 
     @property
     def length(self) -> int:
-        return len(self._packed)
+        return len(self.packed)
 
     @cached_property
     def states(self) -> Sequence[Scores]:  # type: ignore[override]
-        return list(map(self._chain.lanes.unpack, self._packed))  # users see these, so no arrays
+        return list(map(self._chain.lanes.unpack, self.packed))  # users see these, so no arrays
 
     @cached_property
     def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
-        return [self._chain.transitions] * (len(self._packed) - 1)
+        return [self._chain.transitions] * (len(self.packed) - 1)
 
     def best_path(self) -> Path:
         if self._best is None:
             settled = self._is_settled
             self._best = (
-                super().best_path() if settled else self._certain(self._viterbi, self._packed)
+                super().best_path() if settled else self._certain(self._viterbi, self.packed)
             )
         return self._best
 
@@ -98,7 +137,13 @@ class PackedLattice(Lattice):
             raise UnpackableError
         if masked is None or self._is_settled:
             return self._plainly_avoiding(banned, choices)
-        return self._certain(masked.viterbi, masked.with_choices(self._packed, choices))
+        return self._certain(masked.viterbi, masked.with_choices(self.packed, choices))
+
+    def for_ranking(self, banned: Banned) -> Lattice:
+        chain = self._chain.penalized if banned and not self._is_settled else None
+        if chain is None:
+            return super().for_ranking(banned)
+        return PackedLattice(chain, self.packed, self.terms)
 
     def _plainly_avoiding(self, banned: Banned, choices: Choices) -> Path:
         if self.margin:  # plain Viterbi would not notice a close call
@@ -124,7 +169,7 @@ class PackedLattice(Lattice):
         return path
 
     def _states_along(self, path: Path) -> Iterable[float]:
-        return map(self._chain.lanes.lane, self._packed, path)
+        return map(self._chain.lanes.lane, self.packed, path)
 
     def settle(self, states: Sequence[Scores]) -> None:
         """Choose labels by these unrounded scores from now on.
@@ -142,7 +187,7 @@ class PackedLattice(Lattice):
     def remaining(self) -> list[Scores]:
         trace = [(0, 0.0)]
         try:
-            self._chain.backward.sweep(self._packed[::-1], trace)
+            self._chain.backward.sweep(self.packed[::-1], trace)
         except UnpackableError:
             return super().remaining()
         unpack, bases = self._chain.lanes.unpack, accumulate(top for _, top in trace)
@@ -153,4 +198,4 @@ class PackedLattice(Lattice):
         chain = self._chain
         if chain.scaled is None:
             return super()._new_posterior()
-        return chain.scaled.posterior(chain.lanes, self._packed)
+        return chain.scaled.posterior(chain.lanes, self.packed)

@@ -125,6 +125,9 @@ class VaryingLattice(PackedLattice):
     def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
         return self._plainly_avoiding(banned, choices)
 
+    def for_ranking(self, banned: Banned) -> Lattice:
+        return Lattice.for_ranking(self, banned)
+
     def remaining(self) -> list[Scores]:
         return Lattice.remaining(self)
 

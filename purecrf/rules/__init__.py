@@ -29,8 +29,6 @@ Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
 Constraints = Union[Constraint, Sequence[Constraint], None]
 Allowed = Mapping[int, Iterable[str]]  # position -> the labels that it may take
 
-_MANY_LABELS = 200
-
 
 class RuleSet:
     """The rules of one tagger. With none, it still finds and ranks paths.
@@ -125,9 +123,6 @@ class RuleSet:
         """Up to `count` legal paths, best first, each with how far it trails the first."""
         from .search import Search
 
-        if self.banned and len(self.labels) > _MANY_LABELS:
-            # No legal path pays a penalty, and the search is spared an automaton for each label.
-            lattice = lattice.penalized(self.banned, {})
         return Search(lattice, self.checker(), choices, []).best_paths(count)
 
     def posterior(self, lattice: Lattice, choices: Choices) -> Posterior:

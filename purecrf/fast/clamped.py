@@ -1,0 +1,85 @@
+"""Masks: scores so low that they are bans in all but name, such as -10,000, -1e9 or -inf.
+
+No lane can hold them. So they are packed as a penalty that it can hold, and the answer stands if
+every path through a mask is provably too poor to matter, to the labels or to any probability.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from math import inf, log
+from operator import getitem
+
+from ..decoding import Banned, Path, Scores
+from ..decoding.lattice import Lattice
+from ..decoding.posterior import Posterior
+from .lanes import UnpackableError
+from .lattice import MASK, PackedChain, PackedLattice
+
+# In real units.
+_CLAMP = -1000  # what a masked state is packed as
+_NEGLIGIBLE = 50  # a share of exp(-50) changes no probability
+_WIDEST_SPREAD = 200  # of the unmasked states at one position, or probabilities could underflow
+_LOWEST = -1e300  # a path's score must fit in a float
+
+
+class ClampedLattice(PackedLattice):
+    """`states` and `transitions` are the true ones; only what is packed is clamped."""
+
+    def __init__(
+        self,
+        chain: PackedChain,
+        lattice: PackedLattice,
+        states: Sequence[Scores],
+        in_full: Callable[[], Lattice],
+    ) -> None:
+        super().__init__(chain, lattice.packed, lattice.terms)
+        self.states = states
+        self._in_full = in_full
+        self.margin = self.margin or chain.lanes.unit  # a clamped score is a rounded one
+
+    def check(self, path: Path) -> None:
+        """Raise unless all the paths through a mask, together, are nothing beside this one."""
+        chain, mask = self._chain, MASK * self.scale
+        masks = [s for row in self.states if min(row) <= mask for s in row if s <= mask]
+        if any(-inf < s < _LOWEST for s in (*masks, chain.lowest)):
+            raise UnpackableError
+        # No path scores more than `ceiling`, nor one through a mask more than ceiling + that mask
+        # - what the mask stands in place of, and there are labels ** length paths.
+        tops = list(map(max, self.states))
+        ceiling = sum(tops) + chain.highest * (self.length - 1)
+        masked = ceiling + max([*masks, chain.highest_mask]) - min(*tops, chain.highest)
+        count = self.length * log(len(chain.transitions))
+        if not masked + (count + _NEGLIGIBLE) * self.scale < self.score(path):
+            raise UnpackableError
+
+    def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
+        if self._chain.masks and self._chain.avoiding_masks:
+            return self._chain.avoiding_masks.viterbi(states)
+        return super()._viterbi(states)
+
+    def _states_along(self, path: Path) -> Iterable[float]:
+        return map(getitem, self.states, path)
+
+    def for_ranking(self, banned: Banned) -> Lattice:
+        return self._in_full().for_ranking(banned)
+
+    def _new_posterior(self) -> Posterior:
+        if self._chain.scaled and all(map(self._is_narrow, self.states)):
+            try:
+                return super()._new_posterior()
+            except UnpackableError:
+                pass
+        return Lattice._new_posterior(self)
+
+    def _is_narrow(self, row: Scores) -> bool:
+        top = max(row)
+        floor, mask = top - _WIDEST_SPREAD * self.scale, MASK * self.scale
+        if min(row) > floor:
+            return True
+        return top > -_WIDEST_SPREAD * self.scale and not any([mask < s <= floor for s in row])
+
+
+def clamped(row: Scores, scale: float) -> Scores:
+    mask = MASK * scale
+    return row if min(row) > mask else [_CLAMP * scale if s <= mask else s for s in row]
