@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import chain
 from math import isfinite
 from typing import TYPE_CHECKING, Any, Optional, SupportsFloat, TypeVar
@@ -23,9 +23,25 @@ _FIELDS = """labels weights transitions scale templates columns bigrams
 
 
 class LazyWeights(Mapping[str, _Value]):
-    """A read-only mapping over a file's bytes, which checks each row as it reads it."""
+    """A read-only mapping over a file's bytes, which checks each row as it reads it.
+
+    The rest are shortcuts for fast/, which a format may offer where its layout allows.
+    """
 
     label_count: int  # that the rows were written for
+    some_names: Sequence[str] = ()  # a sample, if that is to be had without listing them all
+
+    def names(self) -> Container[str]:
+        """Something that answers `in` without running Python code."""
+        return frozenset(self)
+
+    def packed_row(self, name: str, factor: float, limit: float) -> int | None:
+        """sum(round(weight * factor) << 64 * label), if no product reaches `limit`; or None."""
+        return None
+
+    def prefixes(self) -> Any:
+        """What looks names up piece by piece, as fast/prefixes.py describes; or None."""
+        return None
 
 
 class Model:

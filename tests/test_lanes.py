@@ -51,18 +51,6 @@ def test_a_row_too_large_is_refused(weight):
         Lanes(2, 1.0).pack([0.0, weight])
 
 
-def test_a_sum_is_a_term_only_if_every_lane_is_small():
-    rng, lanes = random.Random(1), Lanes(3, 1.0)
-    edges = [0, -1, TERM - 1, -TERM, TERM, -TERM - 1, 2**60, -(2**60)]
-    for _ in range(500):
-        row = rng.choices(edges, k=3)
-        if all(-TERM <= x < TERM for x in row):
-            assert lanes.as_term(packed(row)) == packed(row)
-        else:
-            with pytest.raises(UnpackableError):
-                lanes.as_term(packed(row))
-
-
 @pytest.mark.parametrize("span", [1, 4])
 def test_strips_overlay_row_by_row(span):
     rng, lanes = random.Random(2), Lanes(2, 1.0)

@@ -7,11 +7,12 @@ one for every word.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from operator import itemgetter
 from typing import Any
 
+from ..model import LazyWeights
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..template import Template
 from .lanes import Lanes
@@ -22,8 +23,9 @@ _SAMPLED_NAMES = 1000
 def sample_names(weights: Mapping[str, Any]) -> dict[str, list[list[str]]]:
     """Some names of the usual form `prefix:cell/cell`, cut up. They affect only the speed."""
     sample: dict[str, list[list[str]]] = {}
-    names: Any = getattr(weights, "some_names", ())  # listing all of a file's would take too long
-    if isinstance(weights, dict):
+    if isinstance(weights, LazyWeights):
+        names: Iterable[str] = weights.some_names
+    else:
         names = islice(weights, 0, None, len(weights) // _SAMPLED_NAMES + 1)
     for name in names:
         prefix, colon, values = name.partition(":")

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from ..core import REACH
 from ..features.columns import Columns, expand
 from ..features.templated import TemplateFeatures
-from ..model import Model
+from ..model import LazyWeights, Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..template import Template
 from .cells import CellLookup, sample_names
@@ -47,7 +47,7 @@ class ColumnScorer:
         weights = model.weights
         constants = (weights.get(template.pattern) for template in templates if not template.cells)
         self._constant = sum(map(lanes.pack, filter(None, constants)))
-        names = getattr(weights, "prefixes", lambda: None)() or Prefixes(weights)
+        names = (isinstance(weights, LazyWeights) and weights.prefixes()) or Prefixes(weights)
         trees, single, sample = [], [], sample_names(weights)
         for family in _families(templates):
             if len({template.cells[0][0] for template in family}) > 1:

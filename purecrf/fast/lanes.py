@@ -89,13 +89,6 @@ class Lanes:
             raise UnpackableError
         return lifted - self._lifted_bias
 
-    def as_term(self, total: int) -> int:
-        """A sum, checked to be small enough to go into another."""
-        # The lowest lane that is out of range has had no borrow from below, so it shows.
-        if (total + self._lift) & self._high_bits:
-            raise UnpackableError
-        return total
-
     def lane(self, total: int, label: int) -> float:
         """One lane of any sum, as a stored weight."""
         return (((total + self.bias) >> 64 * label & _LANE) - self._zero_bits) * self.unit

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from typing import Any
 
 from ..core import as_text
-from ..model import Model
+from ..model import LazyWeights, Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from .lanes import TERM, Lanes, UnpackableError
 
@@ -30,10 +30,8 @@ class Names:
         self.weights = weights
         self.lanes = lanes
         self.budget = budget
-        self._is_sparse = hasattr(weights, "packed_row")
-        self.known: Container[str] = weights  # must answer `in` without running Python code
-        if not isinstance(weights, dict):
-            self.known = weights.names() if self._is_sparse else frozenset(weights)
+        self._is_lazy = isinstance(weights, LazyWeights)
+        self.known: Container[str] = weights.names() if self._is_lazy else weights
         self.terms: dict[str, int] = {}  # only of names that the model has
         budget.tables.append(self.terms)
 
@@ -58,7 +56,7 @@ class Names:
     def packed(self, name: str, value: float) -> int:
         """A known name's weights times `value`, as a term."""
         lanes = self.lanes
-        if self._is_sparse and lanes.rounded:  # only `pack` notices the first rounding
+        if self._is_lazy and lanes.rounded:  # only `pack` notices the first rounding
             term: int | None = self.weights.packed_row(name, value / lanes.unit, _LARGEST)
             if term is not None:
                 return term

@@ -78,14 +78,10 @@ class CrfsuiteFile(LazyWeights[Row]):
         return CrfsuiteFile, (self.data, self._encoding)
 
     def names(self) -> Container[str]:
-        """For a caller who asks `in` so often that a call of `__contains__` would show."""
         return self._ids
 
     def packed_row(self, name: str, factor: float, limit: float) -> int | None:
-        """sum(round(weight * factor) << 64 * label), read without the zeros that fill most rows.
-
-        None if a product reaches `limit`, or if anything is unusual: `self[name]` judges that.
-        """
+        """It skips the zeros that fill most rows. Anything unusual is left to `self[name]`."""
         offset = self._attribute_lists[self._ids[name]]
         data, start, read = self.data, self._features_start, _FEATURE.unpack_from
         features, labels = self._feature_count, self.label_count
