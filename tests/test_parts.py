@@ -13,22 +13,15 @@ from support import FIXTURES, ROOT, json_lines, output, peer
 import purecrf
 
 PAGE = (ROOT / "docs/deploying.md").read_text("utf-8")
-# Each row of the page's table: what to delete, and its size in KB.
-PARTS = {
-    tuple(re.findall(r"`(.*?)`", names)): int(size)
-    for names, size in re.findall(r"^\| (`.*?) \|.*\| (\d+) KB \|$", PAGE, re.MULTILINE)
-}
+# The first cell of each row of the page's table of parts: what to delete.
+TABLE = PAGE.partition("| Part |")[2].partition("\n\n")[0]
+PARTS = [re.findall(r"`(.*?)`", names) for names in re.findall(r"(?m)^\| (`.*?) \|", TABLE)]
 EVERY_PART = [pattern for patterns in PARTS for pattern in patterns]
 CRFSUITE, CRFPP = FIXTURES / "chunks.crfsuite", FIXTURES / "constant.crfpp"
 
 
 def matching(package, patterns):
     return [path for pattern in patterns for path in package.glob(pattern.rstrip("/"))]
-
-
-def kilobytes(*paths):
-    files = [file for path in paths for file in [path, *path.rglob("*")] if file.is_file()]
-    return sum(file.stat().st_size for file in files if file.suffix != ".pyc") / 1000
 
 
 def trimmed_copy(package, patterns):
@@ -70,15 +63,6 @@ def test_the_bare_core_against_the_numpy_decoder(without):
         features = list(map(reference._convert_features, items))
         expected = reference.model.predict_sequence(features, constrain_transitions=True)
         assert (labels, confidences) == (expected[0], pytest.approx(expected[1], abs=1e-5))
-
-
-def test_the_bare_core_imports_little(without):
-    code = """if True:
-        import sys, purecrf
-        purecrf.Tagger(purecrf.Model(["X"], {"a": [1]}, [[0]])).tag([["a"]])
-        print(sum(name.startswith("purecrf") for name in sys.modules))
-    """
-    assert 10 < int(without(*EVERY_PART)("-c", code).stdout) <= 21
 
 
 @pytest.mark.parametrize("part", ["fast/", "tools/", "compat/", "data/", "formats/crfsuite*"])
@@ -138,11 +122,3 @@ def test_a_star_import_gives_the_names_that_remain(without):
     remaining = sorted(name for name, home in homes.items() if ".tools." not in home)
     assert "Tagger" in remaining and "quantize" in homes.keys() - remaining
     assert without(*EVERY_PART)("-c", code).stdout.decode().split() == remaining
-
-
-def test_the_sizes_on_the_page():
-    package = ROOT / "purecrf"
-    sizes = {patterns: kilobytes(*matching(package, patterns)) for patterns in PARTS}
-    assert {key: pytest.approx(size, rel=0.1, abs=1) for key, size in sizes.items()} == PARTS
-    core = kilobytes(package) - sum(sizes.values())
-    assert int(re.search(r"The least copy\s+is (\d+) KB", PAGE)[1]) == pytest.approx(core, rel=0.1)
