@@ -29,7 +29,7 @@ class LazyWeights(Mapping[str, _Value]):
     """
 
     label_count: int  # that the rows were written for
-    some_names: Sequence[str] = ()  # a sample, if that is to be had without listing them all
+    some_names: Iterable[str] = ()  # a sample, if that is to be had without listing them all
 
     def names(self) -> Container[str]:
         """Something that answers `in` without running Python code."""
@@ -140,14 +140,22 @@ class Model:
         return f"<purecrf.Model: {len(self.labels)} labels, {len(self.templates)} templates>"
 
     def __getstate__(self) -> dict[str, Any]:
-        from .pickling import compressed
+        """Rows are mostly zeros, which pickle would spell out one by one."""
+        import json
+        import zlib
 
-        return {**vars(self), "weights": compressed(self.weights)}
+        if not isinstance(self.weights, dict):  # a view of a file pickles as that file's bytes
+            return vars(self).copy()
+        text = json.dumps(self.weights, separators=(",", ":"), default=float)
+        return {**vars(self), "weights": zlib.compress(text.encode(), 4)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from .pickling import decompressed
+        import json
+        import zlib
 
-        vars(self).update({"encoding": None, **state}, weights=decompressed(state["weights"]))
+        vars(self).update({"encoding": None, **state})
+        if isinstance(state["weights"], bytes):
+            self.weights = json.loads(zlib.decompress(state["weights"]))
 
 
 def parsed_templates(model: Model) -> list[Template]:

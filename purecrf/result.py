@@ -10,6 +10,7 @@ from .decoding import Path
 from .decoding.lattice import Lattice
 from .decoding.posterior import Posterior
 from .errors import InputError, brief
+from .old_pickles import old_result_state
 from .rules import Choices, RuleSet
 
 
@@ -108,8 +109,6 @@ class Labelling:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_path" in state:
-            from .pickling import old_result_state
-
             state = old_result_state(state)
         vars(self).update(state)
 

@@ -11,6 +11,7 @@ from .decoding.lattice import Lattice
 from .decoding.plain import PlainScorer, exact_if_needed, merged, summed
 from .errors import InputError, InputWarning, brief
 from .features.items import as_sequence
+from .formats import parse
 from .model import LazyWeights, Model, check_is_model
 from .parts import has_part, import_part
 from .result import Entity, Result, Token
@@ -193,6 +194,12 @@ class Tagger:
     def __repr__(self) -> str:
         rules = len(self.rules.automata)
         return f"<purecrf.Tagger: {len(self.labels)} labels, {rules} rules, {self.search} search>"
+
+
+def quickly_opened(data: bytes, encoding: str | None = None) -> Model:
+    """A model for a caller who only looks rows up, and may need few of them."""
+    view = import_part("fast.bundled_view").view(data) if has_part("fast") else None
+    return view or parse(data, encoding)
 
 
 def check_is_tagger(value: object, user: str) -> None:

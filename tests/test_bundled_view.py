@@ -7,7 +7,8 @@ import pytest
 from support import ROOT, output
 
 import purecrf
-from purecrf.formats import bundled_view
+from purecrf.fast import bundled_view
+from purecrf.tagger import quickly_opened
 
 PATH = ROOT / "purecrf/data/ingredients-en.json.gz"
 MODEL = purecrf.load()
@@ -15,7 +16,7 @@ MODEL = purecrf.load()
 
 def test_the_view_knows_the_shipped_file():
     assert PATH.read_bytes()[-8:].hex() == bundled_view.SHIPPED.hex(), "update SHIPPED"
-    view = bundled_view.load_view()
+    view = quickly_opened(PATH.read_bytes())
     assert not isinstance(view.weights, dict)
     assert view.origin == MODEL.origin
     assert view.copy() == pickle.loads(pickle.dumps(view)).copy() == MODEL
@@ -23,7 +24,7 @@ def test_the_view_knows_the_shipped_file():
 
 def test_a_search_finds_every_row_and_no_other(monkeypatch):
     monkeypatch.setattr(bundled_view, "_SEARCHES", 10**9)
-    weights = bundled_view.load_view().weights
+    weights = quickly_opened(PATH.read_bytes()).weights
     monkeypatch.setattr(bundled_view, "parse", None)
     near = [other for name in MODEL.weights for other in (name, name[:-1], name[1:], name + '"')]
     for name in [
@@ -45,16 +46,14 @@ def test_answers_are_the_same_before_and_after_it_stops_searching(flags):
     assert output("tag", *flags, stdin=lines) == output("tag", "-m", PATH, *flags, stdin=lines)
 
 
-def test_any_other_file_is_checked_in_full(monkeypatch):
-    def use(data):
-        for module in bundled_view, purecrf.formats.bundled:
-            monkeypatch.setattr(module, "read_bundled", lambda: (data, None))
-
+def test_any_other_file_is_checked_in_full():
     text = gzip.decompress(PATH.read_bytes()).replace(rb'"U0:\u001fPREP"', rb'"U0:\u001fPERP"')
     edited = gzip.compress(text, 1)
-    use(edited)
     with pytest.raises(purecrf.ModelError, match="unknown label 'PERP'"):
-        bundled_view.load_view()
-    use(edited[:-8] + bundled_view.SHIPPED)
+        quickly_opened(edited)
     with pytest.raises(purecrf.ModelError, match="damaged gzip"):
-        bundled_view.load_view()
+        quickly_opened(edited[:-8] + bundled_view.SHIPPED)
+
+
+def test_ingredient_records_use_it_too():
+    assert not isinstance(purecrf.ingredients.ingredient_tagger().model.weights, dict)

@@ -22,9 +22,9 @@ LAYERS = [
     "errors limits parts files tables chunks template model sparse",
     "features",
     "decoding",
-    "rules constraints",
+    "rules",
     "formats",
-    "fast result tagger",
+    "old_pickles fast result tagger",
     "ingredients layouts tools",
     "__init__ __main__ compat cli",
 ]
@@ -43,8 +43,8 @@ def imported(module):
 
 def test_no_layer_imports_a_later_one():
     rank = {name: i for i, names in enumerate(LAYERS) for name in names.split()}
-    for module in TREES.keys() - {("pickling",)}:
-        for other in set(imported(module)) - {("pickling",)}:
+    for module in TREES:
+        for other in set(imported(module)):
             assert rank[other[0]] <= rank[module[0]], (module, other)
 
 

@@ -9,10 +9,10 @@ from itertools import chain, islice
 from typing import Any
 
 from ..errors import Error, InputError, ModelError
-from ..formats import load
+from ..formats import load, load_default
 from ..model import Model, keeps_ascii
 from ..result import Result
-from ..tagger import Tagger
+from ..tagger import Tagger, quickly_opened
 from . import console, mistakes
 from .inputs import InputFormat, default_format, parse, read_records
 from .inputs.records import Example, Record
@@ -70,11 +70,7 @@ def _opens_as(encoding: str, source: str | bytes) -> bool:
 
 def model_to_tag_with(args: Args) -> Model:
     """The same, for a command that only looks rows up, and may need few of them."""
-    if args.model is not None:
-        return load_model(args)
-    from ..formats.bundled_view import load_view
-
-    return load_view()
+    return load_default(quickly_opened) if args.model is None else load_model(args)
 
 
 def make_tagger(args: Args, model: Model) -> Tagger:

@@ -69,12 +69,7 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     or CRFsuite model, which those formats do not record; the default is UTF-8.
     """
     if source is None:
-        from .bundled import read_bundled, text_functions
-
-        model = parse(*read_bundled())
-        if functions := text_functions():
-            model.origin["bundled"] = functions
-        return model
+        return load_default(parse)
     if isinstance(source, (bytes, bytearray, memoryview)):
         return parse(bytes(source), encoding)
     if isinstance(source, (str, os.PathLike)):
@@ -88,6 +83,16 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     if not hasattr(source, "read") or not isinstance(source.read(0), bytes):
         raise ModelError(f"a model is a path, bytes or a file in binary mode, not {brief(source)}")
     return parse(read_all(source), encoding)
+
+
+def load_default(read: Callable[[bytes, Any], Model]) -> Model:
+    """The bundled model, with whatever `purecrf bundle` packed beside it."""
+    from .bundled import read_bundled, tagger_options
+
+    model = read(*read_bundled())
+    if options := tagger_options():
+        model.origin["bundled"] = options
+    return model
 
 
 def parse(data: Any, encoding: str | None) -> Model:

@@ -37,7 +37,7 @@ def read_ingredient_model() -> bytes:
         ) from None
 
 
-def text_functions() -> dict[str, Any]:
+def tagger_options() -> dict[str, Any]:
     """The Tagger's `tokenizer`, `features` and `read_as` that `purecrf bundle` was given."""
     functions: dict[str, Any] = {"read_as": read_as} if (read_as := readings()) else {}
     for key, file in CHOSEN_FUNCTIONS.items():

@@ -8,11 +8,10 @@ from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, Union
 
-from .. import formats
 from ..errors import InputError, brief
 from ..formats.bundled import read_ingredient_model
 from ..result import Result
-from ..tagger import Tagger
+from ..tagger import Tagger, quickly_opened
 from .amounts import Amount, label_amounts, read_amounts
 from .names import read_names
 from .words import NAME_LABELS, Line, OwnUnits
@@ -159,7 +158,7 @@ def _find_units(line: Line, spellings: dict[str, str]) -> dict[int, tuple[str, i
 
 @cache
 def ingredient_tagger() -> Tagger:
-    return Tagger(formats.load(read_ingredient_model()))
+    return Tagger(quickly_opened(read_ingredient_model()))
 
 
 def _field(line: Line, label: str) -> str | None:

@@ -1,27 +1,41 @@
-"""Keeping pickles small, and opening those that version 0.1.0 made."""
+"""What exists only so that the pickles of earlier releases open."""
 
 from __future__ import annotations
 
-import json
-import zlib
+import sys
+from types import ModuleType
 from typing import Any
 
+from .decoding.exact import ExactLattice
+from .parts import import_part
 
-def compressed(weights: Any) -> Any:
-    """Rows are mostly zeros, which pickle would spell out one by one."""
-    if not isinstance(weights, dict):  # a view of a file pickles as that file's bytes
-        return weights
-    return zlib.compress(json.dumps(weights, separators=(",", ":"), default=float).encode(), 4)
+# A module that old pickles name -> where its contents are now.
+_MOVED = {
+    "constraints": "rules",
+    "constraints.automata": "rules.automata",
+    "formats.bundled_view": "fast.bundled_view",
+}
 
 
-def decompressed(weights: Any) -> Any:
-    return json.loads(zlib.decompress(weights)) if isinstance(weights, bytes) else weights
+class _Moved(ModuleType):
+    """Stands under an old name, and imports the new module only if a pickle asks."""
+
+    home: str
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # tools that go through every module ask for these
+            raise AttributeError(name)
+        return getattr(import_part(self.home), name)
+
+
+for _old, _new in _MOVED.items():
+    _module = _Moved(f"{__package__}.{_old}")
+    _module.home = _new
+    sys.modules[_module.__name__] = _module
 
 
 def old_result_state(old: dict[str, Any]) -> dict[str, Any]:
     """The fields of a Result that held its whole tagger, or of a Labelling that held its result."""
-    from .decoding.exact import ExactLattice
-
     state = {"labels": old["labels"], "label_ids": old["_path"], "_score": old.get("_stored_score")}
     if "_result" in old:
         return {

@@ -12,10 +12,9 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
+from ..formats import parse
+from ..formats.reading import decompressed
 from ..model import LazyWeights, Model, Row
-from . import load, parse
-from .bundled import read_bundled, text_functions
-from .reading import decompressed
 
 SHIPPED = bytes.fromhex("e5691ba91c951d00")  # how its gzip ends: the content's CRC and length
 _PAGE = 2048  # bytes between the names that are indexed
@@ -23,19 +22,16 @@ _SEARCHES = 4000  # these take a third as long as parsing everything, which then
 _SEPARATOR = rb"\u001f"
 
 
-def load_view() -> Model:
-    """What `load()` gives, perhaps with read-only weights."""
-    packed, encoding = read_bundled()
+def view(packed: bytes) -> Model | None:
+    """The model with read-only weights, or None if this is any other file."""
     if not (packed.startswith(b"\x1f\x8b") and packed.endswith(SHIPPED)):
-        return load()
+        return None
     data = decompressed(packed)  # which verifies that ending
     labels = data.index(b'"labels":{')
     start = data.index(b"{", data.index(b'"state_features":', labels)) + 1
     end = data.rindex(b'},"transitions":')
-    model = parse(b'{"attributes":{},' + data[labels:start] + data[end:], encoding)
+    model = parse(b'{"attributes":{},' + data[labels:start] + data[end:], None)
     model.weights = _Searched(data, b"," + data[start:end], model.labels)
-    if functions := text_functions():
-        model.origin["bundled"] = functions
     return model
 
 
