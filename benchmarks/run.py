@@ -10,8 +10,10 @@ import gc
 import gzip
 import itertools
 import json
+import math
 import os
 import platform
+import random
 import statistics
 import subprocess
 import sys
@@ -389,6 +391,62 @@ def hard(data, scratch):
         report(f"{name} ({Tagger(model).decoder})", figures)
 
 
+def cliffs(data, scratch):
+    """Time on awkward but ordinary input ÷ time on its easy twin"""
+    rng = random.Random(0)
+
+    def layer(count):
+        labels = ["O", *(f"{role}-{kind}" for kind in range(count // 2) for role in "BI")]
+        return purecrf.Model(labels, {}, [[rng.gauss(0, 1) for _ in labels] for _ in labels])
+
+    def scores(count, length, lead):
+        """Noise, in which each label of one legal path stands out by `lead`."""
+        rows, y = [], 0
+        for _ in range(length):
+            goes_on = y % 2 and rng.random() < 0.6
+            y = y + 1 if goes_on else rng.choice([0, 0, rng.randrange(1, count, 2)])
+            rows.append([rng.gauss(lead * (label == y), 2) for label in range(count)])
+        return rows
+
+    def compare(name, first, second, work):
+        figures = cold_and_warm(lambda: (first, second), work, 2, agree=lambda *_: True, batch=2)
+        print(f"  {name:58} {figures[1]:.2f}")
+
+    def entities(tagger):
+        return lambda rows: tagger.decode_scores(rows).entities
+
+    model, work = layer(37), [scores(37, 100, 8) for _ in range(30)]
+    free = entities(Tagger(model))
+    for mask in -1e9, -3.4028234663852886e38, -math.inf:
+
+        def masked(rows, mask=mask):
+            return free([*rows[:50], [mask, *rows[50][1:]], *rows[51:]])
+
+        compare(f"entities, 37 labels, one score of {mask:.2g} ÷ none", masked, free, work)
+    banned = [
+        [-10_000 if y[0] == "I" and y[2:] != p[2:] else w for y, w in zip(model.labels, row)]
+        for p, row in zip(model.labels, model.transitions)
+    ]
+    sides = Tagger(model.replace(transitions=banned)), Tagger(model, "bio")
+    compare("entities, transitions of -10,000 ÷ bio", *map(entities, sides), work)
+    compare("labels, the same", *(tagger.decode_scores for tagger in sides), work)
+
+    large = layer(201)
+    corner = [row[:199] for row in large.transitions[:199]]
+    fewer, more = Tagger(purecrf.Model(large.labels[:199], {}, corner), "bio"), Tagger(large, "bio")
+    compare(
+        "3-best under bio, 199 labels ÷ 201",
+        lambda rows: fewer.decode_scores([row[:199] for row in rows]).nbest(3),
+        lambda rows: more.decode_scores(rows).nbest(3),
+        [scores(201, 30, 0) for _ in range(12)],
+    )
+
+    (scratch / "line.txt").write_text("2 cups flour")
+    parse = [sys.executable, "-c", "from purecrf.ingredients import parse; parse('2 cups flour')"]
+    ours, tag = processes(parse, [*PURECRF, "tag", scratch / "line.txt"], rounds=21)
+    print(f"  {'one line, whole process: ingredients.parse ÷ tag':58} {ours / tag:.2f}")
+
+
 def jobs(data, scratch):
     """One process's time ÷ two's"""
     path = text_file(data, scratch / "large.txt", 150_000)
@@ -412,6 +470,7 @@ SECTIONS = {
         long,
         memory,
         hard,
+        cliffs,
         jobs,
     )
 }
