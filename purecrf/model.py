@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import chain
 from math import isfinite
 from typing import TYPE_CHECKING, Any, Optional, SupportsFloat, TypeVar
@@ -29,7 +29,7 @@ class LazyWeights(Mapping[str, _Value]):
     """
 
     label_count: int  # that the rows were written for
-    some_names: Iterable[str] = ()  # a sample, if that is to be had without listing them all
+    some_names: Sequence[str] = ()  # a sample, if that is to be had without listing them all
 
     def names(self) -> Container[str]:
         """Something that answers `in` without running Python code."""
