@@ -20,7 +20,6 @@ class TemplateFeatures(Features):
     def __init__(self, model: Model) -> None:
         self._width = model.columns
         self._tokenizer = model.tokenizer
-        self._encoding = model.encoding or "utf-8"
         self.unigrams: list[Template] = []  # these give the attributes of an item
         self.bigrams: list[Template] = []  # and these, of the step from the item before
         self.cell_prefixes: list[str] = []  # for a Wapiti model whose attributes are the cells
@@ -34,8 +33,11 @@ class TemplateFeatures(Features):
             if template.is_bigram and template.cells:
                 self.bigrams.append(template)
         keys = {key for template in self.unigrams + self.bigrams for _, key in template.cells}
-        self._views = [key for key in keys if not isinstance(key, int)]
-        self._only_views = len(self._views) == len(keys)
+        views = [key for key in keys if not isinstance(key, int)]
+        self._only_views = len(views) == len(keys)
+        self._views = None
+        if views:
+            self._views = import_part("features.wapiti").Views(views, model.encoding or "utf-8")
 
     def attributes(self, items: list[Any]) -> tuple[list[Attributes], list[tuple[str, ...]]]:
         columns = self.columns(items)
@@ -55,10 +57,7 @@ class TemplateFeatures(Features):
             items = up_to_date(self._tokenizer, items)
         if not self._views:
             return padded_columns(items, self._width)
-        made_views = import_part("features.wapiti").made_views
-        columns: dict[Any, Any] = made_views(
-            self._views, checked_columns(items, self._width), self._encoding
-        )
+        columns: dict[Any, Any] = self._views.made(checked_columns(items, self._width))
         if not self._only_views:
             columns.update(enumerate(padded_columns(items, self._width)))
         return columns

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple, Union
 
 from ..core import REACH
 from ..errors import ModelError, brief
 from ..template import EVERY_CELL
-from .wapiti_regex import compiled, search
+from .wapiti_regex import compiled, searcher
 
 _MACRO = re.compile(
     r'%([xtmXTM])\[(@?)\s*([-+]?[0-9]{1,9}),\s*\+?([0-9]{1,7})(?:,"((?:[^"\\]|\\.)*)")?\]',
@@ -23,6 +22,7 @@ _MACRO = re.compile(
 _BEFORE = ("_x-#",) * (REACH - 4) + ("_x-4", "_x-3", "_x-2", "_x-1")
 _AFTER = ("_x+1", "_x+2", "_x+3", "_x+4") + ("_x+#",) * (REACH - 4)
 _LONGEST_REMEMBERED = 64  # characters in a cell
+_MOST_REMEMBERED = 2**16  # results of %t and %m, for one model
 
 
 class View(NamedTuple):
@@ -67,39 +67,82 @@ def parse(text: str) -> tuple[list[str], list[tuple[int, Union[View, Joined]]], 
     )
 
 
-def made_views(
-    views: Iterable[Any], columns: Sequence[tuple[str, ...]], encoding: str
-) -> dict[Any, tuple[str, ...]]:
-    """Each view's values, from unpadded columns. They have REACH more values at each end."""
-    return {view: _made(view, columns, encoding) for view in views}
+def _source(view: View) -> View:
+    """The view that this one is made from: the same, but in its own case and on its own row."""
+    return View(view.column, view.macro.lower(), view.expression, 0, False)
 
 
-def _made(view: Any, columns: Sequence[tuple[str, ...]], encoding: str) -> tuple[str, ...]:
-    length = len(columns[0])
+class Views:
+    """Makes a model's views."""
+
+    def __init__(self, views: Sequence[Any], encoding: str) -> None:
+        self._encoding = encoding
+        joined = [part for view in views if isinstance(view, Joined) for _, part in view.cells]
+        sources = {_source(view) for view in (*views, *joined) if isinstance(view, View)}
+        self._plain = {View(source.column, "x", "", 0, False) for source in sources}
+        self._derived = [view for view in views if view not in sources]
+        searches: dict[View, list[View]] = {}
+        for source in sources - self._plain:
+            searches.setdefault(View(source.column, "x", "", 0, False), []).append(source)
+        self._matches = {
+            plain: _Matches(own, encoding, _MOST_REMEMBERED // len(searches))
+            for plain, own in searches.items()
+        }
+
+    def made(self, columns: Sequence[tuple[str, ...]]) -> dict[Any, tuple[str, ...]]:
+        """Each view's values, from unpadded columns. They have REACH more values at each end."""
+        made = {view: _BEFORE + columns[view.column] + _AFTER for view in self._plain}
+        for plain, matches in self._matches.items():
+            made.update(zip(matches.views, zip(*map(matches.__getitem__, made[plain]))))
+        for view in self._derived:
+            made[view] = _made(view, made, len(columns[0]), self._encoding)
+        return made
+
+
+class _Matches(dict[str, tuple[str, ...]]):
+    """A cell of one column -> what each %t and %m on that column makes of it."""
+
+    def __init__(self, views: Sequence[View], encoding: str, room: int) -> None:
+        self.views, self._encoding, self._most = views, encoding, room // len(views)
+        self._searches = [
+            (view.macro == "t", searcher(_as_bytes(view.expression, encoding))) for view in views
+        ]
+
+    def __missing__(self, cell: str) -> tuple[str, ...]:
+        text, results = _as_bytes(cell, self._encoding), []
+        for is_test, search in self._searches:
+            match = search(text)
+            if is_test:
+                results.append("false" if match is None else "true")
+            else:
+                results.append(_as_text(match or b"", self._encoding))
+        if len(self) >= self._most:
+            self.clear()
+        found = tuple(results)
+        if len(cell) <= _LONGEST_REMEMBERED:
+            self[cell] = found
+        return found
+
+
+def _made(
+    view: Any, sources: dict[View, tuple[str, ...]], length: int, encoding: str
+) -> tuple[str, ...]:
     if isinstance(view, Joined):
         pieces = [
-            _made(part, columns, encoding)[REACH + row :][:length] for row, part in view.cells
+            _made(part, sources, length, encoding)[REACH + row :][:length]
+            for row, part in view.cells
         ]
         texts = (_as_bytes("".join(texts), encoding) for texts in zip(*pieces))
         return _BEFORE + tuple(_as_text(text, encoding) for text in texts) + _AFTER
-    column, macro, expression, far_row, is_absolute = view
-    values: tuple[str, ...] = _BEFORE + columns[column] + _AFTER
+    _, macro, _, far_row, is_absolute = view
+    values = sources[_source(view)]
     if far_row or is_absolute:
         if is_absolute:  # 1 is the first row, and -1 the last
             rows: Iterable[int] = [far_row + length if far_row < 0 else far_row - 1] * length
         else:
             rows = range(far_row, far_row + length)
         picked = [values[min(max(REACH + row, 0), len(values) - 1)] for row in rows]
-        values = (*_BEFORE, *picked, *_AFTER)
-    if macro in "tTmM":
-        values = tuple(
-            [
-                (_remembered if len(cell) <= _LONGEST_REMEMBERED else _matched)(
-                    macro in "tT", expression, cell, encoding
-                )
-                for cell in values
-            ]
-        )
+        values = (*values[:REACH], *picked, *values[-REACH:])
     if macro in "XM":
         values = tuple([v.lower() if v.isascii() else _lowered(v, encoding) for v in values])
     return values
@@ -108,16 +151,6 @@ def _made(view: Any, columns: Sequence[tuple[str, ...]], encoding: str) -> tuple
 def _lowered(cell: str, encoding: str) -> str:
     """Wapiti lowers the bytes A to Z, even as the second half of a Shift JIS character."""
     return _as_text(_as_bytes(cell, encoding).lower(), encoding)
-
-
-def _matched(is_test: bool, expression: str, cell: str, encoding: str) -> str:
-    match = search(compiled(_as_bytes(expression, encoding)), _as_bytes(cell, encoding))
-    if is_test:
-        return "false" if match is None else "true"
-    return _as_text(match or b"", encoding)
-
-
-_remembered = lru_cache(maxsize=2**15)(_matched)
 
 
 def _as_bytes(text: str, encoding: str) -> bytes:

@@ -1,14 +1,17 @@
 """Wapiti's small language of regular expressions, on bytes.
 
 An expression comes from an untrusted file, and backtracking, as `re` does it, can take exponential
-time. This takes time in proportion to the expression's length times the text's.
+time. This takes time in proportion to the expression's length times the text's. Only where
+there are few ways to backtrack is the work left to `re`, which is quicker.
 """
 
 from __future__ import annotations
 
 import re
 import string
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
+from math import inf
 from typing import NamedTuple
 
 from ..errors import ModelError, brief
@@ -24,6 +27,7 @@ _CLASSES = {
     b"w": string.ascii_letters + string.digits,
 }
 _ATOM = re.compile(rb"(\\.|[^\\*?])([*?]?)", re.DOTALL)
+_MOST_WAYS = 256  # that `re` may have to try, from each byte
 
 
 class Expression(NamedTuple):
@@ -52,6 +56,30 @@ def _accepted(atom: bytes) -> frozenset[int]:
         return frozenset(atom[-1:])
     members = frozenset(_CLASSES[letter.lower()].encode())
     return members if letter.islower() else _EVERY_BYTE - members
+
+
+def searcher(text: bytes) -> Callable[[bytes], bytes | None]:
+    """A function that gives what `search` does for this expression."""
+    expression = at_start, atoms, at_end = compiled(text)
+    repeats = [repeat for _, repeat in atoms]
+    ways, stars = 2 ** repeats.count(b"?"), repeats.count(b"*")
+    if ways > _MOST_WAYS or stars > 1 or len(atoms) > 32:
+        return partial(search, expression)
+    body = b"".join(
+        b"[%s]%s" % (re.escape(bytes(sorted(accepted))), repeat.replace(b"*", b"*?"))
+        for accepted, repeat in atoms
+    )
+    pattern = re.compile(rb"\A" * at_start + body + rb"\Z" * at_end)
+    return partial(_search_by_re, expression, pattern, _MOST_WAYS // ways if stars else inf)
+
+
+def _search_by_re(
+    expression: Expression, pattern: re.Pattern[bytes], longest: float, text: bytes
+) -> bytes | None:
+    if len(text) > longest:  # a star can stop at any byte
+        return search(expression, text)
+    match = pattern.search(text)
+    return match[0] if match else None
 
 
 def search(expression: Expression, text: bytes) -> bytes | None:
