@@ -24,7 +24,7 @@ import purecrf
 from purecrf import ConstraintError, InputError, Model, ModelError, Tagger
 from purecrf.fast.steps import VaryingLattice
 from purecrf.features import features_of
-from purecrf.features.wapiti_regex import compiled, search
+from purecrf.features.wapiti_regex import compiled, search, searcher
 from purecrf.formats.json_model import dump
 from purecrf.sparse import SparseMatrices
 
@@ -228,6 +228,7 @@ def test_expressions_match_as_in_re():
             text = "".join(rng.choices([*wapiti_oracle.CELLS, " ", "\n"], k=rng.randint(0, 3)))
             expected = wapiti_oracle.search(expression, text.encode())
             assert search(compiled(expression), text.encode()) == expected, (expression, text)
+            assert searcher(expression)(text.encode()) == expected, (expression, text)
             matches += bool(expected)
     assert matches > 1000
 
@@ -276,13 +277,86 @@ def test_packed_equals_plain(count, spread):
     packed, plain = Tagger(model, decoder="packed"), Tagger(model, decoder="plain")
     for rows in sequences:
         expected = plain.decode(rows)
-        for _ in range(6):  # a matrix that is used often gets tighter bounds
+        for _ in range(6):  # dense matrices that often come together are summed
             result = packed.decode(rows)
             assert isinstance(result.lattice, VaryingLattice)
             assert result.labels == expected.labels
         assert result.score == approx(expected.score, abs=1e-7)
     assert result.confidences == approx(expected.confidences, abs=1e-7)
     assert pickle.loads(pickle.dumps(result)).labels == expected.labels
+
+
+def mixed_model(rng, count, spread, scale):
+    """Dense matrices for tests and sparse ones for words, as L1 training leaves them."""
+
+    def weight():
+        return rng.gauss(0, spread) * scale if spread else rng.randint(-1, 1)
+
+    def entries(share):
+        pairs = [(p, y) for p in range(count) for y in range(count)]
+        return [(p, y, weight()) for p, y in pairs if rng.random() < share]
+
+    def row():
+        return [weight() for _ in range(count)]
+
+    words = [start + end for start in "aB1" for end in "xY2."]
+    templates = ["*w%x[0,0]", 'b2%m[-1,0,"^."]/%m[0,0,".$"]', r'bu%t[0,0,"\u"]', r'bd%t[1,0,"\d"]']
+    pairs = {f"b{test}{value}": entries(0.6) for test in "ud" for value in ("true", "false")}
+    pairs |= {f"*w{word}": entries(0.1) for word in words[1:]}
+    pairs |= {f"b2{word[0]}/{word[1]}": entries(0.02) for word in words[::2]}
+    model = Model(
+        [f"{'BI'[y % 2]}-{y // 2}" for y in range(count)],
+        {f"*w{word}": row() for word in words},
+        [row() for _ in range(count)],
+        templates=templates,
+        bigrams=SparseMatrices(pairs, count),
+        scale=scale,
+    )
+    return model, words
+
+
+@pytest.mark.parametrize("count", [1, 3, 14])
+@pytest.mark.parametrize(("spread", "scale"), [(0, 1), (0.01, 1), (2, 1), (2, 1000), (60, 1)])
+@pytest.mark.parametrize("budget", [20_000, 2**26])
+def test_dense_and_sparse_matrices_together_equal_plain(count, spread, scale, budget, monkeypatch):
+    monkeypatch.setattr(purecrf.limits, "TABLE_BYTES", budget)
+    rng = random.Random(count + spread)
+    model, words = mixed_model(rng, count, spread, scale)
+    packed, plain = Tagger(model, decoder="packed"), Tagger(model, decoder="plain")
+    for _ in range(12):
+        rows = [[word] for word in rng.choices(words, k=rng.randint(1, 12))]
+        result, expected = packed.decode(rows), plain.decode(rows)
+        assert isinstance(result.lattice, VaryingLattice)
+        assert result.labels == expected.labels
+        assert result.score == approx(expected.score, abs=1e-7)
+        assert result.probability == approx(expected.probability, abs=1e-8)
+        assert result.marginals == [approx(row, abs=1e-8) for row in expected.marginals]
+        assert [e.probability for e in result.entities] == approx(
+            [e.probability for e in expected.entities], abs=1e-8
+        )
+    assert Tagger(model).decode(rows).marginals == result.marginals  # whatever came before
+
+
+def test_tables_of_matrices_stay_within_the_budget(monkeypatch):
+    monkeypatch.setattr(purecrf.limits, "TABLE_BYTES", 500_000)
+    rng, labels = random.Random(0), [f"L{y}" for y in range(22)]
+    pairs = {
+        f"b{word}": [(i // 22, i % 22, rng.random()) for i in rng.sample(range(484), size)]
+        for word, size in enumerate([10, 40, 130] * 40)
+    }
+    model = Model(
+        labels, {}, [[0] * 22] * 22, templates=["b%x[0,0]"], bigrams=SparseMatrices(pairs, 22)
+    )
+    tagger = Tagger(model, decoder="packed")
+    assert tagger.decode([["0"], ["0"]]).confidences
+    tracemalloc.start()
+    try:
+        for word in range(len(pairs)):
+            assert tagger.decode([[str(word)]] * 2).confidences
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 500_000
 
 
 @DECODERS

@@ -17,7 +17,7 @@ from operator import add
 from typing import Any, NamedTuple
 
 from ..core import REACH
-from ..features.columns import Columns, expand
+from ..features.columns import Columns
 from ..features.templated import TemplateFeatures
 from ..model import LazyWeights, Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
@@ -41,9 +41,9 @@ class ColumnScorer:
         self._terms = len(features.unigrams) + 2 * len(features.bigrams)
         templates, lanes = features.unigrams, chain.lanes
         if features.bigrams:
-            from .steps import Matrices
+            from .steps import StepScorer
 
-            self._matrix = Matrices(model, lanes, budget).__getitem__
+            self._steps = StepScorer(model, features.bigrams, chain, budget)
         weights = model.weights
         constants = (weights.get(template.pattern) for template in templates if not template.cells)
         self._constant = sum(map(lanes.pack, filter(None, constants)))
@@ -74,12 +74,7 @@ class ColumnScorer:
         states = self._states(columns, length)
         if not self._features.bigrams:
             return PackedLattice(self._chain, states, self._terms)
-
-        from .steps import VaryingLattice
-
-        names = expand(self._features.bigrams, columns, length)[1:]
-        steps = [list(filter(None, map(self._matrix, step))) for step in names]
-        return VaryingLattice(self._chain, states, self._terms, steps)
+        return self._steps.lattice(states, self._terms, columns)
 
     def _states(self, columns: Columns, length: int) -> list[int]:
         cells = [columns[column][start : start + length] for start, column in self._cells]

@@ -193,3 +193,59 @@ class _ScaledPosterior(Posterior):
         cells = zip(path, self._forward, self._backward, self._factors, self._weights)
         found = [f[y] and a[y] / f[y] * b[y] * weight for y, a, b, f, weight in cells]
         return [p if p < 1 else 1.0 for p in found]
+
+
+class VaryingPosterior(Posterior):
+    """For a matrix of its own at each step."""
+
+    def __init__(
+        self, states: Sequence[Scores], matrices: Sequence[Scores], tops: Scores, scale: float
+    ) -> None:
+        """Each matrix is exp(real weight - its entry in `tops`), row after row."""
+        self._matrices, self._scale = matrices, scale
+        self._count = count = len(states[0])
+        logs = list(tops)
+        self._factors: list[Scores] = []
+        self._forward: list[Scores] = []
+        # forward[t][y] = factors[t][y] * dot(forward[t - 1], column y), rescaled to add up to 1
+        for t, row in enumerate(states):
+            top = max(row)
+            raw = factors = [exp((score - top) / scale) for score in row]
+            if t:
+                columns = [matrices[t - 1][y::count] for y in range(count)]
+                raw = list(map(mul, _dots(self._forward[-1], columns), factors))
+            logs += top / scale, log(sum(raw))
+            self._factors.append(factors)
+            self._forward.append(_shares(raw))
+        self.log_z = fsum(logs)
+
+    @cached_property
+    def _backward(self) -> list[Scores]:
+        count = self._count
+        backward: list[Scores] = [[1.0] * count]
+        # backward[t][p] = dot(row p, factors[t + 1] * backward[t + 1]), rescaled to add up to 1
+        for matrix, factors in zip(reversed(self._matrices), reversed(self._factors)):
+            rows = [matrix[start : start + count] for start in range(0, len(matrix), count)]
+            backward.append(_shares(_dots(_shares(list(map(mul, factors, backward[-1]))), rows)))
+        return backward[::-1]
+
+    def probability(self, stored_score: float) -> float:
+        return exp(min(stored_score / self._scale - self.log_z, 0.0))
+
+    def marginals(self, t: int) -> list[float]:
+        return _shares(list(map(mul, self._forward[t], self._backward[t])))
+
+    def next_label(self, t: int, label: int) -> list[float]:
+        row = self._matrices[t][label * self._count : (label + 1) * self._count]
+        return _shares(list(map(mul, row, map(mul, self._factors[t + 1], self._backward[t + 1]))))
+
+
+def _dots(vector: Scores, lines: Iterable[Scores]) -> list[float]:
+    if _sumprod:
+        return list(map(_sumprod, repeat(vector), lines))
+    return [sum(map(mul, vector, line)) for line in lines]
+
+
+def _shares(weights: Scores) -> list[float]:
+    total = sum(weights)
+    return [weight / total for weight in weights]

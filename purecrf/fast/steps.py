@@ -1,124 +1,275 @@
-"""Transitions that vary by position: each step adds a few sparse matrices to the constant one.
+"""Transitions that vary by position: each step adds a few matrices to the constant one.
 
-The sum is never made whole. Viterbi needs only the rows of the labels that are still contenders.
+A sparse model has dense matrices only for its commonest attributes, such as "not a number". Those
+come in few combinations, so each combination is summed once. The sparse rest are never summed
+whole: Viterbi needs only the rows of the labels that are still contenders.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
-from operator import sub
-from typing import Optional
+from array import array
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from itertools import filterfalse
+from math import exp, floor, isnan
+from operator import attrgetter
+from typing import Any, Optional
 
-from ..core import transition_scores
+from ..core import REACH, transition_scores
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice
 from ..decoding.posterior import Posterior
+from ..features.columns import Columns
 from ..model import Model
 from ..sparse import Entries, entries_of
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
+from ..template import Template
 from .lanes import TERM, Lanes, UnpackableError
-from .lattice import PackedChain, PackedLattice
+from .lattice import NOTICED, PackedChain, PackedLattice
 from .viterbi import Contenders, walk_back
 
-_USES_BEFORE_EXACT_REACH = 4  # it costs as much as a plain Viterbi step, so a rare matrix skips it
+_USES_BEFORE_SUMMING = 12  # a combination that is met less often would not repay the work
+_WIDEST_SPREAD = 200  # of a step's real weights; any wider, and probabilities need log space
+_LARGEST_SUM = 2**49  # in units, of a step's weights; with it, contenders read exactly
+_is_dense = attrgetter("is_dense")
 
 
 class PackedMatrix:
-    """One attribute's matrix: its packed rows, and what it adds to each label's reach."""
+    """A matrix as packed rows, and again as packed columns."""
 
-    def __init__(self, name: str, entries: Entries, count: int, lanes: Lanes) -> None:
-        self.name = name
-        self.entries = entries
-        self._lanes = lanes
-        self._zeros = zeros = [0.0] * count
-        self._rows: dict[int, list[float]] = {}
-        self.into: dict[int, list[tuple[int, float]]] = {}  # label -> (previous label, weight)
-        for previous, label, weight in entries:
-            self.into.setdefault(label, []).append((previous, weight))
-            if abs(weight) >= TERM // 4 * lanes.unit:
-                raise UnpackableError  # the difference of two weights must be a term
-            if previous not in self._rows:
-                self._rows[previous] = zeros.copy()
-            self._rows[previous][label] = weight
-        self.packed = [lanes.pack(self._rows[p]) if p in self._rows else 0 for p in range(count)]
-        self._highest = [max(self._rows[p]) if p in self._rows else 0.0 for p in range(count)]
-        self.reach: list[Optional[int]] = [None] * count
-        self._uses = 0
-        self.size = count * (24 + lanes.row_bytes) + len(self._rows) * (8 * count + lanes.row_bytes)
+    def __init__(self, rows: list[int], columns: list[int], lanes: Lanes, budget: Budget) -> None:
+        self.rows, self.columns = rows, columns
+        self.reach: list[Optional[int]] = [None] * len(rows)
+        self._lanes, self._spend = lanes, budget.spend
+        lines = 2 * len(rows) - rows.count(0) - columns.count(0)
+        budget.spend(4 * ENTRY_BYTES + 24 * len(rows) + lines * lanes.row_bytes)
 
     def new_reach(self, best: int) -> int:
-        """Lane p is max over y of (M[p][y] - M[best][y]), or an upper bound on that."""
-        leader = self._rows.get(best, self._zeros)
-        lowest = min(leader)
-        reach = [highest - lowest for highest in self._highest]
-        reach[best] = 0
+        """Lane p is max over y of (M[p][y] - M[best][y]). `MaxPlus.advance` explains the max."""
+        lanes = self._lanes
+        ones, guards, per_unit = lanes.ones, lanes.guards, 1 / lanes.unit
+        pairs = zip(self.columns, lanes.unpack(self.rows[best]))
+        leads = [c - floor(own * per_unit) * ones if own else c for c, own in pairs if c]
+        reach = leads.pop() if len(leads) == len(self.columns) else 0  # an empty column gives 0
+        for lead in leads:
+            gain = guards + lead - reach
+            if wins := gain & guards:
+                reach += gain & (wins - (wins >> 63))
+        self.reach[best] = reach
+        self._spend(lanes.row_bytes)
+        return reach
+
+
+class _Weights(PackedMatrix):
+    """One of the model's matrices. It keeps the unrounded weights too."""
+
+    def __init__(self, entries: Entries, limit: float, lanes: Lanes, budget: Budget) -> None:
+        count = lanes.size // 8
+        self.places = array("l", [previous * count + label for previous, label, _ in entries])
+        self.weights = weights = array("d", [weight for _, _, weight in entries])
+        self.is_dense = 4 * len(entries) >= count * count
+        lowest, highest = min(weights, default=0), max(weights, default=0)
+        self.spread = max(highest, 0) - min(lowest, 0)
+        if max(highest, -lowest) >= limit or isnan(sum(weights)):
+            raise UnpackableError
+        if len(entries) > 10 * count:  # packing whole lines is then the quicker way
+            matrix = [[0.0] * count for _ in range(count)]
+            for previous, label, weight in entries:
+                matrix[previous][label] = weight
+            rows, columns = list(map(lanes.pack, matrix)), list(map(lanes.pack, zip(*matrix)))
+        else:
+            rows, columns, per_unit = [0] * count, [0] * count, 1 / lanes.unit
+            for previous, label, weight in entries:
+                units = round(weight * per_unit)
+                rows[previous] += units << 64 * label
+                columns[label] += units << 64 * previous
+            if not lanes.rounded and any([weight % 1 for weight in weights]):
+                lanes.rounded = True
+        super().__init__(rows, columns, lanes, budget)
+        self._factors: Scores = ()
+        budget.spend(3 * ENTRY_BYTES + 24 * len(entries))
+
+    def multiply(self, factors: list[float], scale: float) -> None:
+        """Multiplies a matrix, given row after row, by exp(this one's real weights)."""
+        if not self._factors:
+            self._factors = array("d", [exp(weight / scale) for weight in self.weights])
+        for place, factor in zip(self.places, self._factors):
+            factors[place] *= factor
+
+    def entries(self) -> Entries:
+        count = len(self.rows)
+        return [(i // count, i % count, weight) for i, weight in zip(self.places, self.weights)]
+
+
+class _Combination:
+    """The constant matrix, and the dense ones that some step adds to it."""
+
+    def __init__(self, parts: tuple[_Weights, ...], chain: PackedChain, budget: Budget) -> None:
+        self._parts, self._chain, self._budget = parts, chain, budget
+        self._uses = 0
+        self.sum: tuple[PackedMatrix, ...] = ()
+
+    def packed(self) -> tuple[PackedMatrix, ...]:
+        """The parts, or in time their sum. Whole numbers add exactly, so the two score alike."""
         self._uses += 1
-        if self._uses < _USES_BEFORE_EXACT_REACH:
-            return self._lanes.pack(reach)
-        for previous, row in self._rows.items():
-            reach[previous] = max(map(sub, row, leader))
-        self.reach[best] = packed = self._lanes.pack(reach)
-        return packed
+        if self._uses < _USES_BEFORE_SUMMING:
+            return self._parts
+        rows = list(map(sum, zip(*[part.rows for part in self._parts])))
+        columns = list(map(sum, zip(*[part.columns for part in self._parts])))
+        self.sum = (PackedMatrix(rows, columns, self._chain.lanes, self._budget),)
+        return self.sum
+
+    @cached_property
+    def scaled(self) -> tuple[list[float], float, float]:
+        """exp(real weight - the highest), row after row; that highest; and the real spread."""
+        total = [0.0] * len(self._chain.transitions) ** 2
+        for part in self._parts:
+            for place, weight in zip(part.places, part.weights):
+                total[place] += weight
+        top, scale = max(total), self._chain.scale
+        self._budget.spend(2 * ENTRY_BYTES + 32 * len(total))
+        factors = [exp((weight - top) / scale) for weight in total]
+        return factors, top / scale, (top - min(total)) / scale
 
 
-class Matrices(dict[str, Optional[PackedMatrix]]):
-    """Each attribute's matrix, packed on first use. None if the model has none."""
+class _Matrices(dict[Any, Optional[_Weights]]):
+    """The values of one template's cells -> its matrix, or None if the model has none."""
 
-    def __init__(self, model: Model, lanes: Lanes, budget: Budget) -> None:
-        self._bigrams, self._count = model.bigrams, len(model.labels)
-        self._lanes, self._spend = lanes, budget.spend
+    def __init__(
+        self, pattern: str, model: Model, pack: Callable[[Entries], _Weights], budget: Budget
+    ) -> None:
+        self._pattern, self._bigrams, self._pack = pattern, model.bigrams, pack
+        self._spend, self._key_bytes = budget.spend, ENTRY_BYTES * pattern.count("%s")
         budget.tables.append(self)
 
-    def __missing__(self, name: str) -> Optional[PackedMatrix]:
+    def __missing__(self, values: str | tuple[str, ...]) -> Optional[_Weights]:
+        name = self._pattern % values
         entries = entries_of(self._bigrams, name)
-        found = self[name] = (
-            PackedMatrix(name, entries, self._count, self._lanes) if entries else None
-        )
-        size = ENTRY_BYTES + CHARACTER_BYTES * len(name)
-        self._spend(size + found.size + 200 * len(entries) if found else size)
+        found = self[values] = self._pack(entries) if entries else None
+        self._spend(self._key_bytes + CHARACTER_BYTES * len(name))
         return found
 
 
-Steps = Sequence[Sequence[PackedMatrix]]
+class StepScorer(dict[tuple[_Weights, ...], _Combination]):
+    """Finds the matrices of each step. As a table, it holds the combinations of dense ones."""
+
+    def __init__(
+        self, model: Model, templates: Sequence[Template], chain: PackedChain, budget: Budget
+    ) -> None:
+        self._chain, self._budget = chain, budget
+        rows = enumerate(chain.transitions)
+        entries = [(p, y, weight) for p, row in rows for y, weight in enumerate(row) if weight]
+        limit = min(TERM // 4, _LARGEST_SUM // (len(templates) + 1)) * chain.lanes.unit
+        pack = partial(_Weights, limit=limit, lanes=chain.lanes, budget=budget)
+        self._constant = pack(entries)
+        self._lookups = [
+            (
+                _Matrices(template.pattern, model, pack, budget).__getitem__,
+                [(REACH + row, column) for row, column in template.cells],
+            )
+            for template in templates
+        ]
+        budget.tables.append(self)
+
+    def __missing__(self, dense: tuple[_Weights, ...]) -> _Combination:
+        found = self[dense] = _Combination((self._constant, *dense), self._chain, self._budget)
+        self._budget.spend(3 * ENTRY_BYTES + 16 * len(dense))
+        return found
+
+    def lattice(self, states: Sequence[int], terms: int, columns: Columns) -> VaryingLattice:
+        length = len(states)
+        found = []
+        for lookup, cells in self._lookups:
+            if len(cells) == 1:
+                ((start, column),) = cells
+                values = columns[column][start + 1 : start + length]
+            else:
+                values = zip(*[columns[c][start + 1 : start + length] for start, c in cells])
+            found.append(map(lookup, values))
+        steps = [tuple(filter(None, step)) for step in zip(*found)]
+        return VaryingLattice(self._chain, states, terms, steps, self)
 
 
 class VaryingLattice(PackedLattice):
-    """Only Viterbi is packed. All else runs on the plain matrices, made when they are needed."""
+    """Viterbi and probabilities are fast. All else runs on plain matrices, made when needed."""
 
-    def __init__(self, chain: PackedChain, packed: Sequence[int], terms: int, steps: Steps) -> None:
+    def __init__(
+        self,
+        chain: PackedChain,
+        packed: Sequence[int],
+        terms: int,
+        steps: Sequence[tuple[_Weights, ...]],
+        combinations: StepScorer,
+    ) -> None:
         super().__init__(chain, packed, terms)
-        self._steps = steps
+        self._steps, self._combinations = steps, combinations
 
     @cached_property
     def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
-        entries = {matrix.name: matrix.entries for step in self._steps for matrix in step}
-        names = [[matrix.name for matrix in step] for step in self._steps]
-        return transition_scores(self._chain.transitions, entries, names)
+        distinct = {matrix for step in self._steps for matrix in step}
+        entries: Any = {matrix: matrix.entries() for matrix in distinct}
+        steps: Any = self._steps
+        return transition_scores(self._chain.transitions, entries, steps)
 
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
-        constant, lanes = self._chain.forward, self._chain.lanes
-        low, high = constant.exact_range
+        """As `MaxPlus.sweep`. The reach under a sum is at most the sum of its parts' reaches."""
+        lanes, combinations = self._chain.lanes, self._combinations
+        read, size, ones, guards = lanes.read, lanes.size, lanes.ones, lanes.guards
+        bias, zero, per_unit = lanes.bias, lanes.zero, 1 / lanes.unit
+        low, high = self._chain.forward.exact_range
+        guard_of, offset = self._chain.forward.guard_of, guards + NOTICED * ones - bias
+        guarded_bias = guards + bias
+        steps = []
+        for found in self._steps:
+            if combination := combinations.get(found):  # all are dense
+                steps.append(combination.sum or combination.packed())
+            else:
+                combination = combinations[tuple(filter(_is_dense, found))]
+                dense = combination.sum or combination.packed()
+                steps.append((*dense, *filterfalse(_is_dense, found)))
         history: list[Contenders] = []
-        arriving = lanes.bias
-        for state, step in zip(states, [*self._steps, None]):
+        arriving = bias
+        for state, step in zip(states, [*steps, ()]):
             packed = arriving + state
-            scores = lanes.read(packed.to_bytes(lanes.size, "little"))
+            scores = read(packed.to_bytes(size, "little"))
             top = max(scores)
             if not low < top < high:
                 raise UnpackableError
-            if step is not None:
-                arriving, contenders = constant.advance(packed, scores, top, step)
-                history.append(contenders)
+            if not step:
+                break
+            best = scores.index(top)
+            arriving = bias
+            rivals = packed + floor((zero - top) * per_unit) * ones + offset
+            for matrix in step:
+                if row := matrix.rows[best]:  # adding 0 would still copy a long int
+                    arriving += row
+                reach = matrix.reach[best]
+                rivals += matrix.new_reach(best) if reach is None else reach
+            rivals = rivals & guards ^ guard_of[best]
+            if not rivals:
+                history.append(best)
+                continue
+            contenders = [(best, 0.0)]
+            while rivals:
+                label = (rivals.bit_length() - 1) >> 6
+                rivals ^= guard_of[label]
+                gap = scores[label] - top
+                contenders.append((label, gap))
+                gain = guarded_bias + floor(gap * per_unit) * ones - arriving
+                for matrix in step:
+                    if row := matrix.rows[label]:
+                        gain += row
+                if wins := gain & guards:
+                    arriving += gain & (wins - (wins >> 63))
+            history.append(contenders)
 
         def ways_in(t: int, label: int) -> tuple[Contenders, Scores]:
             if isinstance(history[t], int):
                 return history[t], ()
-            column = list(self._chain.columns[label])
-            for matrix in self._steps[t]:
-                for previous, weight in matrix.into.get(label, ()):
-                    column[previous] += weight
-            return history[t], column
+            column = bias
+            for matrix in steps[t]:
+                column += matrix.columns[label]
+            return history[t], read(column.to_bytes(size, "little"))
 
         return walk_back(history, scores, (), ways_in)
 
@@ -132,4 +283,19 @@ class VaryingLattice(PackedLattice):
         return Lattice.remaining(self)
 
     def _new_posterior(self) -> Posterior:
-        return Lattice._new_posterior(self)
+        from .forward_backward import VaryingPosterior
+
+        scale, matrices, tops = self.scale, [], []
+        for step in self._steps:
+            factors, top, spread = self._combinations[tuple(filter(_is_dense, step))].scaled
+            sparse = list(filterfalse(_is_dense, step))
+            if spread + sum([part.spread for part in sparse]) / scale > _WIDEST_SPREAD:
+                return Lattice._new_posterior(self)
+            if sparse:
+                factors = factors.copy()
+            for part in sparse:
+                part.multiply(factors, scale)
+            matrices.append(factors)
+            tops.append(top)
+        states = list(map(self._chain.lanes.unpack, self.packed))
+        return VaryingPosterior(states, matrices, tops, scale)
