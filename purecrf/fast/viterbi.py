@@ -35,6 +35,7 @@ class MaxPlus:
         self.guarded_rows = [row + lanes.guards for row in self.rows]
         self.guard_of = [GUARD << 64 * label for label in range(len(matrix))]
         self._reach_offset = lanes.guards + margin * lanes.ones - lanes.bias
+        self._constants = lanes.zero, lanes.ones, lanes.guards, 1 / lanes.unit
         self.reach = [0] * len(matrix)
         self._times_best = [0] * len(matrix)
         self.exact_range = lanes.zero - _EXACT * lanes.unit, lanes.zero + _EXACT * lanes.unit
@@ -68,17 +69,11 @@ class MaxPlus:
         score just before. They are relative to that best, so they do not grow with length.
         """
         lanes = self.lanes
-        read, size, ones, guards = lanes.read, lanes.size, lanes.ones, lanes.guards
-        zero, per_unit = lanes.zero, 1 / lanes.unit
-        rows, guarded_rows = self.rows, self.guarded_rows
-        reach, guard_of = self.reach, self.guard_of
+        read, size, zero, advance = lanes.read, lanes.size, lanes.zero, self.advance
         low, high = self.exact_range
         history: list[Contenders] = []
         arriving = lanes.bias
         left = len(states)
-        # arriving'[y] = max over contenders p of (scores[p] - top) + T[p][y]
-        # Comparing: where |d[j]| < GUARD, lane j of GUARD + d keeps its guard bit iff d[j] >= 0,
-        # and borrows nothing. For guard bits g, g - (g >> 63) masks the low 63 bits of those lanes.
         for state in states:
             packed = arriving + state
             scores = read(packed.to_bytes(size, "little"))
@@ -88,45 +83,22 @@ class MaxPlus:
             left -= 1
             if not left:
                 break
-            best = scores.index(top)
-            arriving = rows[best]
-            lowered = packed + floor((zero - top) * per_unit) * ones
-            rivals = (lowered + (reach[best] or self.new_reach(best))) & guards
-            if rivals:
-                contenders = [(best, 0.0)]
-                while rivals:
-                    label = (rivals.bit_length() - 1) >> 6
-                    rivals ^= guard_of[label]
-                    gap = scores[label] - top
-                    contenders.append((label, gap))
-                    gain = guarded_rows[label] + floor(gap * per_unit) * ones - arriving
-                    if wins := gain & guards:
-                        arriving += gain & (wins - (wins >> 63))
-                history.append(contenders)
-            else:
-                history.append(best)
+            arriving, contenders = advance(packed, scores, top)
+            history.append(contenders)
             if trace is not None:
                 trace.append((arriving - lanes.bias, top - zero))
         return history, scores
 
-    def advance(
-        self, packed: int, scores: Sequence[float], top: float, extra: Sequence[Any] = ()
-    ) -> tuple[int, Contenders]:
-        """One step of `sweep`, which has it written out for speed: `arriving`, and the contenders.
-
-        `extra` are matrices that this step adds (see steps.py). The reach under a sum of matrices
-        is at most the sum of their reaches, so no contender is lost.
-        """
-        lanes = self.lanes
-        ones, guards, per_unit = lanes.ones, lanes.guards, 1 / lanes.unit
+    def advance(self, packed: int, scores: Sequence[float], top: float) -> tuple[int, Contenders]:
+        """One step: the packed scores arriving at the next position, and the contenders here."""
+        zero, ones, guards, per_unit = self._constants
+        # arriving'[y] = max over contenders p of (scores[p] - top) + T[p][y]
+        # Comparing: where |d[j]| < GUARD, lane j of GUARD + d keeps its guard bit iff d[j] >= 0,
+        # and borrows nothing. For guard bits g, g - (g >> 63) masks the low 63 bits of those lanes.
         best = scores.index(top)
         arriving = self.rows[best]
         reach = self.reach[best] or self.new_reach(best)
-        for matrix in extra:
-            arriving += matrix.packed[best]
-            more = matrix.reach[best]
-            reach += matrix.new_reach(best) if more is None else more
-        rivals = (packed + floor((lanes.zero - top) * per_unit) * ones + reach) & guards
+        rivals = (packed + floor((zero - top) * per_unit) * ones + reach) & guards
         if not rivals:
             return arriving, best
         contenders = [(best, 0.0)]
@@ -136,9 +108,6 @@ class MaxPlus:
             gap = scores[label] - top
             contenders.append((label, gap))
             gain = self.guarded_rows[label] + floor(gap * per_unit) * ones - arriving
-            for matrix in extra:
-                if row := matrix.packed[label]:  # adding 0 would still copy a long int
-                    gain += row
             if wins := gain & guards:
                 arriving += gain & (wins - (wins >> 63))
         return arriving, contenders
