@@ -147,23 +147,38 @@ def wapiti(data, scratch):
     """Wapiti's time ÷ purecrf's"""
     from wapiti import Model
 
-    for name in ("grobid-table", "anystyle"):
-        model = workloads.gunzip(data / f"wapiti/{name}/model.gz", scratch)
-        blocks = gzip.decompress((data / f"wapiti/{name}/input.txt.gz").read_bytes()).decode()
-        work = blocks.strip().split("\n\n")
+    sys.path.insert(0, str(ROOT / "tests"))
+    import peers
 
-        def sides(model=model):
-            binding, tagger = Model(model=str(model)), Tagger(purecrf.load(model))
+    def as_text_and_rows(text):
+        return text, list(map(str.split, text.split("\n")))
+
+    def compare(name, path, work, use=Tagger.tag):
+        model = purecrf.load(path)
+
+        def sides():
+            binding, tagger = Model(model=str(path)), Tagger(model)
             return (
                 lambda forms: binding.label_sequence(forms[0]).decode().split(),
-                lambda forms: tagger.tag(forms[1]),
+                lambda forms: use(tagger, forms[1]),
             )
-
-        def as_text_and_rows(text):
-            return text, list(map(str.split, text.split("\n")))
 
         how = {"warm_up": len(work) // 2, "fresh": as_text_and_rows, "batch": 5}
         report(name, cold_and_warm(sides, work, **how))
+
+    def with_entities(tagger, rows):
+        result = tagger.decode(rows)
+        assert result.entities
+        return result.labels
+
+    for name in ("grobid-table", "anystyle"):
+        model = workloads.gunzip(data / f"wapiti/{name}/model.gz", scratch)
+        blocks = gzip.decompress((data / f"wapiti/{name}/input.txt.gz").read_bytes()).decode()
+        compare(name, model, blocks.strip().split("\n\n"))
+    work = workloads.sinica_sentences(peers.nltk_data() / "corpora", 2000)
+    model = workloads.genius_model(peers.CACHE)
+    compare("genius: * patterns, 44 labels, real text", model, work)
+    compare("the same, while purecrf finds entities too", model, work[:1000], with_entities)
     large = str(workloads.large_wapiti(scratch / "large.wapiti"))
     commands = [
         [sys.executable, "-c", f"import wapiti; wapiti.Model(model={large!r})"],

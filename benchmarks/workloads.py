@@ -4,6 +4,9 @@ import gzip
 import json
 import random
 import struct
+import subprocess
+import sys
+import tarfile
 from array import array
 from importlib import metadata
 
@@ -146,6 +149,26 @@ def enlarged_crfpp(small, target, size):
     header = struct.pack("<IIdIII", *head, weights + 2 * extra, columns, trie + 8 * extra)
     spare = array("f", [0.5]).tobytes() * 2 * extra
     target.write_bytes(header + data[28:trie_end] + bytes(8 * extra) + data[trie_end:] + spare)
+
+
+def genius_model(cache):
+    """The part-of-speech model in genius 3.1.7: Wapiti, `*` patterns, 44 labels."""
+    archive, model = cache / "genius-3.1.7.tar.gz", cache / "crf_pos_model.txt"
+    if not model.exists():
+        if not archive.exists():
+            download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", cache]
+            subprocess.run([*download, "genius==3.1.7"], check=True)
+        with tarfile.open(archive) as files:
+            content = files.extractfile(f"genius-3.1.7/genius/library/{model.name}").read()
+        model.write_bytes(content)
+    return model
+
+
+def sinica_sentences(corpora, count):
+    """Chinese sentences as that model takes them: on each line, a word and `CJK`."""
+    lines = (corpora / "sinica_treebank/raw").read_text("utf-8").splitlines()
+    sentences = filter(None, (line.split()[1:] for line in lines))  # each starts with its number
+    return ["\n".join(f"{word} CJK" for word in words) for words in sentences][:count]
 
 
 def large_wapiti(path, labels=44, observations=160_000, weights=520_000):
