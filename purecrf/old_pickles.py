@@ -13,6 +13,7 @@ from .parts import import_part
 _MOVED = {
     "constraints": "rules",
     "constraints.automata": "rules.automata",
+    "features.functions": "cli.functions",
     "formats.bundled_view": "fast.bundled_view",
 }
 

@@ -90,7 +90,7 @@ def text_functions(args: Args) -> dict[str, Any]:
     functions = {"tokenizer": args.tokenizer, "features": args.features}
     for key, name in functions.items():
         if name and (key == "features" or ":" in name or name.endswith(".py")):
-            from ..features.functions import NamedFunction
+            from .functions import NamedFunction
 
             functions[key] = NamedFunction(name)
     return functions

@@ -7,6 +7,7 @@ import os
 from typing import Any
 
 from ..errors import MissingPartError, ModelError
+from ..parts import import_part
 
 INGREDIENTS = "ingredients-en.json.gz"
 CHOSEN = "default.model"
@@ -46,9 +47,7 @@ def tagger_options() -> dict[str, Any]:
         except OSError:
             continue
         if ":" in name:
-            from ..features.functions import NamedFunction
-
-            functions[key] = NamedFunction(name)
+            functions[key] = import_part("cli.functions").NamedFunction(name)
     return functions
 
 

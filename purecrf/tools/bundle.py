@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
 from ..errors import InputError
-from ..features.functions import NamedFunction
 from ..formats import bundled
 from .archives import package_files, write_zip
 from .bytecode import compiled
@@ -33,7 +32,8 @@ def write_bundle(
 ) -> None:
     """Write a zip application whose default model is `model`, or else this copy's own.
 
-    `functions` has the "tokenizer" and "features" to tag text with, each of which may be None.
+    `functions` has the "tokenizer" and "features" to tag text with. Each is None, a tokenizer's
+    name, or the command line's NamedFunction.
     `is_own` says that `model` was made from this copy's own, whose other files then stay.
     `included` is what `included_files` returns.
     The same sources, model and Python give the same bytes: entries are sorted and carry no dates.
@@ -64,7 +64,7 @@ def write_bundle(
 def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
     """A file's code is packed. A module is only named: it must be importable where this runs."""
     for key, function in functions.items():
-        if isinstance(function, NamedFunction) and function.is_file:
+        if getattr(function, "is_file", False):
             source = Path(function.place).read_bytes()
             # By content: one file with both functions runs once, and none replaces another.
             stem = re.sub(r"\W", "_", Path(function.place).stem, flags=re.ASCII)  # for tracebacks
@@ -78,7 +78,7 @@ def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
 
 def included_files(functions: dict[str, Any], paths: Sequence[str]) -> dict[str, Path]:
     """Each file by its name in the bundle: its path from a function's folder, or its bare name."""
-    named = [function for function in functions.values() if isinstance(function, NamedFunction)]
+    named = [function for function in functions.values() if callable(function)]
     folders = [_absolute(f.place).parent if f.is_file else Path.cwd() for f in named]
     included: dict[str, Path] = {}
     for path in map(_absolute, paths):
@@ -97,7 +97,7 @@ def check_needs(functions: dict[str, Any], included: Mapping[str, Path]) -> list
     A neighbour that is imported but not packed is an error. That code opens a data file is only
     a guess, so this returns advice about those.
     """
-    places = [f.place for f in functions.values() if isinstance(f, NamedFunction) and f.is_file]
+    places = [f.place for f in functions.values() if getattr(f, "is_file", False)]
     modules = {path: path.parent for path in map(_absolute, places)}  # -> where its imports start
     for name, path in included.items():
         if name.endswith(".py"):

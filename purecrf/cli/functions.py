@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from ..errors import InputError, brief, unknown
-from .items import as_sequence
+from ..features.items import as_sequence
 
 
 class UserCodeError(InputError):
