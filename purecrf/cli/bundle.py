@@ -10,7 +10,7 @@ from pathlib import Path
 from ..formats.json_model import dump
 from ..rules import RuleSet
 from ..tagger import Tagger
-from ..tools.bundle import check_needs, included_files, write_bundle
+from ..tools.packing import check_needs, included_files, write_bundle
 from . import console, loading, options
 
 EXAMPLES = """examples:

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from .. import __version__
-from ..tools.standin import standin_wheel
+from ..tools.packing import standin_wheel
 from . import console, options
 
 EXAMPLES = """examples:

@@ -11,8 +11,7 @@ from functools import partial
 from typing import Any
 
 from ..errors import InputError
-from ..tools.plot import plot
-from ..tools.sweep import MEASURES, Setting, grid, recommend, sweep
+from ..tools.sweep import MEASURES, Setting, grid, plot, recommend, sweep
 from . import console, loading, options
 from .convert import BITS
 

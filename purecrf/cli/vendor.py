@@ -11,8 +11,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..model import Model
 from ..rules import RuleSet
-from ..tools.archives import package_files
-from ..tools.vendor import check_runs, is_copy
+from ..tools.packing import check_runs, is_copy, package_files
 from . import console, convert, loading, options
 
 EXAMPLES = """examples:

@@ -1,1 +1,1 @@
-"""Shrinking, adjusting, evaluating and explaining models. Knows no command line."""
+"""Shrinking, adjusting, evaluating, explaining and packing models. Knows no command line."""

@@ -1,0 +1,393 @@
+"""Copies of purecrf to deploy: a bundle, the stand-in wheel, and the one-file decoder."""
+
+from __future__ import annotations
+
+import ast
+import base64
+import hashlib
+import io
+import json
+import os
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import resources
+from importlib.util import MAGIC_NUMBER, source_hash
+from marshal import dumps
+from pathlib import Path, PurePosixPath
+from types import CodeType
+from typing import Any, BinaryIO
+
+from .. import core
+from ..errors import ConstraintError, InputError, ModelError, brief
+from ..formats import bundled
+from ..parts import missing
+from ..rules import presets
+from ..rules.language import normalized
+from ..rules.sources import read_rules
+
+# Zip files, with the same bytes every time
+
+
+def package_files() -> dict[str, bytes]:
+    """This copy's sources and data, by their paths inside the package."""
+    return dict(_files(resources.files(__name__.rsplit(".", 2)[0]), ""))
+
+
+def write_zip(file: BinaryIO, entries: Mapping[str, bytes], compress: bool) -> None:
+    """Entries are sorted and carry no dates. A wheel's metadata goes last, as its format asks."""
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in sorted(entries, key=lambda name: (".dist-info/" in name, name)):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, entries[name], method)
+
+
+def _files(folder: Any, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for child in folder.iterdir():
+        name = prefix + child.name
+        if child.name.startswith((".", "__pycache__")):
+            continue
+        if child.is_dir():
+            yield from _files(child, f"{name}/")
+        elif name.startswith("data/") or name.endswith((".py", "py.typed", "LICENSE")):
+            yield name, child.read_bytes()
+
+
+# PEP 552's flags. Python reads the source instead if that has changed, or if its magic differs.
+_CHECKED_BY_HASH = b"\3\0\0\0"
+# Later versions can write bytes that depend on reference counts, but 3.14's slices need version 5.
+_MARSHAL_VERSION = 5 if sys.version_info >= (3, 14) else 2
+
+
+def _compiled(sources: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+    """A .pyc to put beside each .py, with the same bytes every time on this Python.
+
+    Without it, Python would compile each source in a zip file on every start.
+    """
+    if sys.implementation.name != "cpython":  # only its bytes are known to repeat
+        return
+    for name, source in sources.items():
+        code = compile(source, name, "exec", dont_inherit=True, optimize=0)
+        if sys.version_info >= (3, 11) or not _has_set(code):  # once written in hash order
+            header = MAGIC_NUMBER + _CHECKED_BY_HASH + source_hash(source)
+            yield f"{name}c", header + dumps(code, _MARSHAL_VERSION)
+
+
+def _has_set(constant: object) -> bool:
+    if isinstance(constant, CodeType):
+        return any(map(_has_set, constant.co_consts))
+    return isinstance(constant, frozenset)
+
+
+# A bundle: one file with the decoder and a model, which runs as a program, and imports
+
+# The user's files lie together here. It comes last on the path, as their own folder did.
+_OWN = "purecrf/data/own/"
+_OWN_INIT = b"import sys\n\nsys.path.extend(__path__)\n"
+
+
+def write_bundle(
+    file: BinaryIO,
+    model: bytes | None,
+    encoding: str | None,
+    functions: dict[str, Any],
+    is_own: bool,
+    read_as: Mapping[str, str],
+    included: Mapping[str, Path],
+) -> None:
+    """Write a zip application whose default model is `model`, or else this copy's own.
+
+    `functions` has the "tokenizer" and "features" to tag text with. Each is None, a tokenizer's
+    name, or the command line's NamedFunction.
+    `is_own` says that `model` was made from this copy's own, whose other files then stay.
+    `included` is what `included_files` returns.
+    The same sources, model and Python give the same bytes: entries are sorted and carry no dates.
+    """
+    entries = {f"purecrf/{name}": data for name, data in package_files().items()}
+    entries["__main__.py"] = entries["purecrf/__main__.py"].replace(b"from .", b"from purecrf.")
+    if model is None:
+        bundled.read_bundled()  # refuses if there is none to carry over
+    else:
+        entries.pop(f"purecrf/data/{bundled.INGREDIENTS}", None)
+        entries = {name: data for name, data in entries.items() if is_own or not _is_model(name)}
+        entries[f"purecrf/data/{bundled.CHOSEN}"] = model
+        entries[f"purecrf/data/{bundled.CHOSEN_ENCODING}"] = (encoding or "utf-8").encode()
+    entries.update(_compiled({name: data for name, data in entries.items() if _is_ours(name)}))
+    entries.update(_function_entries(functions))
+    entries.update({_OWN + name: path.read_bytes() for name, path in included.items()})
+    if own := [PurePosixPath(name.removeprefix(_OWN)) for name in entries if name.startswith(_OWN)]:
+        entries["purecrf/data/__init__.py"] = b""
+        entries[f"{_OWN}__init__.py"] = _OWN_INIT
+        # In a zip, a folder with no __init__.py can be imported only if it has an entry.
+        entries.update({f"{_OWN}{up}/": b"" for name in own for up in name.parents if up.name})
+    if read_as:
+        entries[f"purecrf/data/{bundled.CHOSEN_READINGS}"] = json.dumps(read_as).encode()
+    file.write(b"#!/usr/bin/env python3\n")
+    write_zip(file, entries, compress=True)
+
+
+def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
+    """A file's code is packed. A module is only named: it must be importable where this runs."""
+    for key, function in functions.items():
+        if getattr(function, "is_file", False):
+            source = Path(function.place).read_bytes()
+            # By content: one file with both functions runs once, and none replaces another.
+            stem = re.sub(r"\W", "_", Path(function.place).stem, flags=re.ASCII)  # for tracebacks
+            module = f"{stem}_{zlib.crc32(source):08x}"
+            yield f"{_OWN}{module}.py", source
+            function = f".data.own.{module}:{function.name}"
+        if function:
+            reference = getattr(function, "reference", function)
+            yield f"purecrf/data/{bundled.CHOSEN_FUNCTIONS[key]}", reference.encode()
+
+
+def included_files(functions: dict[str, Any], paths: Sequence[str]) -> dict[str, Path]:
+    """Each file by its name in the bundle: its path from a function's folder, or its bare name."""
+    named = [function for function in functions.values() if callable(function)]
+    folders = [_absolute(f.place).parent if f.is_file else Path.cwd() for f in named]
+    included: dict[str, Path] = {}
+    for path in map(_absolute, paths):
+        inside = [path.relative_to(folder) for folder in folders if folder in path.parents]
+        for name in [relative.as_posix() for relative in inside] or [path.name]:
+            if name == "__init__.py":
+                raise InputError(f"{path} cannot be packed: its folder is no package in a bundle")
+            if included.setdefault(name, path) != path:
+                raise InputError(f"{included[name]} and {path} would both be packed as {name}")
+    return included
+
+
+def check_needs(functions: dict[str, Any], included: Mapping[str, Path]) -> list[str]:
+    """Find now what would be missed only once deployed.
+
+    A neighbour that is imported but not packed is an error. That code opens a data file is only
+    a guess, so this returns advice about those.
+    """
+    places = [f.place for f in functions.values() if getattr(f, "is_file", False)]
+    modules = {path: path.parent for path in map(_absolute, places)}  # -> where its imports start
+    for name, path in included.items():
+        if name.endswith(".py"):
+            modules[path] = path.parents[name.count("/")]
+    advice = []
+    packed = set(included.values())
+    for path, root in modules.items():
+        source, shown = path.read_bytes(), os.path.relpath(path)
+        try:
+            nodes = list(ast.walk(ast.parse(source)))
+        except (SyntaxError, ValueError) as error:
+            raise InputError(f"{shown} is not valid Python: {error}") from None
+        for name, file in _imported(nodes, path, root):
+            if file not in packed and file != path:
+                raise InputError(f"{shown} imports {name}; add --include {os.path.relpath(file)}")
+        strings = {n.value for n in nodes if isinstance(n, ast.Constant) and type(n.value) is str}
+        for name in sorted(strings):
+            found = [
+                _absolute(at / name) for at in (path.parent, Path()) if os.path.isfile(at / name)
+            ]
+            if found and not (found[0] in packed and b"get_data" in source):
+                steps = (
+                    "" if found[0] in packed else f"add --include {os.path.relpath(found[0])}, and "
+                )
+                advice.append(
+                    f"{shown} names the file {name}; for the bundle to find it in any folder, "
+                    f"{steps}read it with pkgutil.get_data(__name__, ...)"
+                )
+    return advice
+
+
+def _imported(nodes: list[ast.AST], path: Path, root: Path) -> Iterator[tuple[str, Path]]:
+    """The name and file of each module under `root` that the code at `path` imports."""
+    for node in nodes:
+        if not isinstance(node, (ast.Import, ast.ImportFrom)):
+            continue
+        start, names = root, [alias.name for alias in node.names]
+        if isinstance(node, ast.ImportFrom):
+            start = _absolute(path.joinpath(*[".."] * node.level)) if node.level else root
+            names = [f"{node.module}.{name}" if node.module else name for name in names]
+        for parts in (name.split(".") for name in names if name.partition(".")[0] != "purecrf"):
+            for end in range(1, len(parts) + 1):
+                module = start.joinpath(*parts[:end])
+                for file in filter(Path.is_file, (module / "__init__.py", Path(f"{module}.py"))):
+                    yield ".".join(parts[:end]), file
+
+
+def _absolute(path: str | Path) -> Path:
+    return Path(os.path.abspath(path))  # a link keeps its name, by which the code knows it
+
+
+def _is_ours(name: str) -> bool:
+    """Whether it is one of purecrf's own modules. A user's is packed with the model."""
+    return name.endswith(".py") and not _is_model(name)
+
+
+def _is_model(name: str) -> bool:
+    return name.startswith("purecrf/data/")
+
+
+# The stand-in: a pure-Python wheel that installers take for python-crfsuite
+
+_FOLLOWS = "0.9.12"  # the release of python-crfsuite whose behaviour the stand-in has
+_COPY = "_purecrf_standin"  # not "purecrf", which may be installed too, at another version
+_TAG = "py3-none-any"
+_FOLDERS = ("compat/", "decoding/", "fast/", "features/", "formats/", "rules/")
+_UNUSED = ("__main__", "compat/CRFPP", "features/ingredients", "formats/crfpp")
+_LOG_PARSER = "compat/pycrfsuite/_logparser.py"
+
+_INIT = '''"""Not python-crfsuite itself, but purecrf's stand-in for it. It cannot train."""
+
+from . import _dumpparser, _logparser
+from ._pycrfsuite import *
+'''
+_NAMES = f"""from {_COPY}.compat.pycrfsuite import (
+    CRFSUITE_VERSION, BaseTrainer, CRFSuiteError, ItemSequence, Tagger, Trainer
+)
+"""
+_TIE = """
+import json as _json
+from {copy}.compat.installed import tie as _tie
+
+_tie(_json.loads({rules!r}))
+"""
+_METADATA = """Metadata-Version: 2.1
+Name: python-crfsuite
+Version: {version}
+Summary: Not the real python-crfsuite: purecrf's pure-Python stand-in, which tags but cannot train
+License: MIT
+Classifier: Private :: Do Not Upload
+Requires-Python: >=3.9
+
+`purecrf standin` made this wheel, from purecrf {purecrf}. It has the name of python-crfsuite only
+so that it satisfies packages that require that one. It holds none of that project's code, and does
+not come from its authors. Keep it with your own requirements, and never upload it to an index.
+
+Rules tied to model files: {rules}
+"""
+_WHEEL = f"Wheel-Version: 1.0\nGenerator: purecrf\nRoot-Is-Purelib: true\nTag: {_TAG}\n"
+
+
+def standin_wheel(purecrf: str, rules_for: Mapping[str, Sequence[str]]) -> tuple[str, bytes]:
+    """The wheel's file name and bytes, given purecrf's version.
+
+    `rules_for` maps model files to presets and rules files, which the wheel then applies.
+    """
+    sources = package_files()
+    for part in ("compat.installed", "formats.crfsuite"):
+        if f"{part.replace('.', '/')}.py" not in sources:
+            raise missing(part)
+    rules = json.dumps({name: list(map(_packed, rules_for[name])) for name in sorted(rules_for)})
+    version, names = f"{_FOLLOWS}+purecrf.{purecrf}", _NAMES
+    if rules_for:  # installers skip a version that they already have
+        version += f".r{zlib.crc32(rules.encode()):08x}"
+        names += _TIE.format(copy=_COPY, rules=rules)
+    info = f"python_crfsuite-{version}.dist-info"
+    texts = {
+        "pycrfsuite/__init__.py": _INIT,
+        "pycrfsuite/_pycrfsuite.py": names,
+        "pycrfsuite/_dumpparser.py": f"from {_COPY}.compat.pycrfsuite._dumpparser import *\n",
+        f"{info}/METADATA": _METADATA.format(version=version, purecrf=purecrf, rules=rules),
+        f"{info}/WHEEL": _WHEEL,
+        f"{info}/top_level.txt": f"{_COPY}\npycrfsuite\n",
+    }
+    entries = {name: text.encode() for name, text in texts.items()}
+    entries.update({f"{_COPY}/{name}": data for name, data in sources.items() if _is_needed(name)})
+    # Defined under its real name, so that a CRF pickled here also loads with python-crfsuite.
+    entries["pycrfsuite/_logparser.py"] = sources[_LOG_PARSER]
+    entries[f"{info}/RECORD"] = f"{_record(entries)}{info}/RECORD,,\n".encode()
+    file = io.BytesIO()
+    write_zip(file, entries, compress=False)  # builds of zlib differ, and users pin the hash
+    return f"python_crfsuite-{version}-{_TAG}.whl", file.getvalue()
+
+
+def _is_needed(name: str) -> bool:
+    return ("/" not in name or name.startswith(_FOLDERS)) and not name.startswith(_UNUSED)
+
+
+def _packed(source: str) -> Any:
+    """A preset's name, or what a rules file holds: the file will not be where the wheel runs."""
+    if source == "stored" or source in presets.NAMES:
+        return source
+    try:
+        rules = read_rules(source)
+        if not isinstance(rules, dict):
+            raise ConstraintError(f"rules are a JSON object, not {brief(rules)}")
+        normalized(rules, _strings(rules))  # there is no model yet, so any label will do
+    except ConstraintError as error:
+        raise ConstraintError(f"{source}: {error}") from None
+    return rules
+
+
+def _strings(rules: dict[str, Any]) -> list[str]:
+    """Every string in the rules that could be a label."""
+    values = list(rules.values())
+    for value in values:  # the list grows, as recursion could go too deep
+        if isinstance(value, dict):
+            values += [*value, *value.values()]
+        elif isinstance(value, list):
+            values += value
+    return sorted({value for value in values if isinstance(value, str)})
+
+
+def _record(entries: Mapping[str, bytes]) -> str:
+    lines = []
+    for name, data in sorted(entries.items()):
+        digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=")
+        lines.append(f"{name},sha256={digest.decode()},{len(data)}\n")
+    return "".join(lines)
+
+
+# The one-file decoder, core.py
+
+_PAIRWISE = ("forbid", "not_first", "not_last")  # the latest label alone decides their states
+
+
+def is_copy(source: bytes) -> bool:
+    """Whether a file is core.py of some version, judged by the licence line at its top."""
+    return b" The purecrf authors" in source[:200]
+
+
+def check_runs(data: bytes, rules: dict[str, Any]) -> None:
+    """Refuse a JSON model that core.py would refuse, whether on loading or on a later input."""
+    try:
+        labels = core.load(data).labels
+    except ValueError as error:
+        raise ModelError(f"the one file cannot run this model: {error}") from None
+    if count_cells(rules, labels, core.MAX_CELLS) > core.MAX_CELLS:
+        raise ModelError(
+            f"the one file cannot run this model: its rules can need over {core.MAX_CELLS:,} "
+            "cells; give fewer with --constraints, or use the purecrf package"
+        )
+
+
+def count_cells(rules: dict[str, Any], labels: list[str], limit: int) -> int:
+    """How many (rule state, label) cells any path can reach. Counting stops once past `limit`."""
+    every = core.read_rules(rules, labels)
+    remembering = [rule for rule in every if rule.kind not in _PAIRWISE]
+    banned: dict[int | None, set[int]] = {y: set() for y in (None, *range(len(labels)))}
+    for rule in every:  # None stands for the start of the sequence
+        if rule.kind == "not_first":
+            banned[None] |= rule.labels
+        elif rule.kind == "forbid":
+            for y in rule.labels:
+                banned[y] |= rule.others
+
+    cells: set[tuple[tuple[Any, ...], int]] = set()
+    waiting: list[tuple[tuple[Any, ...], int | None]] = [((0,) * len(remembering), None)]
+    untried: dict[tuple[Any, ...], set[int]] = {}
+    # Every cell found is waiting or has had its legal moves tried. Where a move leads does not
+    # depend on the label before it, so each label is tried at most once from each state.
+    while waiting and len(cells) <= limit:
+        state, previous = waiting.pop()
+        if state not in untried:
+            untried[state] = set(range(len(labels)))
+        moves = untried[state] - banned[previous]
+        untried[state] -= moves
+        for y in moves:
+            after = tuple(rule.step(own, y) for rule, own in zip(remembering, state))
+            if None not in after and (after, y) not in cells:
+                cells.add((after, y))
+                waiting.append((after, y))
+    return len(cells)
