@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..layouts.crf_test import split_columns
+from ..layouts import split_columns
 from ..model import parsed_templates
 from ..tagger import Tagger
 from . import console

@@ -14,8 +14,7 @@ from ..core import forward_backward
 from ..decoding.lattice import Lattice
 from ..errors import Error, InputError, ModelError
 from ..formats import load
-from ..layouts import Detail
-from ..layouts.crf_test import crf_test_layout, split_columns
+from ..layouts import Detail, crf_test_layout, split_columns
 from ..layouts.crfpp_ties import nbest_as_crfpp
 from ..model import checked_number
 from ..result import Labelling, Result

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..result import Labelling, Result
+from ..rules import RuleSet
 
 
 class Detail(NamedTuple):
@@ -38,3 +39,41 @@ def label_cells(result: Result, path: Labelling, detail: Detail, mark: str) -> l
             for cell, marginals in zip(cells, result.marginals)
         ]
     return cells
+
+
+def split_columns(line: str) -> list[str]:
+    """Only spaces and tabs separate columns; other white space may be a token."""
+    cells = line.replace("\t", " ").split(" ")
+    return list(filter(None, cells)) if "" in cells else cells
+
+
+def split_rows(lines: list[str]) -> list[list[str]]:
+    """`split_columns` of each line."""
+    is_plain = "".join(lines).replace("\t", " ").isprintable()  # so it has no other white space
+    return list(map(str.split if is_plain else split_columns, lines))
+
+
+def crf_test_layout(
+    rows: Sequence[Sequence[str]], result: Result, detail: Detail, rules: RuleSet
+) -> str:
+    if not rows:
+        return ""
+    paths: Sequence[Labelling] = [result]
+    if detail.nbest:
+        from .crfpp_ties import nbest_as_crfpp
+
+        paths = nbest_as_crfpp(result, detail.nbest, rules)
+    lines = []
+    for rank, path in enumerate(paths):
+        if detail.nbest:
+            lines.append(f"# {rank} {path.probability:f}")
+        elif detail.probability:
+            lines.append(f"# {path.probability:f}")
+        cells = label_cells(result, path, detail, "/")
+        lines += (
+            [f"{row}\t{cell}" for row, cell in zip(map("\t".join, rows), cells)]
+            if rows[0]
+            else cells
+        )
+        lines.append("")
+    return "\n".join(lines) + "\n"

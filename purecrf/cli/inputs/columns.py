@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ...errors import InputError
 from ...features.tokenizers import featured, older_width
-from ...layouts.crf_test import split_rows
+from ...layouts import split_rows
 from ...tagger import Tagger
 from ...template import EVERY_CELL
 from .records import Example, Reading, Record, each_block

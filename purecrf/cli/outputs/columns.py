@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...layouts.crf_test import crf_test_layout
+from ...layouts import crf_test_layout
 from ...result import Result
 from ..inputs.records import Example
 from . import BaseWriter
