@@ -14,6 +14,7 @@ import signal
 import sys
 import tempfile
 import zlib
+from argparse import Namespace
 from functools import cache
 from pathlib import Path
 
@@ -26,7 +27,6 @@ from purecrf.cli.outputs import OUTPUTS  # noqa: E402
 from purecrf.compat.pycrfsuite._dumpparser import describe  # noqa: E402
 from purecrf.formats.json_model import dump  # noqa: E402
 from purecrf.layouts import Detail  # noqa: E402
-from purecrf.parts import import_part  # noqa: E402
 
 PIECES = [
     *(n.to_bytes(4, "little") for n in (0, 1, 2, 48, 255, 2**31 - 1, 2**31, 2**32 - 1, 0x7FC00000)),
@@ -167,11 +167,12 @@ def input_file(input_format, model, sample, change=mutated):
     def target(rng, path):
         path.write_bytes(change(rng, sample()))
         using, labelled = tagger(model), input_format not in ("text", "csv") and rng.random() < 0.5
-        for record in read_records(str(path), input_format, "utf-8", column="line"):
+        flags = Namespace(encoding="utf-8", column="line", header_line=None, whole_rows=False)
+        for record in read_records(str(path), input_format, flags):
             example = parse(record, using, labelled)
             result = using.decode(example.items)
             for row in OUTPUTS.values():
-                writer = import_part(row.module).Writer(using, Detail(True, True, reference=True))
+                writer = row.writer(using, Detail(True, True, reference=True))
                 writer.text(writer.sequence(example, result))
             if labelled:
                 purecrf.evaluate(using, [(example.items, example.references)]).as_dict()

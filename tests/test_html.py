@@ -10,9 +10,9 @@ import pytest
 from support import command, environment, failure, output
 
 import purecrf
-from purecrf.cli.inputs.records import Record
-from purecrf.cli.outputs.html import Writer
-from purecrf.cli.pipeline import Job
+from purecrf.cli.html import HtmlWriter
+from purecrf.cli.inputs import Record
+from purecrf.cli.pipeline import prepare
 from purecrf.layouts import Detail
 
 
@@ -221,13 +221,13 @@ def test_each_sequence_is_written_before_the_next_is_read(using):
 
 def test_the_list_takes_bounded_memory():
     tracemalloc = pytest.importorskip("tracemalloc")  # PyPy has none
-    job = Job(Writer(purecrf.Tagger(NAMES), Detail()))
+    writer = HtmlWriter(purecrf.Tagger(NAMES), Detail())
     tracemalloc.start()
     try:
         used = []
         for _ in range(3):
             for line in range(1000):
-                job.writer.text(job(Record("text", "in.txt", line, ["Nice"])))
+                writer.text(prepare(writer, False, Record("text", "in.txt", line, ["Nice"])))
             used.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()

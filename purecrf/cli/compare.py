@@ -14,9 +14,8 @@ from ..result import Labelling, Result
 from ..tagger import Tagger
 from ..tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of, item_names
 from . import console, loading, options
-from .inputs import INPUTS, parse
-from .inputs.records import Example
-from .outputs.jsonl import Writer
+from .inputs import INPUTS, Example, parse
+from .jsonl import JsonWriter
 from .printed import Printed, read_printed
 from .tag import add_result_flags
 
@@ -92,7 +91,7 @@ def _from_output(
     """Output that does not line up with the input is bad data, whatever the thresholds."""
     reading = INPUTS[loading.input_format(args, args.files[0], tagger, False)]
     encoding = loading.answer_encoding(args, reading)
-    writer = Writer(tagger, Detail(trim=args.trim))
+    writer = JsonWriter(tagger, Detail(trim=args.trim))
     outputs = read_printed(args.against_output, encoding, tagger.labels)
     most = 0  # labellings that any sequence has had
     for example in examples:
@@ -141,7 +140,7 @@ def _check_rows(printed: Printed, example: Example, tagger: Tagger) -> None:
 
 
 def _checked_json(
-    printed: Printed, data: dict[str, Any], example: Example, result: Result, writer: Writer
+    printed: Printed, data: dict[str, Any], example: Example, result: Result, writer: JsonWriter
 ) -> list[Figure]:
     """The line must be what we would write for its labels. Gives the entities' probabilities."""
     path: Any = result.labelling(printed.answer.labels)

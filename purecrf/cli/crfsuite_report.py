@@ -9,7 +9,7 @@ from typing import Any
 
 from ..result import Result
 from ..tools.evaluate import Evaluation, Tally
-from .inputs.records import Example
+from .inputs import Example
 from .outputs import BaseWriter
 
 

@@ -12,8 +12,7 @@ from ..errors import Error
 from ..tagger import Tagger
 from ..tools.explain import Contribution, Decision, Explanation, explain
 from . import console, loading, options
-from .inputs import parse
-from .inputs.records import Record
+from .inputs import Record, parse
 
 EXAMPLES = """examples:
   purecrf explain "2 cloves garlic, crushed"

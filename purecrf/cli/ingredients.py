@@ -7,10 +7,10 @@ from ..ingredients import Ingredient, ingredient_tagger
 from ..layouts import Detail
 from ..result import Result
 from . import loading, options, pipeline
-from .inputs.records import Example
+from .inputs import Example
+from .jsonl import json_line
 from .outputs import BaseWriter
-from .outputs.jsonl import json_line
-from .outputs.table import Number, TableWriter
+from .tables import Number, TableWriter
 
 EXAMPLES = """examples:
   echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
@@ -34,6 +34,7 @@ def configure(parser: options.Parser) -> None:
     add("--output-format", choices=_WRITERS, help="default: csv with --column, or else jsonl")
     options.add_csv_output(parser)
     options.add_jobs(parser)
+    parser.set_defaults(whole_rows=False)
 
 
 def run(args: options.Args) -> None:
@@ -42,7 +43,7 @@ def run(args: options.Args) -> None:
     name = options.output_format(args, "jsonl" if args.column is None else "csv")
     writer = _WRITERS[name](tagger, detail)
     records = loading.records(args, args.files or ["-"], tagger)
-    pipeline.run("ingredients", args, records, pipeline.Job(writer))
+    pipeline.run("ingredients", args, records, writer)
 
 
 def _ingredient(example: Example, result: Result) -> Ingredient:

@@ -14,8 +14,7 @@ from ..model import Model, keeps_ascii
 from ..result import Result
 from ..tagger import Tagger, quickly_opened
 from . import console, mistakes
-from .inputs import InputFormat, default_format, parse, read_records
-from .inputs.records import Example, Record
+from .inputs import Example, InputFormat, Record, default_format, parse, read_records
 from .options import Args
 
 _NAMES_SAMPLED = 200
@@ -97,7 +96,7 @@ def text_functions(args: Args) -> dict[str, Any]:
 
 
 def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -> str:
-    if _whole_rows(args):
+    if args.whole_rows:
         if (
             args.column is not None
             or args.header_line
@@ -116,10 +115,6 @@ def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -
     return "csv"
 
 
-def _whole_rows(args: Args) -> bool:
-    return getattr(args, "whole_rows", False)  # not every command has the flag
-
-
 def answer_encoding(args: Args, reading: InputFormat) -> str:
     """The C tools answer in the encoding that they were given. All other output is UTF-8."""
     in_kind = reading.keeps_encoding and keeps_ascii(args.encoding)
@@ -136,15 +131,7 @@ def records(
     def read() -> Iterator[Record]:
         for path in paths:
             name = input_format(args, path, tagger, labelled)
-            yield from read_records(
-                path,
-                name,
-                args.encoding,
-                args.column,
-                blank_lines,
-                args.header_line,
-                _whole_rows(args),
-            )
+            yield from read_records(path, name, args, blank_lines)
 
     return mistakes.checked(read(), tagger) if tagger else read()
 

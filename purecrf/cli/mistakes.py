@@ -8,7 +8,7 @@ from ..layouts import split_columns
 from ..model import parsed_templates
 from ..tagger import Tagger
 from . import console
-from .inputs.records import Record
+from .inputs import Record
 
 _RECORDS_CHECKED = 20
 _ROWS_CHECKED = 20

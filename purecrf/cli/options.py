@@ -63,7 +63,7 @@ def add_input(parser: Parser) -> None:
     parser.add_argument(
         "--input-format", choices=INPUTS, help="default: by the file's name and the model"
     )
-    parser.set_defaults(column=None, header_line=None)
+    parser.set_defaults(column=None, header_line=None, whole_rows=False)
     add_encodings(parser)
 
 

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, Optional
 
 from ..errors import brief
 from ..tools.compare import Answer
-from .inputs.lines import read_lines
-from .inputs.records import Reading, Record, each_block, each_line
+from .inputs import Record, each_block, each_line, read_lines
 
 _NUMBER = r"-?(?:\d+\.\d+|nan|inf)"
 _WITH_PROBABILITY = re.compile(rf"(.+)[/:]({_NUMBER})")
@@ -58,19 +57,19 @@ def read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Pr
 
 
 def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed]:
-    reading = Reading("", "standard input" if path == "-" else path)
-    lines = read_lines(path, reading.source, encoding)
+    file = Record("", "standard input" if path == "-" else path)
+    lines = read_lines(path, file.source, encoding)
     head = []
     for line in lines:
         head.append(line)
         if line.strip():
             break
     if head and head[-1].startswith('{"') and "\t" not in head[-1]:
-        found = map(_from_json, each_line(chain(head, lines), reading))
+        found = map(_from_json, each_line(chain(head, lines), file))
         yield from (printed for printed in found if printed.answer.labels)
         return
     best = None  # held back until its runners-up have been read
-    for record in each_block(chain(head, lines), reading):
+    for record in each_block(chain(head, lines), file):
         if record.lines[0].startswith("Performance by label ("):  # from `crfsuite tag -t`
             continue
         rows = [line.rstrip(" \t") for line in record.lines]

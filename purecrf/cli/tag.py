@@ -68,14 +68,12 @@ def run(args: options.Args) -> None:
     if args.test and not (args.quiet or writing.is_c_layout):
         args.bad_call(f"-t would append its report to {name} output; add -q, or use `eval`")
 
-    writer = (BaseWriter if args.quiet else import_part(writing.module).Writer)(
-        tagger, _detail(args)
-    )
+    writer = (BaseWriter if args.quiet else writing.writer)(tagger, _detail(args))
     if args.test:
         writer = import_part("cli.crfsuite_report").WithReport(writer)
     encoding = loading.answer_encoding(args, reading) if writing.is_c_layout else "utf-8"
     records = loading.records(args, paths, tagger, labelled, writing.answers_blank_lines)
-    pipeline.run("tag", args, records, pipeline.Job(writer, labelled), encoding)
+    pipeline.run("tag", args, records, writer, labelled, encoding)
 
 
 def _detail(args: options.Args) -> Detail:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from ..errors import Error
-from .inputs.records import Record
+from .inputs import Record
 
 _Result = TypeVar("_Result")
 _BATCH_CHARACTERS = 2**16

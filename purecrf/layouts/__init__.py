@@ -47,7 +47,7 @@ def split_columns(line: str) -> list[str]:
     return list(filter(None, cells)) if "" in cells else cells
 
 
-def split_rows(lines: list[str]) -> list[list[str]]:
+def split_rows(lines: Sequence[str]) -> list[list[str]]:
     """`split_columns` of each line."""
     is_plain = "".join(lines).replace("\t", " ").isprintable()  # so it has no other white space
     return list(map(str.split if is_plain else split_columns, lines))

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple, Union
 
-from ...layouts import Detail, shown_paths
-from ...result import Entity, Labelling, Result
-from ...tagger import Tagger
-from ..inputs.records import Example, Record
-from . import BaseWriter
-from .html_style import colour_class, style_sheet
+from ..layouts import Detail, shown_paths
+from ..result import Entity, Labelling, Result
+from ..tagger import Tagger
+from .inputs import Example, Record
+from .outputs import BaseWriter
 
 _DOUBTFUL = 0.8
 _LISTED = 20
@@ -42,10 +41,10 @@ class _Mistake(NamedTuple):
 _Piece = tuple[str, Union[_Doubt, _Mistake, None]]
 
 
-class Writer(BaseWriter):
+class HtmlWriter(BaseWriter):
     def __init__(self, tagger: Tagger, detail: Detail) -> None:
         super().__init__(tagger, detail)
-        self._colours = {label: colour_class(i) for i, label in enumerate(tagger.entity_labels)}
+        self._colours = {label: _colour_class(i) for i, label in enumerate(tagger.entity_labels)}
         self._doubts = 0
         # A heap whose top is the first to be dropped: the surest, and of equals the latest.
         self._least_sure: list[tuple[float, int, _Doubt]] = []
@@ -60,7 +59,7 @@ class Writer(BaseWriter):
         return (
             '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
             '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-            f"<title>purecrf entities</title>\n<style>{style_sheet(len(self._colours))}</style>\n"
+            f"<title>purecrf entities</title>\n<style>{_style_sheet(len(self._colours))}</style>\n"
             "</head>\n<body>\n<header>\n<h1>purecrf entities</h1>\n"
             f'<ul aria-label="Legend">{legend}</ul>\n'
             f"<p>A dashed outline marks a probability under {_DOUBTFUL:.0%}. "
@@ -71,8 +70,6 @@ class Writer(BaseWriter):
 
     def sequence(self, example: Example, result: Result) -> list[_Piece]:
         record, detail = example.record, self.detail
-        if not record.lines:  # a table with no rows
-            return []
         pieces: list[_Piece] = []
         for rank, path in enumerate(shown_paths(result, detail), 1):
             place = escape(self._place(record)) if detail.source else str(record.line)
@@ -205,3 +202,68 @@ def _name(label: str) -> str:
 
 def _percent(probability: float) -> str:
     return f"{int(probability * 100)}%"  # rounded down, so that a doubtful one never reads 80%
+
+
+# The style sheet
+
+# Each was picked to be far from all the others, and from white, as the eye sees it (in OKLab).
+# Evenly spaced hues would not be: a third of them look green.
+_UNDER_BLACK_TEXT = "8cf fd5 f98 8e9 faf c90 88f 9b9 d6b 0ac 0a5 a88 8ff e63 ecc c9c".split()
+_UNDER_WHITE_TEXT = "05c 920 070 94a 760 b36 265 52a 645 028 601 569 040 806 234 406".split()
+_COLOURS = [
+    *(f"background: #{colour}; color: #000" for colour in _UNDER_BLACK_TEXT),
+    *(f"background: #{colour}; color: #fff" for colour in _UNDER_WHITE_TEXT),
+]
+
+_LAYOUT = """
+body { font: 16px/1.4 system-ui, sans-serif; color: #111; background: #fff; max-width: 70rem;
+       margin: 1.5rem auto; padding: 0 1rem; overflow-wrap: anywhere;
+       display: flex; flex-direction: column }
+/* The lists are known last, but shown first. */
+header { order: -2 }
+nav { order: -1; margin-bottom: 1rem }
+h1 { font-size: 1.3rem; margin: 0 }
+h2 { font-size: 1.05rem; margin: 0 }
+header p, nav p, ol { margin: .5rem 0; color: #444 }
+ul { display: flex; flex-wrap: wrap; gap: .3rem; margin: .6rem 0; padding: 0; font-size: .8rem }
+ol { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(22rem, 100%), 1fr));
+     column-gap: 1.5rem; padding: 0; max-height: 60vh; overflow-y: auto }
+ol li { display: flex; flex-wrap: wrap; align-items: baseline; align-content: start;
+        column-gap: .4rem; position: relative; padding: .2rem; border-top: 1px solid #eee }
+ol li:hover { background: #f3f3f3 }
+ol li > :last-child { margin-left: auto }
+ol i { color: #a00 }
+/* The whole row is the link, since its text may be a single comma. */
+ol a { min-width: 1.5rem; min-height: 1.5rem }
+ol a::after { content: ""; position: absolute; inset: 0 }
+ul li, ol small, .entity { list-style: none; padding: .15rem .45rem; border-radius: .3rem }
+ol small { display: inline-block; padding-block: 0; font-size: .75rem }
+main > div { display: flex; align-items: baseline; border-top: 1px solid #ddd; padding: .3rem 0 }
+main > div > small { flex: none; min-width: 2.5rem; padding-right: .4rem; color: #555 }
+main.files > div { display: block }
+main p { flex: 1; margin: 0 }
+.entity, .doubtful, .compared { display: inline-block; vertical-align: top; text-align: center;
+                                box-sizing: border-box; max-width: calc(100% - .4rem) }
+.entity, p > .token { margin: .2rem }
+[id] { scroll-margin: 30vh }
+p > .token { display: inline-block; vertical-align: top; padding: .15rem 0; margin-inline: 0 }
+p > .doubtful.token { margin: .2rem; padding: .15rem .45rem; border-radius: .3rem }
+main p small { display: block; font-size: .72rem }
+.compared { padding-inline: .15rem; max-width: 100% }
+.doubtful { outline: 2px dashed #111; outline-offset: 1px }
+:target, .doubtful:target { outline: 4px solid #111; outline-offset: 1px }
+.reference { font-style: italic }
+.wrong { background: #fff; color: #a00; font-weight: bold; border: 1px solid; padding: 0 .2rem }
+/* In the window's corner, where no edge cuts it off, and for touch screens, which show no title. */
+.token:hover::after { content: attr(title); position: fixed; left: 0; bottom: 0; z-index: 1;
+                      padding: .3rem .8rem; background: #111; color: #fff; pointer-events: none }
+"""
+
+
+def _colour_class(index: int) -> str:
+    return f"c{index % len(_COLOURS)}"
+
+
+def _style_sheet(colours: int) -> str:
+    rules = (f".{_colour_class(i)} {{ {rule} }}\n" for i, rule in enumerate(_COLOURS[:colours]))
+    return _LAYOUT + "".join(rules)

@@ -1,0 +1,416 @@
+"""Input formats. A new one is a function that parses a Record, and a row of INPUTS, at the end.
+
+A file is read as lines, the lines are cut into Records, and each is parsed into an Example.
+"""
+
+from __future__ import annotations
+
+import codecs
+import io
+import re
+import sys
+from argparse import Namespace as Args
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from math import isfinite
+from typing import Any, NamedTuple, Optional
+
+from .. import limits
+from ..errors import InputError, brief
+from ..features.items import attributes, too_long
+from ..features.tokenizers import featured, older_width, read_text
+from ..layouts import split_rows
+from ..model import Model
+from ..parts import import_part
+from ..tagger import Tagger
+from ..template import EVERY_CELL
+
+Fields = Sequence[tuple[str, Any]]  # the user's own columns or keys, which the output carries along
+
+
+class LineError(InputError):
+    """An error that already says where in the input it is."""
+
+    has_traceback = False
+
+
+class Record(NamedTuple):
+    """One sequence as it was read. Only the header of a table with no rows has no lines."""
+
+    format: str
+    source: str
+    line: int = 0  # the number of the first line
+    lines: Sequence[str] = ()
+    fields: Fields = ()  # of a table's row
+    is_one_line: bool = True  # False where each line is an item
+    delimiter: str = ","  # of a table
+    whole_rows: bool = False  # of columns: whether a feature function gets more than the token
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}, line {self.line}"
+
+    def at(self, line: int, lines: Sequence[str], is_one_line: bool = True) -> Record:
+        """Another record of the same file."""
+        name, source, _, _, fields, _, delimiter, whole_rows = self
+        return Record(name, source, line, lines, fields, is_one_line, delimiter, whole_rows)
+
+    def error(self, cause: object, offset: int = 0) -> InputError:
+        return line_error(self.source, self.line + offset, cause)
+
+
+class Example(NamedTuple):
+    """One sequence to tag, with what the output formats may want to repeat."""
+
+    record: Record
+    items: list[Any]
+    cells: Sequence[Sequence[str]]  # per item: its token or its columns, if it has any
+    references: Optional[Sequence[Optional[str]]] = None
+    text: Optional[str] = None
+    spans: Sequence[tuple[int, int]] = ()
+    last_cell_is_reference: bool = False
+    fields: Fields = ()
+
+    def text_of(self, start: int, end: int) -> str:
+        """The text of some items: as it was typed, or else their tokens put together."""
+        if self.text is not None:
+            return self.text[self.spans[start][0] : self.spans[end - 1][1]]
+        tokens = self._replace(items=self.items[start:end], cells=self.cells[start:end]).tokens()
+        # Characters take no spaces. Words can be one letter long too, so look at their neighbours.
+        around = [row[0] for row in self.cells[max(start - 10, 0) : end + 10] if row]
+        return ("" if all(len(token) == 1 for token in tokens + around) else " ").join(tokens)
+
+    def located(self, start: int, end: int, trim: bool) -> tuple[str, int, int]:
+        """An entity's text, start and end. They count characters if the input is text."""
+        whole = self.text_of(start, end)
+        unwanted = ",;" + "".join(filter(str.isspace, whole)) if trim else ""
+        text, lead = whole.strip(unwanted), len(whole) - len(whole.lstrip(unwanted))
+        if self.text is not None:
+            start = self.spans[start][0] + lead
+            end = start + len(text)
+        return text, start, end
+
+    def tokens(self) -> list[str]:
+        """Something to call each item by: its token, or else its first attribute."""
+
+        def name(item: Any) -> str:
+            names = (name for name, value in attributes(0, item) if value and name[:4] != "bias")
+            return next(names, "?")
+
+        return [cells[0] if cells else name(item) for item, cells in zip(self.items, self.cells)]
+
+
+def line_error(source: str, line: int, cause: object) -> InputError:
+    if isinstance(cause, LineError):
+        return cause
+    error = LineError(f"{source}, line {line}: {cause}")
+    error.has_traceback = getattr(cause, "has_traceback", False)
+    return error
+
+
+def every_line(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
+    """For formats in which a line is a sequence, even a blank one."""
+    return (file.at(number, [line]) for number, line in enumerate(lines, 1))
+
+
+def each_line(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
+    """For formats in which a line is a sequence, unless it is blank."""
+    return (file.at(number, [line]) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def each_block(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
+    """For formats in which a blank line ends a sequence."""
+    source = file.source
+    block: list[str] = []
+    number = size = 0
+    for number, line in enumerate(lines, 1):
+        if line.strip(" \t"):  # other white space, such as U+3000, can be a token
+            size = size + len(line) if block else len(line)
+            block.append(line)
+            if size > limits.SEQUENCE_LENGTH:
+                cause = f"the sequence is past the limit of {limits.SEQUENCE_LENGTH >> 20} MiB"
+                raise line_error(source, number, f"{cause}; a blank line ends a sequence")
+            if len(block) > limits.SEQUENCE_ITEMS:
+                raise line_error(source, number, f"{too_long()}; a blank line ends a sequence")
+        elif block:
+            yield file.at(number - len(block), block, is_one_line=False)
+            block = []
+    if block:
+        yield file.at(number + 1 - len(block), block, is_one_line=False)
+
+
+# Lines, without their line ends
+
+_BOM = "\ufeff"
+# Text is decoded a block ahead, so bad bytes are marked, and refused when their line comes.
+_UNDECODABLE = "\udfff"
+codecs.register_error("purecrf.mark", lambda error: (_UNDECODABLE, error.end))
+_UTF_16 = "utf-16 (with no byte order mark, utf-16-le or utf-16-be)"
+_ZIP = "PK\x03\x04"  # how .xlsx and .ods files start
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_SAVE_AS_CSV = "not text; in the spreadsheet program, save it as CSV (UTF-8)"
+
+
+def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True) -> Iterator[str]:
+    """`bom_is_token` keeps a BOM that stands alone at the start of a later line."""
+    number = 1
+    damage: tuple[type[Exception], ...] = ()
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed")
+    with ExitStack() as stack:
+        binary: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+        if path.lower().endswith(".gz"):
+            import gzip
+            import zlib
+
+            binary, damage = gzip.GzipFile(fileobj=binary), (gzip.BadGzipFile, EOFError, zlib.error)
+        file = io.TextIOWrapper(binary, encoding, "purecrf.mark", newline="")
+        stack.callback(file.detach)  # standard input stays open
+        try:
+            whole, readline, longest = "", file.readline, limits.LINE_LENGTH
+            while True:
+                previous, whole = whole, readline(longest + 2)
+                line = whole.rstrip("\r\n")
+                if line.isprintable() and 0 < len(line) <= longest:  # nothing to check
+                    yield line
+                    number += 1
+                    continue
+                if not whole:
+                    break
+                # CR CR LF is one line end: it is what CRLF becomes when written as text on Windows.
+                if whole == "\r\n" and previous[-1:] == "\r":
+                    continue
+                if len(line) > limits.LINE_LENGTH:
+                    cause = f"the line is past the limit of {limits.LINE_LENGTH >> 20} MiB"
+                    raise line_error(source, number, cause)
+                if number == 1 and line.startswith(_ZIP):
+                    raise InputError(f"{source}: this is a workbook or another zip, {_SAVE_AS_CSV}")
+                if (_UNDECODABLE in line or "\0" in line) and path.lower().endswith(_WORKBOOKS):
+                    raise InputError(f"{source}: this is a workbook, {_SAVE_AS_CSV}")
+                if _UNDECODABLE in line:
+                    raise UnicodeError
+                if "\0" in line:
+                    cause = f"a NUL character; if this is UTF-16 text, pass --encoding {_UTF_16}"
+                    raise line_error(source, number, cause)
+                if line[:1] == _BOM:  # joining files leaves one on later lines too
+                    is_token = bom_is_token and number > 1 and not line[1:2].strip(" \t")
+                    line = line if is_token else line[1:]
+                yield line
+                number += 1
+        except UnicodeError:
+            raise line_error(
+                source,
+                number,
+                f"this is not {codecs.lookup(encoding).name} text; "
+                f"name its encoding with --encoding, such as cp1252, euc-jp or {_UTF_16}",
+            ) from None
+        except damage as error:
+            raise line_error(source, number, f"damaged gzip data: {error}") from None
+
+
+# Plain text: a sequence is a line, or a paragraph, which the tagger's tokenizer cuts up
+
+
+def _parse_text(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    if labelled:
+        raise record.error("text has no reference labels; use jsonl with text and spans")
+    return from_text(record, tagger, record.lines[0])
+
+
+def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:
+    try:
+        spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-2", None, text)
+    except InputError as error:
+        raise record.error(error) from None
+    return Example(record, items, [(text[start:end],) for start, end in spans], None, text, spans)
+
+
+def _paragraphs(lines: Iterable[str], file: Record, args: Args) -> Iterator[Record]:
+    # As in text, a line of any white space is blank, such as the form feed between pages.
+    for block in each_block((line if line.strip() else "" for line in lines), file):
+        yield file.at(block.line, ["\n".join(block.lines)])
+
+
+# The input of crf_test: on each line one item's columns, parted by spaces or tabs
+
+
+def _parse_columns(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    model = tagger.model if tagger else None
+    features = tagger.features if tagger else None
+    if model is not None and not (model.templates or features):
+        raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
+    rows = split_rows(record.lines)
+    needed = (1 if model is None or features else model.columns) + labelled
+    if model is not None and not features and (width := older_width(model.tokenizer, rows)):
+        needed = width + labelled
+    if min(map(len, rows)) < needed:
+        offset = next(i for i, row in enumerate(rows) if len(row) < needed)
+        why = " with the reference label" if labelled else ""
+        if rows[offset] == ["\ufeff"]:
+            why += "; the line holds only a byte order mark, as joining files can leave: delete it"
+        raise record.error(
+            f"too few columns: found {len(rows[offset])}, need {needed}{why}", offset
+        )
+    # The last cell of a short row is no label, unless the model takes any number of cells.
+    if labelled and len(set(map(len, rows))) > 1 and not _reads_every_cell(tagger):
+        offset = next(i for i, row in enumerate(rows) if len(row) != len(rows[0]))
+        cause = f"{len(rows[offset])} columns, where line {record.line} has {len(rows[0])}"
+        cause += "; if these are not columns, pass --input-format" if model is None else ""
+        raise record.error(cause, offset)
+    references = [row[-1] for row in rows] if labelled else None
+    # A Wapiti model without patterns reads every cell, and must not be shown the answer.
+    inputs = [row[:-1] for row in rows] if labelled else rows
+    try:
+        items = inputs
+        if features:
+            given = [tuple(row) if record.whole_rows else row[0] for row in inputs]
+            items = featured(features, given)
+    except InputError as error:
+        raise record.error(error) from None
+    return Example(record, items, rows, references, last_cell_is_reference=labelled)
+
+
+def _reads_every_cell(tagger: Tagger | None) -> bool:
+    if tagger is None or tagger.features:
+        return False
+    return all(template in EVERY_CELL for template in tagger.model.templates)
+
+
+# The input of `crfsuite tag`: on each line a label, then attributes, parted by tabs
+
+_ESCAPE_OR_COLON = re.compile(r"(\\[\\:]|:)")
+
+
+def _parse_crfsuite(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    model = tagger.model if tagger else None
+    if model is not None and model.templates:
+        raise record.error("this model has templates, so it takes columns, not crfsuite input")
+    items: list[Any] = []
+    references = []
+    for offset, line in enumerate(record.lines):
+        try:
+            label, *fields = filter(None, _without_stray_spaces(line, model).split("\t"))
+            if line[0] == "\t" and model is not None and label not in model.labels:
+                label, fields = "", [label, *fields]  # the tab follows an empty reference label
+            elif model is None or label not in model.labels:
+                if not fields and label.startswith("@weight:"):
+                    continue  # the sequence's weight in training: not an item
+                if "\t" not in line and (
+                    " " in label.strip() if model is None else label.strip() not in model.labels
+                ):
+                    raise InputError(
+                        "no tab; crfsuite input is a label and attributes, tab-separated"
+                    )
+                # A stray colon matters only in a label that will be used.
+                label = label.strip(" ")
+                label = _field(label)[0] if labelled else _name_and_value(label)[0]
+            references.append(label or None)
+            items.append(_item(fields, model) if ":" in line or "\\" in line else fields)
+        except InputError as error:
+            raise record.error(error, offset) from None
+    return Example(record, items, [()] * len(items), references)
+
+
+def _without_stray_spaces(line: str, model: Model | None) -> str:
+    """A final space is part of the last attribute only if the model knows it that way."""
+    if line.endswith(" ") and model is not None:
+        last = line.rpartition("\t")[2]
+        if _name_and_value(last)[0] not in model.weights:
+            return line.rstrip(" ")
+    return line
+
+
+def _item(fields: list[str], model: Model | None) -> dict[str, float]:
+    item: dict[str, float] = {}
+    for field in fields:
+        try:
+            name, value = _field(field)
+        except InputError:
+            if model is not None and any(name in model.weights for name in _possible_names(field)):
+                raise
+            name, value = field, 1.0  # however it is read, it changes no score
+        item[name] = item.get(name, 0) + value
+    return item
+
+
+def _possible_names(field: str) -> list[str]:
+    """What a field with a stray colon may name: the part before a colon, or all of it."""
+    name, rest = _name_and_value(field)
+    whole = name + ":" + re.sub(r"\\([\\:])", r"\1", rest)
+    return [name, whole.rpartition(":")[0], whole, field]
+
+
+def _name_and_value(field: str) -> tuple[str, str]:
+    if "\\" not in field:
+        name, _, value = field.partition(":")
+        return name, value
+    parts = _ESCAPE_OR_COLON.split(field)
+    end = parts.index(":") if ":" in parts else len(parts)
+    name = "".join(part[1] if i % 2 else part for i, part in enumerate(parts[:end]))
+    return name, "".join(parts[end + 1 :])
+
+
+def _field(field: str) -> tuple[str, float]:
+    name, text = _name_and_value(field)
+    try:
+        value = float(text) if text else 1.0
+        if isfinite(value) and "_" not in text:
+            return name, value
+    except ValueError:
+        pass
+    raise InputError(
+        f"in {brief(field)}, the value {brief(text)} is not a finite number; "
+        "if the colon is part of the name, write it as \\:"
+    )
+
+
+# The formats
+
+
+def later(module: str, name: str) -> Callable[..., Any]:
+    """A function or class of a module that is imported on first use, to keep start-up short."""
+    return lambda *args: getattr(import_part(module), name)(*args)
+
+
+class InputFormat(NamedTuple):
+    # Cuts a file's lines into records, given a record that names the file, and the flags.
+    records: Callable[[Iterator[str], Record, Args], Iterator[Record]]
+    # Makes an Example of one, perhaps in another process. If the last argument is true,
+    # reference labels are required; without a tagger, only they are of use.
+    parse: Callable[[Record, Optional[Tagger], bool], Example]
+    output: str  # the output format that it gets by default
+    suffix: str = ""  # a file named so is read in this format by default
+    keeps_encoding: bool = False  # a C tool's format: answered in the encoding that it came in
+    has_blank_sequences: bool = False  # whether a blank line can stand for an empty sequence
+
+
+INPUTS = {
+    "text": InputFormat(each_line, _parse_text, "columns", has_blank_sequences=True),
+    "paragraphs": InputFormat(_paragraphs, _parse_text, "columns"),
+    "columns": InputFormat(each_block, _parse_columns, "columns", keeps_encoding=True),
+    "crfsuite": InputFormat(each_block, _parse_crfsuite, "crfsuite", keeps_encoding=True),
+    "jsonl": InputFormat(each_line, later("cli.jsonl", "parse"), "jsonl", suffix=".jsonl"),
+    "csv": InputFormat(later("cli.tables", "records"), later("cli.tables", "parse"), "csv"),
+}
+
+
+def default_format(path: str, tagger: Tagger | None, labelled: bool) -> str:
+    for name, row in INPUTS.items():
+        if row.suffix and path.lower().removesuffix(".gz").endswith(row.suffix):
+            return name
+    if tagger is not None and tagger.tokenizer:
+        return "jsonl" if labelled else "text"
+    return "columns" if tagger is None or tagger.model.templates or tagger.features else "crfsuite"
+
+
+def read_records(path: str, name: str, args: Args, blank_lines: bool = False) -> Iterator[Record]:
+    """Each record of a file, or of standard input for "-", as soon as it is complete."""
+    source = "standard input" if path == "-" else path
+    row = INPUTS[name]
+    records = every_line if blank_lines and row.has_blank_sequences else row.records
+    lines = read_lines(path, source, args.encoding, bom_is_token=name == "columns")
+    return records(lines, Record(name, source, whole_rows=args.whole_rows), args)
+
+
+def parse(record: Record, tagger: Tagger | None, labelled: bool = False) -> Example:
+    return INPUTS[record.format].parse(record, tagger, labelled)
