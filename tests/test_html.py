@@ -12,7 +12,7 @@ from support import command, environment, failure, output
 import purecrf
 from purecrf.cli.html import HtmlWriter
 from purecrf.cli.inputs import Record
-from purecrf.cli.pipeline import prepare
+from purecrf.cli.tag import prepare
 from purecrf.layouts import Detail
 
 

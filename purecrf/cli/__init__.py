@@ -1,4 +1,8 @@
-"""The command line. Each command is a module with `configure(parser)` and `run(args)`."""
+"""The command line.
+
+A new command is a row of _COMMANDS, and `configure_NAME(parser)` and `run_NAME(args)` in the module
+that the row names. A new input format goes in inputs.py, and a new output format in outputs.py.
+"""
 
 from __future__ import annotations
 
@@ -14,19 +18,20 @@ from .. import __version__
 from ..errors import Error
 from ..parts import import_part
 
+# Each command's module, which is imported only to run it, and its summary.
 _COMMANDS = {
-    "tag": "label files or standard input",
-    "ingredients": "turn recipe ingredient lines into names, amounts and units",
-    "eval": "measure accuracy against reference labels",
-    "compare": "check that another model or tool gives the same answers",
-    "explain": "show why each token got its label",
-    "info": "describe a model",
-    "convert": "write any model as JSON, pruned or quantized if asked",
-    "sweep": "compare accuracy and size across bit widths and thresholds",
-    "rules": "derive forbidden transitions from labelled data",
-    "vendor": "copy the one-file decoder into your project, with a model beside it",
-    "bundle": "write one runnable, importable file: decoder and model",
-    "standin": "write a wheel that pip accepts in place of python-crfsuite",
+    "tag": ("tag", "label files or standard input"),
+    "ingredients": ("ingredients", "turn recipe ingredient lines into names, amounts and units"),
+    "eval": ("measuring", "measure accuracy against reference labels"),
+    "compare": ("compare", "check that another model or tool gives the same answers"),
+    "explain": ("measuring", "show why each token got its label"),
+    "info": ("info", "describe a model"),
+    "convert": ("converting", "write any model as JSON, pruned or quantized if asked"),
+    "sweep": ("converting", "compare accuracy and size across bit widths and thresholds"),
+    "rules": ("measuring", "derive forbidden transitions from labelled data"),
+    "vendor": ("packing", "copy the one-file decoder into your project, with a model beside it"),
+    "bundle": ("packing", "write one runnable, importable file: decoder and model"),
+    "standin": ("packing", "write a wheel that pip accepts in place of python-crfsuite"),
 }
 _EXAMPLES = """
 examples:
@@ -75,21 +80,22 @@ def _run(argv: list[str]) -> int:
     if argv and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version"):
         argv.insert(0, "tag")
     if not argv or argv[0] not in _COMMANDS:
-        listing = "\n".join(f"  {name:12} {summary}" for name, summary in _COMMANDS.items())
+        listing = "\n".join(f"  {name:12} {about}" for name, (_, about) in _COMMANDS.items())
         parser = _parser("purecrf", "Run trained CRF models.", f"commands:\n{listing}\n{_EXAMPLES}")
         parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND")
         parser.parse_args(argv[:1])
-    command = import_part(f"cli.{argv[0]}")
-    summary = _COMMANDS[argv[0]]
-    parser = _parser(f"purecrf {argv[0]}", f"{summary[0].upper()}{summary[1:]}.", command.EXAMPLES)
-    command.configure(parser)
+    name = argv[0]
+    module, summary = _COMMANDS[name]
+    command = import_part(f"cli.{module}")
+    parser = _parser(f"purecrf {name}", f"{summary[0].upper()}{summary[1:]}.")
+    getattr(command, f"configure_{name}")(parser)
     parser.set_defaults(bad_call=parser.error)
     # The intermixed parser takes files on both sides of a flag, but it mishandles "--".
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
-    return command.run(parse(argv[1:])) or 0
+    return getattr(command, f"run_{name}")(parse(argv[1:])) or 0
 
 
-def _parser(prog: str, description: str, epilog: str) -> argparse.ArgumentParser:
+def _parser(prog: str, description: str, epilog: str = "") -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog, None, description, epilog, formatter_class=_FORMATTER)
     parser.add_argument("--version", action="version", version=f"purecrf {__version__}")
     return parser

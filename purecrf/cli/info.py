@@ -14,10 +14,6 @@ from ..rules import RuleSet
 from ..rules.language import compiled
 from . import console, loading, options
 
-EXAMPLES = """examples:
-  purecrf info
-  purecrf info ne.model --model-encoding euc-jp --top 30"""
-
 _ROLES = {
     "B": "begin one",
     "I": "continue one",
@@ -27,7 +23,10 @@ _ROLES = {
 }
 
 
-def configure(parser: options.Parser) -> None:
+def configure_info(parser: options.Parser) -> None:
+    parser.epilog = """examples:
+  purecrf info
+  purecrf info ne.model --model-encoding euc-jp --top 30"""
     add = parser.add_argument
     add("path", nargs="?", metavar="MODEL", help="default: the bundled ingredient model")
     add("-m", "--model", help="the same as MODEL")
@@ -37,7 +36,7 @@ def configure(parser: options.Parser) -> None:
     add("--json", action="store_true", help="write JSON instead of tables")
 
 
-def run(args: options.Args) -> None:
+def run_info(args: options.Args) -> None:
     args.model = args.path or args.model
     model = loading.load_model(args)
     weights, strongest = _survey(model, model.weights.items(), args.top)

@@ -6,20 +6,20 @@ from __future__ import annotations
 from ..ingredients import Ingredient, ingredient_tagger
 from ..layouts import Detail
 from ..result import Result
-from . import loading, options, pipeline
+from . import loading, options
 from .inputs import Example
 from .jsonl import json_line
 from .outputs import BaseWriter
 from .tables import Number, TableWriter
-
-EXAMPLES = """examples:
-  echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
-  purecrf ingredients --column ingredient recipes.csv -o parsed.csv"""
+from .tag import write_results
 
 _TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 
 
-def configure(parser: options.Parser) -> None:
+def configure_ingredients(parser: options.Parser) -> None:
+    parser.epilog = """examples:
+  echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
+  purecrf ingredients --column ingredient recipes.csv -o parsed.csv"""
     add = parser.add_argument
     add(
         "files",
@@ -37,13 +37,13 @@ def configure(parser: options.Parser) -> None:
     parser.set_defaults(whole_rows=False)
 
 
-def run(args: options.Args) -> None:
+def run_ingredients(args: options.Args) -> None:
     tagger = ingredient_tagger()
     detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells, excel=args.excel)
     name = options.output_format(args, "jsonl" if args.column is None else "csv")
     writer = _WRITERS[name](tagger, detail)
     records = loading.records(args, args.files or ["-"], tagger)
-    pipeline.run("ingredients", args, records, writer)
+    write_results("ingredients", args, records, writer)
 
 
 def _ingredient(example: Example, result: Result) -> Ingredient:

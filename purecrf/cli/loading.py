@@ -4,16 +4,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from ..errors import Error, InputError, ModelError
 from ..formats import load, load_default
-from ..model import Model, keeps_ascii
+from ..layouts import split_columns
+from ..model import Model, keeps_ascii, parsed_templates
 from ..result import Result
 from ..tagger import Tagger, quickly_opened
-from . import console, mistakes
+from . import console
 from .inputs import Example, InputFormat, Record, default_format, parse, read_records
 from .options import Args
 
@@ -133,7 +134,7 @@ def records(
             name = input_format(args, path, tagger, labelled)
             yield from read_records(path, name, args, blank_lines)
 
-    return mistakes.checked(read(), tagger) if tagger else read()
+    return _checked(read(), tagger) if tagger else read()
 
 
 def labelled_examples(args: Args, tagger: Tagger | None) -> Iterator[Example]:
@@ -151,3 +152,66 @@ def decode(tagger: Tagger, example: Example) -> Result:
         return tagger.decode(example.items)
     except Error as error:
         raise example.record.error(error) from None
+
+
+# Warnings about input that can be tagged, but is probably not what the user meant
+
+
+_RECORDS_CHECKED = 20
+_ROWS_CHECKED = 20
+
+
+def _checked(records: Iterable[Record], tagger: Tagger) -> Iterator[Record]:
+    """The same records. The first few of each file are checked, and no warning is repeated."""
+    given = set()
+    source, count = None, 0
+    for record in records:
+        source, count = record.source, count + 1 if record.source == source else 1
+        if count <= _RECORDS_CHECKED:
+            advice = (
+                _table_without_column(record)
+                or _sentences_as_characters(record, tagger)
+                or _sentences_without_tokenizer(record, tagger)
+            )
+            if advice and advice not in given:
+                given.add(advice)
+                console.warn(f"{source}: {advice}")
+        yield record
+
+
+def _table_without_column(record: Record) -> str | None:
+    if record.source.lower().removesuffix(".gz").endswith(".csv") and not record.fields:
+        return "this looks like a table; to tag one of its columns, pass --column NAME"
+    return None
+
+
+def _sentences_without_tokenizer(record: Record, tagger: Tagger) -> str | None:
+    """A feature function is given the first column. Real columns are as many in every row."""
+    if tagger.features and record.format == "columns" and not record.whole_rows:
+        widths = {len(split_columns(line)) for line in record.lines[:_ROWS_CHECKED]}
+        if len(widths) > 1 or (len(record.lines) == 1 and widths.pop() > 3):
+            return "only the first word of each line was read; for sentences, pass --tokenizer"
+    return None
+
+
+def _sentences_as_characters(record: Record, tagger: Tagger) -> str | None:
+    """Rows whose first cells the model has never seen, although it knows their characters."""
+    model = tagger.model
+    if record.is_one_line or model.columns != 1:
+        return None
+    cells = [split_columns(line)[0] for line in record.lines[:_ROWS_CHECKED]]
+    words = [cell for cell in cells if len(cell) > 1]
+    if 2 * len(words) <= len(cells):
+        return None
+    templates = [t for t in parsed_templates(model) if t.is_unigram and len(t.cells) == 1]
+
+    def is_known(token: str) -> bool:
+        return any(template.pattern % token in model.weights for template in templates)
+
+    characters = "".join(words)[:100]
+    if any(map(is_known, words)) or 2 * sum(map(is_known, characters)) <= len(characters):
+        return None
+    return (
+        "each line was read as one token, but this model seems to label single characters; "
+        "for sentences, pass --tokenizer characters"
+    )

@@ -1,4 +1,4 @@
-"""`purecrf sweep`."""
+"""The commands that make a model smaller: `convert` and `sweep`."""
 
 # mypy: disable-error-code="import"
 from __future__ import annotations
@@ -11,24 +11,91 @@ from functools import partial
 from typing import Any
 
 from ..errors import InputError
+from ..features.tokenizers import TOKENIZERS
+from ..formats.json_model import dump
+from ..model import Model
+from ..rules import RuleSet
+from ..tools.shrink import FEWEST_BITS, MOST_BITS, shrink
 from ..tools.sweep import MEASURES, Setting, grid, plot, recommend, sweep
 from . import console, loading, options
-from .convert import BITS
 
-EXAMPLES = """examples:
-  purecrf sweep -m model.crfsuite test.txt
-  purecrf sweep -m crfpp.model test.txt --bits 8,6,4 --thresholds 0.05,0.2 --plot sweep.svg"""
+_BITS = options.bounded(
+    int, FEWEST_BITS, MOST_BITS, f"a bit width from {FEWEST_BITS} to {MOST_BITS}"
+)
+
+# purecrf convert
+
+
+def configure_convert(parser: options.Parser) -> None:
+    parser.epilog = """examples:
+  purecrf convert model.crfsuite model.json.gz
+  purecrf convert crfpp.model small.json.gz --prune 0.05 --quantize 8 --constraints bio"""
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="a model in any format")
+    add("output", metavar="OUT", help="the JSON file to write; gzipped if it ends in .gz")
+    add_convert_flags(parser)
+
+
+def add_convert_flags(parser: options.Parser) -> None:
+    """The flags that `vendor` takes too."""
+    add = parser.add_argument
+    add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
+    add("--quantize", type=_BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
+    options.add_constraints(parser, "rules to store, which taggers then search exactly")
+    options.add_read_as(parser)
+    add("--tokenizer", choices=TOKENIZERS, help="store its name, so that the model tags raw text")
+    options.add_encodings(parser)
+    separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
+    add("--separator", choices=("unit", "pipe"), default="unit", help=separators)
+
+
+def run_convert(args: options.Args) -> None:
+    with console.output(args.output) as file, console.Progress("convert") as progress:
+        progress.stage("reading")
+        model = loading.load_model(args)
+        progress.stage("shrinking")
+        model = converted(model, args)
+        progress.stage("writing")
+        file.write(as_json(model, args, compress=False))  # `output` gzips a .gz
+    named_as_json = args.output.lower().endswith((".json", ".json.gz"))
+    if not named_as_json and os.path.isfile(args.output):  # not a pipe or a device
+        console.warn(
+            f"{args.output} holds JSON, which CRFsuite, CRF++ and Wapiti cannot read; "
+            "convert writes no other format, so end the name in .json or .json.gz"
+        )
+
+
+def converted(model: Model, args: options.Args) -> Model:
+    if args.constraints:
+        rules = RuleSet.of(model, args.constraints, None, loading.read_as(args)).rules
+        model = model.replace(rules=rules or None)
+    elif args.read_as:
+        args.bad_call("--read-as is not stored in a model; here it only guides --constraints")
+    if args.tokenizer:
+        model = model.replace(tokenizer=args.tokenizer)
+    shrunk: Model = shrink(model, args.prune, args.quantize)
+    return shrunk
+
+
+def as_json(model: Model, args: options.Args, compress: bool) -> bytes:
+    return dump(model, "|" if args.separator == "pipe" else "\x1f", compress=compress)
+
+
+# purecrf sweep
 
 
 def _list_of(kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:
     return lambda text: [kind(part) for part in text.replace(",", " ").split()]
 
 
-def configure(parser: options.Parser) -> None:
+def configure_sweep(parser: options.Parser) -> None:
+    parser.epilog = """examples:
+  purecrf sweep -m model.crfsuite test.txt
+  purecrf sweep -m crfpp.model test.txt --bits 8,6,4 --thresholds 0.05,0.2 --plot sweep.svg"""
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="labelled data, as for eval")
     options.add_tagger(parser)
-    add("--bits", type=_list_of(BITS), default="16,12,8", help="default: %(default)s")
+    add("--bits", type=_list_of(_BITS), default="16,12,8", help="default: %(default)s")
     thresholds = _list_of(options.AMOUNT)
     add("--thresholds", type=thresholds, default="0,0.01,0.1,0.5", help="default: %(default)s")
     judge = "token accuracy, or chunk F1, which suits entity models (default: tokens)"
@@ -39,7 +106,7 @@ def configure(parser: options.Parser) -> None:
     add("--json", action="store_true", help="write JSON instead of a table")
 
 
-def run(args: options.Args) -> None:
+def run_sweep(args: options.Args) -> None:
     model = loading.load_model(args)
     tagger = loading.make_tagger(args, model)
     settings = grid(args.bits, args.thresholds)
@@ -68,7 +135,7 @@ def run(args: options.Args) -> None:
         rows = [result._asdict() for result in results]
         console.show([json.dumps({"settings": rows, "recommended": chosen._asdict()})])
     else:
-        console.show(_report(results, chosen, args))
+        console.show(_sweep_report(results, chosen, args))
 
 
 def _warn_if_measures_disagree(results: list[Setting], chosen: Setting, args: options.Args) -> None:
@@ -81,7 +148,7 @@ def _warn_if_measures_disagree(results: list[Setting], chosen: Setting, args: op
         )
 
 
-def _report(results: list[Setting], chosen: Setting, args: options.Args) -> Iterator[str]:
+def _sweep_report(results: list[Setting], chosen: Setting, args: options.Args) -> Iterator[str]:
     baseline = results[0]
     has_chunks = baseline.chunk_f1 is not None
     rows = [
