@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import Error, InputError, ModelError
 from ..formats import load, load_default
+from ..formats.bundled import readings
 from ..layouts import split_columns
 from ..model import Model, keeps_ascii, parsed_templates
 from ..result import Result
@@ -80,8 +81,6 @@ def make_tagger(args: Args, model: Model) -> Tagger:
 
 def read_as(args: Args) -> dict[str, str]:
     """The readings that a bundle keeps for its model, and over them those of --read-as."""
-    from ..formats.bundled import readings
-
     return {**(readings() if args.model is None else {}), **(args.read_as or {})}
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from typing import Any
 
@@ -53,9 +52,12 @@ def tagger_options() -> dict[str, Any]:
 
 def readings() -> dict[str, str]:
     try:
-        return dict(json.loads(_read(CHOSEN_READINGS)))
+        data = _read(CHOSEN_READINGS)
     except OSError:
         return {}
+    import json  # only now: every `tag` comes here, and most need no JSON
+
+    return dict(json.loads(data))
 
 
 def _read(name: str) -> bytes:
