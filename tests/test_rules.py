@@ -14,7 +14,6 @@ from support import DECODERS, FIXTURES, column_sentences, failure, output, peer
 import purecrf
 from purecrf import Automaton, ConstraintError, InputError, Model, Tagger, limits
 from purecrf.fast.masked import MaskedViterbi
-from purecrf.rules import bounds
 from purecrf.rules import search as exact_search
 
 
@@ -74,8 +73,10 @@ def test_rules_on_real_weights_and_extreme_values(decoder):
 @DECODERS
 def test_multipliers_change_no_answer(decoder, monkeypatch):
     monkeypatch.setattr(exact_search, "_MULTIPLIERS_FROM_STATES", 1)
-    found, find = [], bounds.find_multipliers
-    monkeypatch.setattr(bounds, "find_multipliers", lambda *a: found.append(find(*a)) or found[-1])
+    found, find = [], exact_search.find_multipliers
+    monkeypatch.setattr(
+        exact_search, "find_multipliers", lambda *a: found.append(find(*a)) or found[-1]
+    )
     for seed in range(120):
         rng = random.Random(seed)
         model = oracle.random_model(rng, list("PQR"), "whole").replace(scale=rng.choice([1, 0.1]))
@@ -90,8 +91,10 @@ def test_multipliers_change_no_answer(decoder, monkeypatch):
 @DECODERS
 def test_penalties_change_no_answer(decoder, monkeypatch):
     monkeypatch.setattr(exact_search, "_PENALTIES_FROM_WIDTH", 0)
-    calls, add = [], bounds.UpperBound.add_penalties
-    monkeypatch.setattr(bounds.UpperBound, "add_penalties", lambda *a: calls.append(a) or add(*a))
+    calls, add = [], exact_search.UpperBound.add_penalties
+    monkeypatch.setattr(
+        exact_search.UpperBound, "add_penalties", lambda *a: calls.append(a) or add(*a)
+    )
     for seed in range(200):
         rng = random.Random(seed)
         monkeypatch.setattr(exact_search, "_MULTIPLIERS_FROM_STATES", rng.choice([1, 200]))

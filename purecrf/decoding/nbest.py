@@ -1,6 +1,6 @@
 """N-best: read Viterbi's table for the second best path, the third, and so on.
 
-The table comes from rules/product_viterbi.py, so each of its cells is a label together with the
+The table comes from rules/search.py, so each of its cells is a label together with the
 state that the rules are in. With no rules there is one state, and it is Viterbi's usual table.
 """
 

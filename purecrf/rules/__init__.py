@@ -1,8 +1,8 @@
 """Rules: which labellings are legal, and how to find the best one that is.
 
-sources.py finds the rules that a `constraints` argument names, and language.py turns each into a
-small automaton. Greedy tracking is core.py's, and search.py is the exact search that scales. Each
-is imported when it is first needed, so a model without rules loads none of them.
+language.py finds the rules that a `constraints` argument names, and makes an automaton of each.
+Greedy tracking is core.py's, search.py is the exact search that scales, and legal.py sums over
+legal paths. Those three are imported when needed, so a model without rules starts without them.
 """
 
 from __future__ import annotations
@@ -16,14 +16,13 @@ from ..core import tracked_viterbi
 from ..decoding import Choices as Choices
 from ..decoding import Path
 from ..decoding.lattice import Lattice
+from ..decoding.posterior import Posterior
 from ..errors import InputError, brief, unknown
 from ..model import Model
-from .automata import Automaton, over_ids
+from .automata import Automaton, Checker, over_ids
 
 if TYPE_CHECKING:
     from ..chunks import ReadAs
-    from ..decoding.posterior import Posterior
-    from .product import Checker
 
 Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
 Constraints = Union[Constraint, Sequence[Constraint], None]
@@ -76,7 +75,7 @@ class RuleSet:
         readings = () if read_as is None else _checked_readings(read_as, model.labels)
         if constraints is None and not model.rules:
             return cls(model.labels, {}, [], search or "exact", readings)
-        from .sources import gather
+        from .language import gather
 
         rules, custom, default_search = gather(constraints, model, readings)
         return cls(model.labels, rules, custom, search or default_search, readings)
@@ -133,8 +132,6 @@ class RuleSet:
 
     def checker(self) -> Checker:
         if self._checker is None:
-            from .product import Checker
-
             self._checker = Checker(self.automata)
         return self._checker
 

@@ -16,8 +16,7 @@ from ..decoding import Choices, Path
 from ..decoding.lattice import Lattice
 from ..decoding.posterior import Posterior
 from ..errors import ConstraintError
-from .automata import Automaton
-from .product import Product
+from .automata import Automaton, Product
 
 Node = tuple[int, int]  # (the number of a rule state, a label)
 # A log-sum over paths, in two parts so that a huge score cannot swallow a small one: the stored

@@ -13,19 +13,20 @@ shortcuts keep it small, and none changes the answer. Each has one method of `Se
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import compress, groupby, islice, repeat
 from math import inf
+from operator import add, ge
+from typing import Any
 
 from .. import limits
-from ..decoding import Choices, Path
-from ..decoding.lattice import Lattice
-from ..decoding.nbest import ranked_paths
+from ..core import LARGE_TOTAL
+from ..decoding import Banned, Choices, Pairs, Path, Scores
+from ..decoding.lattice import Lattice, each_once
+from ..decoding.nbest import Column, ranked_paths
 from ..errors import ConstraintError
-from .automata import Automaton
-from .bounds import UpperBound
-from .product import Checker, Product
-from .product_viterbi import TooManyStatesError, legal_table
+from .automata import Automaton, Checker, JointState, Product
 
 # How far below the upper bound to look, in real units. None looks everywhere.
 _BEAM_WIDTHS = (2, 4, 6, 9, 13, 18, 25, 35, 50, 70, None)
@@ -124,3 +125,176 @@ class Search:
     def _names(self) -> str:
         names = [rule.name for rule in self._active]
         return ", ".join([*names, "`allowed`"] if self._choices else names)
+
+
+# ---- Viterbi's table over pairs of (rule state, label), so that no legal path is lost.
+
+
+class TooManyStatesError(Exception):
+    """More rule states are alive than a limit allows."""
+
+
+def legal_table(
+    lattice: Lattice,
+    start: JointState,
+    choices: Mapping[int, Collection[int]],
+    thresholds: Iterable[Scores] | None,
+    most_states: int,
+) -> list[Column]:
+    """The best score of each cell that a legal path reaches. Empty if no path gets through.
+
+    Only the differences between the scores at one position mean anything.
+
+    With `thresholds`, a cell is dropped if the score arriving at it, plus its state's refund, is
+    below thresholds[t][y]. A state's refund must never be higher than that of the one before.
+    """
+    labels = range(len(lattice.states[0]))
+    table: list[Column] = []
+    column: Column = {start: {}}
+    states_in_all = 0
+    taken: float = 0  # from every cell so far, to keep the totals small
+    # With q a rule state, and q[y] the state after label y:
+    #   table[t][q[y]][y] = max over (q, p) of table[t - 1][q][p] + T[p][y] + states[t][y]
+    for t, (scores, least) in enumerate(zip(lattice.states, thresholds or repeat(()))):
+        following: Column = {}
+        permitted = choices.get(t)
+        if taken:
+            least = [threshold - taken for threshold in least]
+        for state, cells in column.items():
+            arriving = _arriving(cells, lattice.transitions[t - 1]) if t else [0] * len(scores)
+            refunded = map(add, arriving, repeat(state.refund)) if state.refund else arriving
+            for label in compress(labels, map(ge, refunded, least)) if least else labels:
+                after = state[label] if permitted is None or label in permitted else None
+                if after is None or (least and arriving[label] + after.refund < least[label]):
+                    continue
+                score = arriving[label] + scores[label]
+                known = following.setdefault(after, {})
+                if label not in known or score > known[label]:
+                    known[label] = score
+            if len(following) > most_states:
+                raise TooManyStatesError(
+                    f"more than {most_states:,} rule states are alive at one position"
+                )
+        states_in_all += max(len(following) - limits.RULE_STATES_UNCOUNTED, 0)
+        if states_in_all > limits.RULE_STATES_IN_ALL:
+            raise TooManyStatesError(
+                f"more than {limits.RULE_STATES_IN_ALL:,} rule states are needed in all"
+            )
+        if not following:
+            return []
+        taken += _lower_if_large(following)
+        table.append(column := following)
+    return table
+
+
+def _arriving(cells: dict[int, float], matrix: Pairs) -> Scores:
+    """For each label y, the highest of cells[p] + matrix[p][y]."""
+    rows = [map(add, repeat(score), matrix[p]) for p, score in cells.items()]
+    return list(map(max, *rows) if len(rows) > 1 else rows[0])
+
+
+def _lower_if_large(column: Column) -> float:
+    """As in Viterbi, take the top score from every cell if it is large. Returns what was taken."""
+    top = max([max(cells.values()) for cells in column.values()])
+    if abs(top) <= LARGE_TOTAL:
+        return 0
+    for cells in column.values():
+        for label in cells:
+            cells[label] -= top
+    return top
+
+
+# ---- Upper bounds on the scores of legal paths. They affect only the search's speed.
+#
+# The simplest bound is the best score under no rules. For input that breaks its rules many times
+# over, that is far too high. A lower one comes from a lattice in which illegal paths lose score
+# and legal ones do not.
+
+_ROUNDS = 60
+
+
+class UpperBound:
+    """`best` is a score that no legal path exceeds."""
+
+    def __init__(self, lattice: Lattice, choices: Choices) -> None:
+        self._lattice = lattice.penalized({}, choices) if choices else lattice
+        self.has_penalties = False
+        self.multipliers: dict[int, float] = {}  # label -> what a run of it costs
+        self._update()
+
+    def add_penalties(self, banned: Banned) -> None:
+        """Put a penalty on each forbidden pair of labels. No legal path pays it."""
+        self._lattice = self._lattice.penalized(banned, {})
+        self.has_penalties = True
+        self._update()
+
+    def add_multipliers(self, labels: Collection[int]) -> None:
+        """A Lagrangian relaxation of `contiguous`, for these labels.
+
+        Each run of a label costs that label's multiplier, and every path is refunded each
+        multiplier once. A legal path has at most one run of the label, so it loses nothing.
+        """
+        found = find_multipliers(self._lattice, labels)
+        self.multipliers = {label: cost for label, cost in found.items() if cost}
+        self._update()
+
+    def _update(self) -> None:
+        costs = self.multipliers
+        bounding = _with_run_costs(self._lattice, costs) if costs else self._lattice
+        self._remaining = bounding.remaining()
+        first = map(add, self._lattice.states[0], self._remaining[0])
+        self.best = max(score - costs.get(y, 0) for y, score in enumerate(first))
+        self.best += sum(costs.values())
+
+    def thresholds(self, floor: float) -> Iterator[Scores]:
+        """The score with which a path must arrive at each cell, to finish above `floor`."""
+        if isinstance(floor, float):
+            floor -= self._lattice.scale / 64  # room for rounding
+        for own, rest in zip(self._lattice.states, self._remaining):
+            yield [floor - a - b for a, b in zip(own, rest)]
+
+    def refunds(self, rules: Sequence[Automaton]) -> Callable[[Any], float]:
+        """A function from a joint state to the multipliers of the labels whose run is to come."""
+        owed = [
+            (i, self.multipliers[rule.one_run_of])
+            for i, rule in enumerate(rules)
+            if rule.one_run_of in self.multipliers
+        ]
+        return lambda parts: sum([cost for i, cost in owed if parts[i] == rules[i].start])
+
+
+def find_multipliers(lattice: Lattice, labels: Collection[int]) -> dict[int, float]:
+    """Subgradient descent: raise a label's cost while the best path has several runs of it, and
+    lower it while the path has none."""
+    costs = dict.fromkeys(labels, 0.0)
+    steps = dict.fromkeys(labels, float(lattice.scale))
+    last_excess = dict.fromkeys(labels, 0)
+    lowest_bound, best_costs = float("inf"), costs
+    for _ in range(_ROUNDS):
+        charged = _with_run_costs(lattice, costs)
+        first = [score - costs.get(y, 0.0) for y, score in enumerate(lattice.states[0])]
+        charged.states = [first, *lattice.states[1:]]
+        path = charged.best_path()
+        bound = charged.score(path) + sum(costs.values())
+        if bound < lowest_bound:
+            lowest_bound, best_costs = bound, costs.copy()
+        runs = Counter(label for label, _ in groupby(path))
+        for label in labels:
+            excess = min(runs[label] - 1, 1)
+            if excess > 0 or (excess < 0 and costs[label]):
+                steps[label] *= 1.2 if excess == last_excess[label] else 0.75
+                costs[label] = max(costs[label] + excess * steps[label], 0.0)
+                last_excess[label] = excess
+    return best_costs
+
+
+def _with_run_costs(lattice: Lattice, costs: dict[int, float]) -> Lattice:
+    """The lattice with a label's cost taken wherever a run of it starts, after position 0."""
+
+    def charged(matrix: Pairs) -> Pairs:
+        return [
+            [w if y == p else w - costs.get(y, 0.0) for y, w in enumerate(row)]
+            for p, row in enumerate(matrix)
+        ]
+
+    return lattice.with_scores(lattice.states, each_once(charged, lattice.transitions))

@@ -24,9 +24,7 @@ from .. import core
 from ..errors import ConstraintError, InputError, ModelError, brief
 from ..formats import bundled
 from ..parts import missing
-from ..rules import presets
-from ..rules.language import normalized
-from ..rules.sources import read_rules
+from ..rules.language import PRESETS, normalized, read_rules_file
 
 # Zip files, with the same bytes every time
 
@@ -308,10 +306,10 @@ def _is_needed(name: str) -> bool:
 
 def _packed(source: str) -> Any:
     """A preset's name, or what a rules file holds: the file will not be where the wheel runs."""
-    if source == "stored" or source in presets.NAMES:
+    if source == "stored" or source in PRESETS:
         return source
     try:
-        rules = read_rules(source)
+        rules = read_rules_file(source)
         if not isinstance(rules, dict):
             raise ConstraintError(f"rules are a JSON object, not {brief(rules)}")
         normalized(rules, _strings(rules))  # there is no model yet, so any label will do

@@ -81,7 +81,7 @@ def _obeys(tagger: Tagger, constraints: Constraints) -> bool:
     """The rules are read afresh, since a dict or a file of them may have changed."""
     if constraints is None:  # a CRFsuite model stores none
         return not tagger.rules.rules
-    from ...rules.sources import gather
+    from ...rules.language import gather
 
     return gather(constraints, tagger.model, ()) == (tagger.rules.rules, [], tagger.search)
 
