@@ -104,7 +104,7 @@ def test_a_rare_undecodable_key_in_a_large_model_is_not_skipped(tmp_path):
 
 def test_keys_are_looked_up_not_listed(monkeypatch):
     model = purecrf.load(FIXTURES / "varying.crfpp")
-    monkeypatch.setattr("purecrf.formats.crfpp_trie.Trie.items", lambda _: pytest.fail("listed"))
+    monkeypatch.setattr("purecrf.formats.crfpp.Trie.items", lambda _: pytest.fail("listed"))
     for variant in (model, purecrf.adjust(model, {"new": {"O": 1}})):
         assert Tagger(variant).tag([["the", "D"], ["river", "N"]]) == ["B-NP", "I-NP"]
     assert "U00:the" in model.weights

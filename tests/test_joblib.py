@@ -21,7 +21,7 @@ from support import FIXTURES, failure, peer, python
 
 import purecrf
 from purecrf import ModelError, Tagger, limits
-from purecrf.formats.reading import decompressed
+from purecrf.formats.files import decompressed
 
 MODEL = FIXTURES / "chunks.crfsuite"
 STATE = {"__FILE_RESOURCE_DATA__": MODEL.read_bytes()}

@@ -18,7 +18,7 @@ def output(path: str | None, may_gzip: bool = True) -> Iterator[BinaryIO]:
     if path is None or path == "-":
         yield sys.stdout.buffer
         return
-    from ..files import replacing
+    from ..formats.files import replacing
 
     with _unwinding_on_kill(), replacing(path) as file:
         if may_gzip and path.lower().endswith(".gz"):

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from ..formats import parse
-from ..formats.reading import decompressed
+from ..formats.files import decompressed
 from ..model import LazyWeights, Model, Row
 
 SHIPPED = bytes.fromhex("e5691ba91c951d00")  # how its gzip ends: the content's CRC and length

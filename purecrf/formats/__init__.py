@@ -11,7 +11,7 @@ from ..errors import ModelError, brief
 from ..model import Model, checked_encoding
 from ..parts import import_part
 from ..rules import RuleSet
-from .reading import decompressed, mapped, read_all, too_large
+from .files import decompressed, mapped, read_all, replacing, too_large
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
 
@@ -20,6 +20,7 @@ class Format(NamedTuple):
     module: str
     matches: Callable[[Any], bool]  # is given the whole file, as bytes or a memory map
     any_size: bool = False  # whether the file is used in place, so that its size does not matter
+    function: str = "read"
 
 
 def _is_crfpp(data: Any) -> bool:
@@ -40,7 +41,11 @@ def _text_starting(*starts: bytes) -> Callable[[Any], bool]:
 FORMATS = (
     Format("crfpp", _is_crfpp, any_size=True),
     Format("crfsuite", lambda data: data[:4] == b"lCRF", any_size=True),
-    Format("crfpp_text", _text_starting(b"version:", b"cost-factor:", b"maxid:", b"xsize:")),
+    Format(
+        "crfpp",
+        _text_starting(b"version:", b"cost-factor:", b"maxid:", b"xsize:"),
+        function="read_text",
+    ),
     Format("wapiti", _text_starting(b"#mdl#")),
     Format("json_model", _text_starting(b"{", b"[", b"\xff\xfe", b"\xfe\xff")),
     Format("sklearn_pickle", _is_pickle),
@@ -121,7 +126,7 @@ def _read_any(data: Any, encoding: str) -> Model:
         )
     if not found.any_size and len(data) > limits.MODEL_BYTES:
         raise too_large()
-    read = import_part(f"formats.{found.module}").read
+    read = getattr(import_part(f"formats.{found.module}"), found.function)
     model: Model = read(data if found.any_size else data[:], encoding)
     return model
 
@@ -131,7 +136,6 @@ def save(model: Model, path: Union[str, os.PathLike[str]], *, separator: str = "
 
     `separator="|"` writes the keys that ingredient-parser 2.7.0 reads.
     """
-    from ..files import replacing
     from .json_model import dump
 
     if not isinstance(model, Model):

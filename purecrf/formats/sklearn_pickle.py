@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from ..errors import ModelError
 from ..model import Model
 from .crfsuite import read as read_crfsuite
-from .reading import refuse_compressed_dump
+from .files import refuse_compressed_dump
 
 _KEY = b"__FILE_RESOURCE_DATA__"
 _SMALLEST = 2048  # a model's table of names is larger; this bounds how many a file can hold

@@ -12,7 +12,7 @@ from ... import tagger
 from ...core import as_text
 from ...errors import InputError, brief
 from ...features.items import as_sequence, sequence_attributes
-from ...files import replacing
+from ...formats.files import replacing
 from ...result import Result
 from ...rules import Constraints
 from .. import installed
