@@ -2,46 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import chain
-from math import isfinite
-from typing import TYPE_CHECKING, Any, Optional, SupportsFloat, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Optional, SupportsFloat
 
 from . import limits
 from .errors import InputError, ModelError, brief
-from .parts import import_part
+from .weights import (
+    LazyWeights,
+    SparseMatrices,
+    check_cells,
+    checked_bigrams,
+    checked_encoding,
+    checked_labels,
+    checked_matrix,
+    checked_number,
+    checked_strings,
+    checked_weights,
+    tables_of,
+)
 
 if TYPE_CHECKING:
     from .template import Template
 
-Row = list[float]
-Matrix = list[Row]
 _Numbers = Iterable[SupportsFloat]  # a list, a tuple or a NumPy array
-_Value = TypeVar("_Value")
 _FIELDS = """labels weights transitions scale templates columns bigrams
     tokenizer rules encoding origin""".split()
-
-
-class LazyWeights(Mapping[str, _Value]):
-    """A read-only mapping over a file's bytes, which checks each row as it reads it.
-
-    The rest are shortcuts for fast/, which a format may offer where its layout allows.
-    """
-
-    label_count: int  # that the rows were written for
-    some_names: Sequence[str] = ()  # a sample, if that is to be had without listing them all
-
-    def names(self) -> Container[str]:
-        """Something that answers `in` without running Python code."""
-        return frozenset(self)
-
-    def packed_row(self, name: str, factor: float, limit: float) -> int | None:
-        """sum(round(weight * factor) << 64 * label), if no product reaches `limit`; or None."""
-        return None
-
-    def prefixes(self) -> Any:
-        """What looks names up piece by piece, as fast/prefixes.py describes; or None."""
-        return None
 
 
 class Model:
@@ -81,17 +66,17 @@ class Model:
                     f"the weights are for {table.label_count} labels, not {len(self.labels)}; "
                     "to add or drop a label, edit the rows of model.copy()"
                 )
-        self.weights = _checked_weights(weights, self.labels)
-        self.transitions = _checked_matrix(transitions, self.labels, "transitions")
+        self.weights = checked_weights(weights, self.labels)
+        self.transitions = checked_matrix(transitions, self.labels, "transitions")
         self.scale = checked_number(scale, "scale")
         if self.scale <= 0:
             raise ModelError(f"scale is {scale}, but must be positive")
-        self.templates = _strings(templates, "templates")
+        self.templates = checked_strings(templates, "templates")
         needed = max((template.columns for template in parsed_templates(self)), default=0)
         self.columns = needed if columns is None else columns
         if type(self.columns) is not int or not needed <= self.columns <= limits.LINE_LENGTH:
             raise ModelError(f"columns is {brief(columns)}, but the templates read {needed}")
-        self.bigrams = _checked_bigrams(bigrams, self.labels)
+        self.bigrams = checked_bigrams(bigrams, self.labels)
         if not (tokenizer is None or isinstance(tokenizer, str)):
             raise ModelError(f"tokenizer is {brief(tokenizer)}, not a name")
         if not (rules is None or isinstance(rules, dict)):
@@ -104,8 +89,7 @@ class Model:
     @classmethod
     def from_info(cls, info: Any) -> Model:
         """Build a model from what `pycrfsuite.Tagger.info()` returns (six decimals)."""
-        model: Model = import_part("formats.crfsuite_info").from_info(info)
-        return model
+        return Model(*tables_of(info))
 
     def replace(self, **fields: Any) -> Model:
         """A model with some fields changed. It shares `weights` unless that is one of them."""
@@ -128,7 +112,7 @@ class Model:
 
     def check_size(self) -> None:
         """Refuse a model that is too large to hold as lists."""
-        matrices = 0 if hasattr(self.bigrams, "entries") else len(self.bigrams)  # unless sparse
+        matrices = 0 if isinstance(self.bigrams, SparseMatrices) else len(self.bigrams)
         check_cells(len(self.weights) + matrices * len(self.labels), len(self.labels))
 
     def __eq__(self, other: object) -> bool:
@@ -169,122 +153,3 @@ def parsed_templates(model: Model) -> list[Template]:
 def check_is_model(value: object, user: str) -> None:
     if not isinstance(value, Model):
         raise InputError(f"{user} needs a Model, as load() returns, not {brief(value)}")
-
-
-def check_label_count(count: int) -> None:
-    if not count:
-        raise ModelError("the model has no labels; was it trained on nothing?")
-    if count > limits.LABELS:
-        raise ModelError(f"the model has {count:,} labels; the limit is {limits.LABELS:,}")
-
-
-def check_cells(rows: int, labels: int) -> None:
-    if rows * labels > limits.MODEL_CELLS:
-        raise ModelError(
-            f"{rows:,} attributes x {labels:,} labels is past the limit of "
-            f"{limits.MODEL_CELLS:,} cells"
-        )
-
-
-def checked_labels(labels: Iterable[str]) -> list[str]:
-    names = _strings(labels, "labels")
-    check_label_count(len(names))
-    if len(set(names)) < len(names):
-        twice = next(name for name in names if names.count(name) > 1)
-        raise ModelError(f"label {brief(twice)} is listed twice")
-    return names
-
-
-def keeps_ascii(encoding: str) -> bool:
-    """Whether C tools can read text in this encoding; UTF-16, for one, they cannot."""
-    return b"U0: \n".decode(encoding, "replace") == "U0: \n"
-
-
-def checked_encoding(encoding: str) -> str:
-    import codecs
-
-    try:
-        if keeps_ascii(encoding):
-            return codecs.lookup(encoding).name.removesuffix("-sig")
-    except (LookupError, TypeError, ValueError):
-        raise ModelError(f"unknown model encoding {brief(encoding)}") from None
-    raise ModelError(f"a model cannot be in {encoding}, which is not a superset of ASCII")
-
-
-def checked_number(value: Any, where: str) -> float:
-    try:
-        if not isinstance(value, bool) and isfinite(value):
-            return value if type(value) is int else float(value)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise ModelError(f"{where} is {brief(value)}, not a finite number")
-
-
-def all_finite(numbers: Iterable[Any]) -> bool:
-    """A quick test that all are plain, finite numbers. After False, each needs its own check."""
-    try:
-        total = sum(numbers, 0.0)  # NaN, infinity and NumPy's types all spread to the sum
-    except (TypeError, OverflowError):
-        return False
-    return type(total) is float and isfinite(total)
-
-
-def _strings(values: Iterable[str], where: str) -> list[str]:
-    if isinstance(values, Iterable) and not isinstance(values, str):
-        strings = list(values)
-        if all(isinstance(value, str) for value in strings):
-            return strings
-    raise ModelError(f"{where} must be a list of strings, not {brief(values)}")
-
-
-def _named(table: Mapping[str, _Value], where: str) -> Mapping[str, _Value]:
-    if not isinstance(table, Mapping) or not all(
-        issubclass(kind, str) for kind in set(map(type, table))
-    ):
-        raise ModelError(f"{where} must be a dict whose keys are strings")
-    return table
-
-
-def _checked_weights(weights: Mapping[str, Any], labels: list[str]) -> Mapping[str, Row]:
-    if isinstance(weights, LazyWeights):
-        return weights
-    rows = _named(weights, "weights").values()
-    if (
-        type(weights) is dict
-        and set(map(type, rows)) <= {list}
-        and set(map(len, rows)) <= {len(labels)}
-        and all_finite(chain.from_iterable(rows))
-    ):
-        return weights
-    return {
-        name: _checked_row(row, labels, f"weights[{brief(name)}]") for name, row in weights.items()
-    }
-
-
-def _checked_bigrams(bigrams: Mapping[str, Any] | None, labels: list[str]) -> Mapping[str, Matrix]:
-    if isinstance(bigrams, LazyWeights):
-        return bigrams
-    return {
-        key: _checked_matrix(matrix, labels, f"bigrams[{brief(key)}]")
-        for key, matrix in _named(bigrams or {}, "bigrams").items()
-    }
-
-
-def _checked_matrix(matrix: Any, labels: list[str], where: str) -> Matrix:
-    rows = _one_per_label(matrix, labels, where)
-    return [_checked_row(row, labels, f"{where}[{label!r}]") for row, label in zip(rows, labels)]
-
-
-def _checked_row(row: Any, labels: list[str], where: str) -> Row:
-    values = _one_per_label(row, labels, where)
-    if all_finite(values):
-        return values
-    return [checked_number(value, f"{where}[{label!r}]") for value, label in zip(values, labels)]
-
-
-def _one_per_label(values: Any, labels: list[str], where: str) -> list[Any]:
-    if isinstance(values, Iterable) and not isinstance(values, (Mapping, set)):
-        entries = list(values)
-        if len(entries) == len(labels):
-            return entries
-    raise ModelError(f"{where} must be a list of {len(labels)}, one per label: {brief(values)}")

@@ -11,6 +11,7 @@ from .parts import import_part
 
 # A module that old pickles name -> where its contents are now.
 _MOVED = {
+    "sparse": "weights",
     "constraints": "rules",
     "constraints.automata": "rules.automata",
     "features.functions": "cli.functions",

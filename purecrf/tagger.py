@@ -12,11 +12,12 @@ from .decoding.plain import PlainScorer, exact_if_needed, merged, summed
 from .errors import InputError, InputWarning, brief
 from .features.items import as_sequence
 from .formats import parse
-from .model import LazyWeights, Model, check_is_model
+from .model import Model, check_is_model
 from .parts import has_part, import_part
 from .result import Entity, Result, Token
 from .rules import Allowed, Choices, Constraints, RuleSet
 from .tables import Budget
+from .weights import LazyWeights
 
 
 class Tagger:

@@ -26,7 +26,7 @@ from purecrf.fast.steps import VaryingLattice
 from purecrf.features import features_of
 from purecrf.features.wapiti_regex import compiled, search, searcher
 from purecrf.formats.json_model import dump
-from purecrf.sparse import SparseMatrices
+from purecrf.weights import SparseMatrices
 
 PATH = FIXTURES / "macros.wapiti"
 MACROS = PATH.read_bytes()

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..chunks import OUTSIDE, Part, scheme_of
-from ..model import Model, Row
+from ..model import Model
 from ..rules import RuleSet
 from ..rules.language import compiled
+from ..weights import Row
 from . import console, loading, options
 
 _ROLES = {

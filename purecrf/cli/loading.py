@@ -12,9 +12,10 @@ from ..errors import Error, InputError, ModelError
 from ..formats import load, load_default
 from ..formats.bundled import readings
 from ..layouts import split_columns
-from ..model import Model, keeps_ascii, parsed_templates
+from ..model import Model, parsed_templates
 from ..result import Result
 from ..tagger import Tagger, quickly_opened
+from ..weights import keeps_ascii
 from . import console
 from .inputs import Example, InputFormat, Record, default_format, parse, read_records
 from .options import Args

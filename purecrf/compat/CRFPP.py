@@ -16,9 +16,9 @@ from ..errors import Error, InputError, ModelError
 from ..formats import load
 from ..layouts import Detail, crf_test_layout, split_columns
 from ..layouts.crfpp_ties import nbest_as_crfpp
-from ..model import checked_number
 from ..result import Labelling, Result
 from ..rules import Constraints
+from ..weights import checked_number
 from . import installed
 
 VERSION = "0.59"  # the release whose behaviour this follows

@@ -11,6 +11,7 @@ from ..core import Attributes, state_scores, transition_scores
 from ..features import features_of
 from ..model import Model
 from ..tables import Budget, Remembered
+from ..weights import entries_of
 from . import Entries, Pairs, Scores
 from .exact import exact, exact_lattice, exact_matrix
 from .lattice import Lattice, each_once
@@ -29,8 +30,6 @@ class PlainScorer:
             self.weights = Remembered(model.weights, model.weights.get, budget)
         self.bigrams: Mapping[str, Entries] = {}
         if model.templates:
-            from ..sparse import entries_of
-
             self.bigrams = Remembered(model.bigrams, partial(entries_of, model.bigrams), budget)
         self._moderate_transitions = is_moderate(model.transitions, model.scale)
 

@@ -14,7 +14,8 @@ from typing import Any
 
 from ..formats import parse
 from ..formats.files import decompressed
-from ..model import LazyWeights, Model, Row
+from ..model import Model
+from ..weights import LazyWeights, Row
 
 SHIPPED = bytes.fromhex("e5691ba91c951d00")  # how its gzip ends: the content's CRC and length
 _PAGE = 2048  # bytes between the names that are indexed

@@ -12,9 +12,9 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any
 
-from ..model import LazyWeights
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..template import Template
+from ..weights import LazyWeights
 from .lanes import Lanes
 
 _SAMPLED_NAMES = 1000

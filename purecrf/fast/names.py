@@ -6,8 +6,9 @@ from collections.abc import Container, Iterable
 from typing import Any
 
 from ..core import as_text
-from ..model import LazyWeights, Model
+from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
+from ..weights import LazyWeights
 from .lanes import TERM, Lanes, UnpackableError
 
 _LARGEST = TERM - 1.0  # what is below this still rounds to a term

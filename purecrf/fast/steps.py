@@ -15,15 +15,15 @@ from math import exp, floor, isnan
 from operator import attrgetter
 from typing import Any, Optional
 
-from ..core import REACH, transition_scores
+from ..core import REACH, Entries, transition_scores
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice
 from ..decoding.posterior import Posterior
 from ..features.columns import Columns
 from ..model import Model
-from ..sparse import Entries, entries_of
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..template import Template
+from ..weights import entries_of
 from .lanes import TERM, Lanes, UnpackableError
 from .lattice import NOTICED, PackedChain, PackedLattice
 from .viterbi import Contenders, walk_back

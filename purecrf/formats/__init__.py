@@ -8,9 +8,10 @@ from typing import Any, BinaryIO, NamedTuple, Optional, Union
 
 from .. import limits
 from ..errors import ModelError, brief
-from ..model import Model, checked_encoding
+from ..model import Model
 from ..parts import import_part
 from ..rules import RuleSet
+from ..weights import checked_encoding
 from .files import decompressed, mapped, read_all, replacing, too_large
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]

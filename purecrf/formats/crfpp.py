@@ -19,8 +19,9 @@ from typing import Any
 
 from .. import limits
 from ..errors import ModelError, brief
-from ..model import LazyWeights, Matrix, Model, checked_labels
+from ..model import Model
 from ..template import Template
+from ..weights import LazyWeights, Matrix, checked_labels
 
 _HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes
 Places = list[tuple[int, int]]  # in the trie: (any index, a node)

@@ -8,7 +8,8 @@ from math import isfinite
 from typing import Any
 
 from ..errors import ModelError, brief
-from ..model import LazyWeights, Model, Row, check_label_count, checked_labels
+from ..model import Model
+from ..weights import LazyWeights, Row, check_label_count, checked_labels
 
 HEADER_FIELDS = (
     *("magic", "size", "type", "version", "num_features", "num_labels", "num_attrs"),

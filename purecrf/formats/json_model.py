@@ -10,7 +10,16 @@ from typing import Any
 from .. import limits
 from ..core import read_rows, separator_in
 from ..errors import ModelError, brief, raised_as
-from ..model import Matrix, Model, Row, check_cells, checked_labels, checked_number
+from ..model import Model
+from ..weights import (
+    Matrix,
+    Row,
+    SparseMatrices,
+    check_cells,
+    checked_labels,
+    checked_number,
+    entries_of,
+)
 
 VERSIONS = (1, 2)  # 2 adds Wapiti's templates and `encoding`, and is written only if they are used
 _SEPARATORS = ("\x1f", "|")
@@ -101,8 +110,6 @@ def _read_rows(table: Any, names: list[str], labels: list[str], where: str) -> d
 
 
 def _read_sparse(bigrams: dict[str, Any], ids: dict[str, int]) -> Mapping[str, Matrix]:
-    from ..sparse import SparseMatrices
-
     entries = {}
     for name, table in bigrams.items():
         where = f"bigram {brief(name)}"
@@ -119,7 +126,6 @@ def _read_sparse(bigrams: dict[str, Any], ids: dict[str, int]) -> Mapping[str, M
 
 def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
     """The model as JSON. Equal models give equal bytes."""
-    from ..sparse import entries_of
     from ..template import is_wapiti
 
     if separator not in _SEPARATORS:

@@ -11,10 +11,18 @@ from itertools import accumulate, islice
 from operator import lt
 from typing import Any
 
+from ..core import Entries
 from ..errors import ModelError, brief
-from ..model import LazyWeights, Model, Row, all_finite, check_label_count, checked_labels
-from ..sparse import Entries, SparseMatrices
+from ..model import Model
 from ..template import Template
+from ..weights import (
+    LazyWeights,
+    Row,
+    SparseMatrices,
+    all_finite,
+    check_label_count,
+    checked_labels,
+)
 
 _MEMM, _CRF = 1, 2
 _LINES_AT_ONCE = 20_000  # more would only take memory

@@ -7,7 +7,8 @@ from itertools import chain
 from typing import Any, Optional, cast
 
 from ..errors import ModelError, brief, unknown
-from ..model import LazyWeights, Model, Row, check_is_model, checked_number
+from ..model import Model, check_is_model
+from ..weights import LazyWeights, Row, checked_number
 
 Changes = Mapping[str, Mapping[str, float]]
 

@@ -9,8 +9,8 @@ from numbers import Real
 from typing import Any
 
 from ..errors import InputError, brief
-from ..model import Model, Row, check_is_model
-from ..sparse import SparseMatrices, entries_of
+from ..model import Model, check_is_model
+from ..weights import Row, SparseMatrices, entries_of
 
 FEWEST_BITS, MOST_BITS = 2, 32
 

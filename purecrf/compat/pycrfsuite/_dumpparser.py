@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import InputError, brief
-from ...model import Model, Row
+from ...model import Model
+from ...weights import Row
 
 STATE, TRANSITION = 0, 1  # the kinds of feature in a CRFsuite file
 

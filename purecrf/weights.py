@@ -1,0 +1,213 @@
+"""A model's tables where they are not plain dicts, and the checks on all that a model holds."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from math import isfinite
+from typing import Any, TypeVar
+
+from . import limits
+from .core import Entries
+from .errors import ModelError, brief
+
+Row = list[float]
+Matrix = list[Row]
+_Value = TypeVar("_Value")
+
+
+class LazyWeights(Mapping[str, _Value]):
+    """A read-only mapping over a file's bytes, which checks each row as it reads it.
+
+    The rest are shortcuts for fast/, which a format may offer where its layout allows.
+    """
+
+    label_count: int  # that the rows were written for
+    some_names: Sequence[str] = ()  # a sample, if that is to be had without listing them all
+
+    def names(self) -> Container[str]:
+        """Something that answers `in` without running Python code."""
+        return frozenset(self)
+
+    def packed_row(self, name: str, factor: float, limit: float) -> int | None:
+        """sum(round(weight * factor) << 64 * label), if no product reaches `limit`; or None."""
+        return None
+
+    def prefixes(self) -> Any:
+        """What looks names up piece by piece, as fast/prefixes.py describes; or None."""
+        return None
+
+
+class SparseMatrices(LazyWeights[Matrix]):
+    """What `Model.bigrams` is for a Wapiti model. Each matrix is filled in when it is asked for."""
+
+    def __init__(self, entries: Mapping[str, Entries], label_count: int) -> None:
+        self.entries = entries
+        self.label_count = label_count
+
+    def __getitem__(self, name: str) -> Matrix:
+        matrix: Matrix = [[0] * self.label_count for _ in range(self.label_count)]
+        for previous, label, weight in self.entries[name]:
+            matrix[previous][label] = weight
+        return matrix
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __eq__(self, other: object) -> bool:
+        """Mapping's own would fill in every matrix at once."""
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return set(self) == set(other) and all(self[name] == other[name] for name in self)
+
+
+def entries_of(bigrams: Mapping[str, Matrix], name: str) -> Entries:
+    """The weights in one of a model's `bigrams` that are not zero, however it keeps them."""
+    if isinstance(bigrams, SparseMatrices):
+        return bigrams.entries.get(name, ())
+    rows = enumerate(bigrams.get(name, ()))
+    return [(p, y, weight) for p, row in rows for y, weight in enumerate(row) if weight]
+
+
+def tables_of(info: Any) -> tuple[list[str], dict[str, Row], Matrix]:
+    """The labels, weights and transitions in what python-crfsuite's `info()` returns."""
+    try:
+        labels = checked_labels(sorted(info.labels, key=lambda name: int(info.labels[name])))
+        ids = {label: i for i, label in enumerate(labels)}
+        check_cells(len(info.attributes), len(labels))
+        weights: dict[str, Row] = {name: [0.0] * len(labels) for name in info.attributes}
+        transitions = [[0.0] * len(labels) for _ in labels]
+        for (attribute, label), weight in info.state_features.items():
+            weights[attribute][ids[label]] = weight
+        for (previous, label), weight in info.transitions.items():
+            transitions[ids[previous]][ids[label]] = weight
+    except ModelError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ModelError(f"not the result of Tagger.info(): {error!r}") from None
+    return labels, weights, transitions
+
+
+# ---- Checks
+
+
+def check_label_count(count: int) -> None:
+    if not count:
+        raise ModelError("the model has no labels; was it trained on nothing?")
+    if count > limits.LABELS:
+        raise ModelError(f"the model has {count:,} labels; the limit is {limits.LABELS:,}")
+
+
+def check_cells(rows: int, labels: int) -> None:
+    if rows * labels > limits.MODEL_CELLS:
+        raise ModelError(
+            f"{rows:,} attributes x {labels:,} labels is past the limit of "
+            f"{limits.MODEL_CELLS:,} cells"
+        )
+
+
+def checked_labels(labels: Iterable[str]) -> list[str]:
+    names = checked_strings(labels, "labels")
+    check_label_count(len(names))
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise ModelError(f"label {brief(twice)} is listed twice")
+    return names
+
+
+def keeps_ascii(encoding: str) -> bool:
+    """Whether C tools can read text in this encoding; UTF-16, for one, they cannot."""
+    return b"U0: \n".decode(encoding, "replace") == "U0: \n"
+
+
+def checked_encoding(encoding: str) -> str:
+    import codecs
+
+    try:
+        if keeps_ascii(encoding):
+            return codecs.lookup(encoding).name.removesuffix("-sig")
+    except (LookupError, TypeError, ValueError):
+        raise ModelError(f"unknown model encoding {brief(encoding)}") from None
+    raise ModelError(f"a model cannot be in {encoding}, which is not a superset of ASCII")
+
+
+def checked_number(value: Any, where: str) -> float:
+    try:
+        if not isinstance(value, bool) and isfinite(value):
+            return value if type(value) is int else float(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ModelError(f"{where} is {brief(value)}, not a finite number")
+
+
+def all_finite(numbers: Iterable[Any]) -> bool:
+    """A quick test that all are plain, finite numbers. After False, each needs its own check."""
+    try:
+        total = sum(numbers, 0.0)  # NaN, infinity and NumPy's types all spread to the sum
+    except (TypeError, OverflowError):
+        return False
+    return type(total) is float and isfinite(total)
+
+
+def checked_strings(values: Iterable[str], where: str) -> list[str]:
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        strings = list(values)
+        if all(isinstance(value, str) for value in strings):
+            return strings
+    raise ModelError(f"{where} must be a list of strings, not {brief(values)}")
+
+
+def _named(table: Mapping[str, _Value], where: str) -> Mapping[str, _Value]:
+    if not isinstance(table, Mapping) or not all(
+        issubclass(kind, str) for kind in set(map(type, table))
+    ):
+        raise ModelError(f"{where} must be a dict whose keys are strings")
+    return table
+
+
+def checked_weights(weights: Mapping[str, Any], labels: list[str]) -> Mapping[str, Row]:
+    if isinstance(weights, LazyWeights):
+        return weights
+    rows = _named(weights, "weights").values()
+    if (
+        type(weights) is dict
+        and set(map(type, rows)) <= {list}
+        and set(map(len, rows)) <= {len(labels)}
+        and all_finite(chain.from_iterable(rows))
+    ):
+        return weights
+    return {
+        name: _checked_row(row, labels, f"weights[{brief(name)}]") for name, row in weights.items()
+    }
+
+
+def checked_bigrams(bigrams: Mapping[str, Any] | None, labels: list[str]) -> Mapping[str, Matrix]:
+    if isinstance(bigrams, LazyWeights):
+        return bigrams
+    return {
+        key: checked_matrix(matrix, labels, f"bigrams[{brief(key)}]")
+        for key, matrix in _named(bigrams or {}, "bigrams").items()
+    }
+
+
+def checked_matrix(matrix: Any, labels: list[str], where: str) -> Matrix:
+    rows = _one_per_label(matrix, labels, where)
+    return [_checked_row(row, labels, f"{where}[{label!r}]") for row, label in zip(rows, labels)]
+
+
+def _checked_row(row: Any, labels: list[str], where: str) -> Row:
+    values = _one_per_label(row, labels, where)
+    if all_finite(values):
+        return values
+    return [checked_number(value, f"{where}[{label!r}]") for value, label in zip(values, labels)]
+
+
+def _one_per_label(values: Any, labels: list[str], where: str) -> list[Any]:
+    if isinstance(values, Iterable) and not isinstance(values, (Mapping, set)):
+        entries = list(values)
+        if len(entries) == len(labels):
+            return entries
+    raise ModelError(f"{where} must be a list of {len(labels)}, one per label: {brief(values)}")
