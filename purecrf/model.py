@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Optional, SupportsFloat
+from typing import Any, Optional, SupportsFloat
 
 from . import limits
 from .errors import InputError, ModelError, brief
+from .features.columns import Template
 from .weights import (
     LazyWeights,
     SparseMatrices,
@@ -20,9 +21,6 @@ from .weights import (
     checked_weights,
     tables_of,
 )
-
-if TYPE_CHECKING:
-    from .template import Template
 
 _Numbers = Iterable[SupportsFloat]  # a list, a tuple or a NumPy array
 _FIELDS = """labels weights transitions scale templates columns bigrams
@@ -143,10 +141,6 @@ class Model:
 
 
 def parsed_templates(model: Model) -> list[Template]:
-    if not model.templates:
-        return []
-    from .template import Template
-
     return list(map(Template, model.templates))
 
 

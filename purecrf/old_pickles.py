@@ -1,4 +1,4 @@
-"""What exists only so that the pickles of earlier releases open."""
+"""What exists only so that the pickles and imports of earlier releases still work."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from typing import Any
 from .decoding.exact import ExactLattice
 from .parts import import_part
 
-# A module that old pickles name -> where its contents are now.
+# A module that old pickles or programs name -> where its contents are now.
 _MOVED = {
+    "template": "features.columns",
     "sparse": "weights",
     "constraints": "rules",
     "constraints.automata": "rules.automata",
@@ -34,6 +35,8 @@ for _old, _new in _MOVED.items():
     _module = _Moved(f"{__package__}.{_old}")
     _module.home = _new
     sys.modules[_module.__name__] = _module
+    if "." not in _old:  # as `import purecrf.template` would
+        setattr(sys.modules[str(__package__)], _old, _module)
 
 
 def old_result_state(old: dict[str, Any]) -> dict[str, Any]:

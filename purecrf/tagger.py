@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from typing import Any, Literal, Optional, Union
 
 from .core import Path, viterbi
@@ -11,6 +12,7 @@ from .decoding.lattice import Lattice
 from .decoding.plain import PlainScorer, exact_if_needed, merged, summed
 from .errors import InputError, InputWarning, brief
 from .features.items import as_sequence
+from .features.tokenizers import check_name, read_text
 from .formats import parse
 from .model import Model, check_is_model
 from .parts import has_part, import_part
@@ -21,7 +23,9 @@ from .weights import LazyWeights
 
 
 class Tagger:
-    """Labels sequences with one model. Immutable, and safe to share between threads.
+    """Labels sequences with one model. Threads may share it.
+
+    It keeps its own copy of the model, `tagger.model`, which is only to be read.
 
     constraints  a preset's name, a rules dict, a path to a rules file, an Automaton, or a
                  list of these; "none" for no rules; None for those stored in the model
@@ -163,11 +167,9 @@ class Tagger:
 
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
-        from .features.tokenizers import check_takes_tokens, read_text
-
         spans, items = read_text(self.tokenizer, self.features, text)
         if items and self.features is None and not self._takes_tokens:
-            check_takes_tokens(self.model, len(items[0]), isinstance(self.tokenizer, str))
+            _check_takes_tokens(self.model, len(items[0]), isinstance(self.tokenizer, str))
             self._takes_tokens = True
         return spans, items
 
@@ -232,8 +234,6 @@ def _rebuild(
 def _text_functions(model: Model, tokenizer: Any, features: Any) -> tuple[Any, Any]:
     """Those that were given, or else those that a bundle packed, or else the model's tokenizer."""
     if isinstance(tokenizer, str):
-        from .features.tokenizers import check_name
-
         check_name(tokenizer)
     elif not (tokenizer is None or callable(tokenizer)):
         raise InputError(f"tokenizer must be a name or a function, not {brief(tokenizer)}")
@@ -242,6 +242,22 @@ def _text_functions(model: Model, tokenizer: Any, features: Any) -> tuple[Any, A
     packed = model.origin.get("bundled", {})
     tokenizer = tokenizer or packed.get("tokenizer") or model.tokenizer
     return tokenizer, features or packed.get("features")
+
+
+def _check_takes_tokens(model: Model, columns: int, is_built_in: bool) -> None:
+    """Refuse a model that cannot read a tokenizer's rows without a feature function."""
+    advice = "add a feature function, with --features or features="
+    if columns < model.columns:
+        needs = f"the model needs {model.columns} columns for each token"
+        raise InputError(f"{needs}, but the tokenizer gives {columns}; {advice}")
+    names = (
+        [] if model.templates or (is_built_in and columns > 1) else list(islice(model.weights, 100))
+    )
+    keyed = [name for name in names if ":" in name[1:] or "=" in name[1:]]
+    if 2 * len(keyed) > len(names):
+        raise InputError(
+            f"the model reads features such as {brief(keyed[0])}, not tokens; {advice}"
+        )
 
 
 def _packed_is_faster() -> bool:

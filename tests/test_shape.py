@@ -19,8 +19,9 @@ TREES = {
 }
 LAYERS = [
     "core",
-    "errors limits parts files tables chunks template model sparse",
+    "errors limits parts",
     "features",
+    "weights model",
     "decoding",
     "rules",
     "formats",

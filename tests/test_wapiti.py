@@ -22,9 +22,9 @@ from wapiti_oracle import all_paths, model_file, random_file, random_rows
 
 import purecrf
 from purecrf import ConstraintError, InputError, Model, ModelError, Tagger
+from purecrf.decoding.plain import features_of
 from purecrf.fast.steps import VaryingLattice
-from purecrf.features import features_of
-from purecrf.features.wapiti_regex import compiled, search, searcher
+from purecrf.features.wapiti import compiled, search, searcher
 from purecrf.formats.json_model import dump
 from purecrf.weights import SparseMatrices
 

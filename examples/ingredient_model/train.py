@@ -16,8 +16,7 @@ from respell import respelled, with_whole_names
 
 import purecrf
 from purecrf.features import ingredients_3 as ingredients
-from purecrf.features.columns import expand, padded_columns
-from purecrf.template import Template
+from purecrf.features.columns import Template, expand, padded_columns
 
 # Each feature joins columns of the tokenizer; `word-1` is the word one token back.
 FEATURES = [

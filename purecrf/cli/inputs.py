@@ -17,13 +17,13 @@ from typing import Any, NamedTuple, Optional
 
 from .. import limits
 from ..errors import InputError, brief
+from ..features.columns import EVERY_CELL
 from ..features.items import attributes, too_long
 from ..features.tokenizers import featured, older_width, read_text
 from ..layouts import split_rows
 from ..model import Model
 from ..parts import import_part
 from ..tagger import Tagger
-from ..template import EVERY_CELL
 
 Fields = Sequence[tuple[str, Any]]  # the user's own columns or keys, which the output carries along
 

@@ -8,7 +8,8 @@ from math import inf
 from typing import Any
 
 from ..core import Attributes, state_scores, transition_scores
-from ..features import features_of
+from ..features.columns import TemplateFeatures
+from ..features.items import Features
 from ..model import Model
 from ..tables import Budget, Remembered
 from ..weights import entries_of
@@ -64,6 +65,12 @@ class PlainScorer:
             if matrix is not self._model.transitions and not is_moderate(matrix, scale):
                 return False
         return self._moderate_transitions and is_moderate(states, scale)
+
+
+def features_of(model: Model) -> Features:
+    if not model.templates:
+        return Features()
+    return TemplateFeatures(model.templates, model.columns, model.tokenizer, model.encoding)
 
 
 def merged(terms: list[list[Scores]], merge: Callable[[Sequence[float]], float]) -> list[Scores]:

@@ -12,8 +12,8 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any
 
+from ..features.columns import Template
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
-from ..template import Template
 from ..weights import LazyWeights
 from .lanes import Lanes
 

@@ -17,11 +17,9 @@ from operator import add
 from typing import Any, NamedTuple
 
 from ..core import REACH
-from ..features.columns import Columns
-from ..features.templated import TemplateFeatures
+from ..features.columns import Columns, Template, TemplateFeatures
 from ..model import Model
 from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
-from ..template import Template
 from ..weights import LazyWeights
 from .cells import CellLookup, sample_names
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError

@@ -1,14 +1,54 @@
-"""Rows of columns, and the attributes that templates make of them."""
+"""Items that are rows of columns, and the templates that make attributes of them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from ..core import REACH, row_cells
-from ..errors import InputError, raised_as
-from ..template import Template
+from .. import core
+from ..core import REACH, Attributes, row_cells
+from ..errors import InputError, ModelError, brief, raised_as
+from ..parts import import_part
+from .items import Features
+from .tokenizers import up_to_date
+
+# ---- Feature templates, such as CRF++'s `U05:%x[-1,0]/%x[0,0]` or Wapiti's `*:cap=%t[0,0,"^\u"]`.
+#
+# The first letter tells the dialect: U or B is CRF++, and u, b or * is Wapiti. Both are parsed into
+# the same form, which is pieces of literal text with a cell of some column between each two.
+
+EVERY_CELL = ("%c", "u%c")  # not a template: each cell of a row is an attribute, perhaps after a u
+
+
+class Template(core.Template):
+    """`pattern % values` is the attribute, where `values` are those of `cells`.
+
+    cells    (row, column) of each. A Wapiti column is a view: one that is made from the input's.
+    columns  how many columns the input needs
+    """
+
+    def __init__(self, text: str) -> None:
+        self.is_wapiti = is_wapiti(text)
+        if self.is_wapiti:
+            self.is_bigram = text.startswith(("b", "*"))
+            self.is_unigram = not text.startswith("b")
+            self.literals, self.cells, self.columns = import_part("features.wapiti").parse(text)
+            self.pattern = "%s".join(self.literals)
+        elif text.startswith(("U", "B")):
+            with raised_as(ModelError):
+                super().__init__(text)
+        else:
+            raise ModelError(
+                f"template {brief(text)} must start with U or B, or Wapiti's u, b or *"
+            )
+
+
+def is_wapiti(text: str) -> bool:
+    return text.startswith(("u", "b", "*")) or text in EVERY_CELL
+
+
+# ---- Rows of columns, and the attributes that templates make of them.
 
 _BEFORE = tuple(f"_B-{k}" for k in range(REACH, 0, -1))
 _AFTER = tuple(f"_B+{k}" for k in range(1, REACH + 1))
@@ -49,3 +89,57 @@ def expand(templates: Sequence[Template], columns: Columns, length: int) -> list
         values = zip(*cells) if cells else [()] * length
         by_template.append(map(template.pattern.__mod__, values))
     return list(zip(*by_template)) or [()] * length
+
+
+# ---- Naming attributes by a model's templates.
+
+
+class TemplateFeatures(Features):
+    """For a model with templates, whose items are rows of columns."""
+
+    def __init__(
+        self, templates: Sequence[str], width: int, tokenizer: str | None, encoding: str | None
+    ) -> None:
+        self._width = width
+        self._tokenizer = tokenizer
+        self.unigrams: list[Template] = []  # these give the attributes of an item
+        self.bigrams: list[Template] = []  # and these, of the step from the item before
+        self.cell_prefixes: list[str] = []  # for a Wapiti model whose attributes are the cells
+        for text, template in zip(templates, map(Template, templates)):
+            if text in EVERY_CELL:
+                self.cell_prefixes.append(template.pattern)
+                continue
+            if template.is_unigram:
+                self.unigrams.append(template)
+            # One without cells is already part of model.transitions.
+            if template.is_bigram and template.cells:
+                self.bigrams.append(template)
+        keys = {key for template in self.unigrams + self.bigrams for _, key in template.cells}
+        views = [key for key in keys if not isinstance(key, int)]
+        self._only_views = len(views) == len(keys)
+        self._views = None
+        if views:
+            self._views = import_part("features.wapiti").Views(views, encoding or "utf-8")
+
+    def attributes(self, items: list[Any]) -> tuple[list[Attributes], list[tuple[str, ...]]]:
+        columns = self.columns(items)
+        names = expand(self.unigrams, columns, len(items))
+        steps = expand(self.bigrams, columns, len(items))
+        for prefix in self.cell_prefixes:
+            for t, row in enumerate(items):
+                width = sum(1 for _ in row) if isinstance(row, Iterable) else 0
+                cells = tuple(prefix + cell for cell in checked_row(t, row, width))
+                names[t] += cells
+                steps[t] += cells
+        return [[(name, 1.0) for name in row] for row in names], steps[1:]
+
+    def columns(self, items: list[Any]) -> Any:
+        """Every column that the templates read, with markers for the rows beyond each end."""
+        if self._tokenizer:
+            items = up_to_date(self._tokenizer, items)
+        if not self._views:
+            return padded_columns(items, self._width)
+        columns: dict[Any, Any] = self._views.made(checked_columns(items, self._width))
+        if not self._only_views:
+            columns.update(enumerate(padded_columns(items, self._width)))
+        return columns

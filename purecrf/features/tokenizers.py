@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..errors import InputError, ModelError, brief, unknown
-from ..model import Model
 from ..parts import import_part
 from .items import as_sequence, too_long
 
@@ -89,22 +88,6 @@ def read_text(
     if features is not None:
         return spans, featured(features, [text[start:end] for start, end in spans])
     return spans, rows(text, spans) if rows else [(text[start:end],) for start, end in spans]
-
-
-def check_takes_tokens(model: Model, columns: int, is_built_in: bool) -> None:
-    """Refuse a model that cannot read a tokenizer's rows without a feature function."""
-    advice = "add a feature function, with --features or features="
-    if columns < model.columns:
-        needs = f"the model needs {model.columns} columns for each token"
-        raise InputError(f"{needs}, but the tokenizer gives {columns}; {advice}")
-    names = (
-        [] if model.templates or (is_built_in and columns > 1) else list(islice(model.weights, 100))
-    )
-    keyed = [name for name in names if ":" in name[1:] or "=" in name[1:]]
-    if 2 * len(keyed) > len(names):
-        raise InputError(
-            f"the model reads features such as {brief(keyed[0])}, not tokens; {advice}"
-        )
 
 
 def featured(features: Callable[[list[Any]], Any], tokens: list[Any]) -> list[Any]:

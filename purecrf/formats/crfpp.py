@@ -19,8 +19,8 @@ from typing import Any
 
 from .. import limits
 from ..errors import ModelError, brief
+from ..features.columns import Template
 from ..model import Model
-from ..template import Template
 from ..weights import LazyWeights, Matrix, checked_labels
 
 _HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes

@@ -10,6 +10,7 @@ from typing import Any
 from .. import limits
 from ..core import read_rows, separator_in
 from ..errors import ModelError, brief, raised_as
+from ..features.columns import is_wapiti
 from ..model import Model
 from ..weights import (
     Matrix,
@@ -126,8 +127,6 @@ def _read_sparse(bigrams: dict[str, Any], ids: dict[str, int]) -> Mapping[str, M
 
 def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
     """The model as JSON. Equal models give equal bytes."""
-    from ..template import is_wapiti
-
     if separator not in _SEPARATORS:
         raise ModelError(f"the separator must be '\\x1f' or '|', not {brief(separator)}")
     model = model.replace()  # checks whatever was edited since it was made

@@ -13,8 +13,8 @@ from typing import Any
 
 from ..core import Entries
 from ..errors import ModelError, brief
+from ..features.columns import Template
 from ..model import Model
-from ..template import Template
 from ..weights import (
     LazyWeights,
     Row,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Optional, Union
 
-from ..features import features_of
+from ..decoding.plain import features_of
 from ..features.items import as_sequence
 from ..rules import Allowed
 from ..tagger import Tagger, check_is_tagger

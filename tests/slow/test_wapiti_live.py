@@ -9,7 +9,7 @@ from support import peer
 from wapiti_oracle import random_patterns, random_rows
 
 import purecrf
-from purecrf.features import features_of
+from purecrf.decoding.plain import features_of
 
 
 @pytest.mark.parametrize("seed", range(150))
