@@ -12,8 +12,7 @@
 import typing as _typing
 
 from . import parts as _parts
-from .decoding.lattice import Lattice
-from .decoding.posterior import Posterior
+from .decoding.lattice import Lattice, Posterior
 from .errors import ConstraintError, Error, InputError, InputWarning, MissingPartError, ModelError
 from .formats import load, save
 from .model import Model

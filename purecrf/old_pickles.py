@@ -11,6 +11,8 @@ from .parts import import_part
 
 # A module that old pickles or programs name -> where its contents are now.
 _MOVED = {
+    "chunks": "decoding.entities",
+    "decoding.posterior": "decoding.lattice",
     "template": "features.columns",
     "sparse": "weights",
     "constraints": "rules",

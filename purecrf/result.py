@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Optional, Union
 
 from . import limits
 from .decoding import Path
-from .decoding.lattice import Lattice
-from .decoding.posterior import Posterior
+from .decoding.entities import entity_probability, scheme_of, spans
+from .decoding.lattice import Lattice, Posterior
 from .errors import InputError, brief
 from .old_pickles import old_result_state
 from .rules import Choices, RuleSet
@@ -89,8 +89,6 @@ class Labelling:
     @property
     def entity_spans(self) -> list[tuple[str, int, int]]:
         """(label, start, end) of each entity. Unlike `entities`, it needs no probabilities."""
-        from .chunks import scheme_of, spans
-
         by_id = scheme_of(self._names, self._read_as).parts
         parts = [by_id[label] for label in self.label_ids]
         return [(parts[start].kind, start, end) for start, end in spans(parts)]
@@ -98,9 +96,6 @@ class Labelling:
     @property
     def entities(self) -> list[Entity]:
         """The entities in these labels, with positions counted in items."""
-        from .chunks import scheme_of
-        from .decoding.entities import entity_probability
-
         parts, length = scheme_of(self._names, self._read_as).parts, len(self.labels)
         return [
             Entity(*span, entity_probability(self._posterior(), parts, *span, length))

@@ -8,8 +8,10 @@ from itertools import islice
 from typing import Any, Literal, Optional, Union
 
 from .core import Path, viterbi
+from .decoding.checks import check_lattice, score_terms, without_forbidden
+from .decoding.entities import scheme_of
 from .decoding.lattice import Lattice
-from .decoding.plain import PlainScorer, exact_if_needed, merged, summed
+from .decoding.plain import Budget, PlainScorer, exact_if_needed, merged, summed
 from .errors import InputError, InputWarning, brief
 from .features.items import as_sequence
 from .features.tokenizers import check_name, read_text
@@ -18,7 +20,6 @@ from .model import Model, check_is_model
 from .parts import has_part, import_part
 from .result import Entity, Result, Token
 from .rules import Allowed, Choices, Constraints, RuleSet
-from .tables import Budget
 from .weights import LazyWeights
 
 
@@ -73,8 +74,6 @@ class Tagger:
     @property
     def entity_labels(self) -> list[str]:
         """The labels that this model's entities can have."""
-        from .chunks import scheme_of
-
         return scheme_of(self.labels, self.rules.read_as).kinds()
 
     def tag(self, items: Iterable[Any], allowed: Optional[Allowed] = None) -> list[str]:
@@ -133,8 +132,6 @@ class Tagger:
         Lists and NumPy arrays both work, and -inf forbids a label. `start` and `end` have a
         score for each label too, which is added at the first and at the last position.
         """
-        from .decoding.checks import score_terms, without_forbidden
-
         terms = score_terms(rows, start, end, self.labels)
         choices = {} if allowed is None else self.rules.choices(allowed, len(terms))
         choices = without_forbidden(choices, merged(terms, min))  # a sum could overflow to -inf
@@ -152,8 +149,6 @@ class Tagger:
 
     def decode_lattice(self, lattice: Lattice, allowed: Optional[Allowed] = None) -> Result:
         """What `decode` gives, for scores that you have made or changed."""
-        from .decoding.checks import check_lattice, without_forbidden
-
         check_lattice(lattice, self.labels)
         choices = {} if allowed is None else self.rules.choices(allowed, lattice.length)
         choices = without_forbidden(choices, lattice.states)

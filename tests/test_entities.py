@@ -298,7 +298,7 @@ def test_given_rules_stops_at_the_limit_of_rule_states(monkeypatch):
 
 
 def test_the_work_grows_with_the_length_alone(monkeypatch):
-    from purecrf.decoding.posterior import LogPosterior
+    from purecrf.decoding.lattice import LogPosterior
 
     calls, original = [], LogPosterior.next_label
     monkeypatch.setattr(LogPosterior, "next_label", lambda *a: calls.append(a) or original(*a))

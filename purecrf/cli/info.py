@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..chunks import OUTSIDE, Part, scheme_of
+from ..decoding.entities import OUTSIDE, Part, scheme_of
 from ..model import Model
 from ..rules import RuleSet
 from ..rules.language import compiled

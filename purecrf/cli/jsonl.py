@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Any
 
-from ..chunks import OUTSIDE, Part, scheme_of
+from ..decoding.entities import OUTSIDE, Part, scheme_of
 from ..errors import InputError, brief
 from ..model import Model
 from ..result import Entity, Result

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import inf, isnan
+from math import inf, isfinite
+from sys import float_info
 from typing import Any
 
 from ..errors import ConstraintError, InputError, brief
@@ -20,12 +21,12 @@ def check_lattice(lattice: Any, labels: Sequence[str]) -> None:
     if len(lattice.transitions) != max(len(lattice.states) - 1, 0):
         raise InputError("the lattice needs one transition matrix between each two positions")
     for t, row in enumerate(lattice.states):
-        _check_row(row, labels, f"states[{t}]", may_forbid=True)
+        _check_row(row, labels, f"states[{t}]")
     for t, matrix in {id(m): (t, m) for t, m in enumerate(lattice.transitions)}.values():
         if len(matrix) != len(labels):
             raise InputError(f"transitions[{t}] has {len(matrix)} rows for {len(labels)} labels")
         for p, row in enumerate(matrix):
-            _check_row(row, labels, f"transitions[{t}][{p}]")
+            _check_row(row, labels, f"transitions[{t}][{p}]", may_forbid=False)
 
 
 def score_terms(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[list[Scores]]:
@@ -61,31 +62,32 @@ def _floats(row: Any, labels: Sequence[str], where: str) -> Scores:
     row = row.tolist() if hasattr(row, "tolist") else row
     if isinstance(row, list) and row and isinstance(row[0], list):
         raise InputError(f"{where} holds lists, not scores; decode a batch one sequence at a time")
-    _check_width(row, labels, where)
-    if set(map(type, row)) == {float} and sum(row) < inf:  # NaN and +inf both fail that
-        return list(row)
-    floats = []
-    for label, score in zip(labels, row):
-        try:
-            if not isnan(score) and score != inf:
-                floats.append(float(score))
-                continue
-        except (TypeError, ValueError, OverflowError):
-            pass
-        raise InputError(f"{where} has {brief(score)} for {label!r}; a score is a number or -inf")
+    if isinstance(row, Sequence) and not isinstance(row, (str, bytes)):
+        row = list(row if set(map(type, row)) == {float} else map(_as_float, row))
+    _check_row(row, labels, where, largest=float_info.max)
+    floats: Scores = row
     return floats
 
 
-def _check_width(row: Any, labels: Sequence[str], where: str) -> None:
+def _as_float(score: Any) -> Any:
+    """Any kind of number as a float. Anything else is left to be refused."""
+    try:
+        return float(score) if hasattr(score, "__float__") else score
+    except (TypeError, ValueError, OverflowError):
+        return score
+
+
+def _check_row(
+    row: Any, labels: Sequence[str], where: str, may_forbid: bool = True, largest: float = inf
+) -> None:
     is_row = isinstance(row, Sequence) and not isinstance(row, (str, bytes))
     if not is_row or len(row) != len(labels):
         found = f"it has {len(row)}" if is_row else f"it is {brief(row)}"
         raise InputError(f"{where} must have {len(labels)} scores, one per label, but {found}")
-
-
-def _check_row(row: Any, labels: Sequence[str], where: str, may_forbid: bool = False) -> None:
-    _check_width(row, labels, where)
+    if set(map(type, row)) == {float} and isfinite(sum(row)):
+        return
     for label, score in zip(labels, row):
         is_number = isinstance(score, (int, float))
-        if not is_number or not (-inf < score < inf or (may_forbid and score == -inf)):
-            raise InputError(f"{where} has {brief(score)} for {label!r}, not a finite number")
+        if not is_number or not (inf != abs(score) <= largest or (may_forbid and score == -inf)):
+            advice = "; a score is a number or -inf" if may_forbid else ", not a finite number"
+            raise InputError(f"{where} has {brief(score)} for {label!r}{advice}")

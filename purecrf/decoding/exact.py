@@ -14,8 +14,7 @@ from typing import Any
 
 from ..core import log_sum_exp
 from . import Pairs, Path, Scores
-from .lattice import Lattice
-from .posterior import Posterior
+from .lattice import Lattice, Posterior
 
 _BITS = 2 * 1074  # the product of any two floats is a whole multiple of 2 ** -_BITS
 FORBIDDEN = -(2 ** (3 * _BITS))  # stands for -inf: no sum of other scores comes near it

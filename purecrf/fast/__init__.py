@@ -13,10 +13,9 @@ from typing import Any
 
 from ..decoding import Path, Scores
 from ..decoding.lattice import Lattice
-from ..decoding.plain import LARGEST_SCORE, PlainScorer, exact_if_needed, merged, summed
+from ..decoding.plain import LARGEST_SCORE, Budget, PlainScorer, exact_if_needed, merged, summed
 from ..model import Model
 from ..rules import Choices, RuleSet
-from ..tables import Budget
 from .clamped import ClampedLattice, clamped
 from .lanes import CloseCallError, UnpackableError
 from .lattice import MASK, PackedChain, PackedLattice

@@ -12,8 +12,8 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any
 
+from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..features.columns import Template
-from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..weights import LazyWeights
 from .lanes import Lanes
 

@@ -11,8 +11,7 @@ from math import inf, log
 from operator import getitem
 
 from ..decoding import Banned, Path, Scores
-from ..decoding.lattice import Lattice
-from ..decoding.posterior import Posterior
+from ..decoding.lattice import Lattice, Posterior
 from .lanes import UnpackableError
 from .lattice import MASK, PackedChain, PackedLattice
 

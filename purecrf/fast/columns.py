@@ -17,9 +17,9 @@ from operator import add
 from typing import Any, NamedTuple
 
 from ..core import REACH
+from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..features.columns import Columns, Template, TemplateFeatures
 from ..model import Model
-from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..weights import LazyWeights
 from .cells import CellLookup, sample_names
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError

@@ -12,7 +12,7 @@ from operator import itemgetter, mul, truediv
 from typing import Any
 
 from ..decoding import Pairs, Path, Scores
-from ..decoding.posterior import Posterior
+from ..decoding.lattice import Posterior
 from .lanes import Lanes, UnpackableError
 from .rows import LONG, Computed, FloatRows
 

@@ -12,11 +12,17 @@ from math import isfinite
 from typing import Any
 
 from ..core import MAX_NESTING, MAX_PREFIX
-from ..decoding.plain import LARGEST_SCORE, SMALLEST_VALUE, PlainScorer
+from ..decoding.plain import (
+    CHARACTER_BYTES,
+    ENTRY_BYTES,
+    LARGEST_SCORE,
+    SMALLEST_VALUE,
+    Budget,
+    PlainScorer,
+)
 from ..errors import ModelError
 from ..features.items import NESTED, attributes
 from ..model import Model
-from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from .lanes import MAX_TERMS, UnpackableError
 from .lattice import PackedChain, PackedLattice
 from .names import Names, attribute_name, text_of

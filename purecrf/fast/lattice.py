@@ -9,8 +9,7 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from ..decoding import Banned, Choices, Pairs, Path, Scores
-from ..decoding.lattice import Lattice, with_penalty
-from ..decoding.posterior import Posterior
+from ..decoding.lattice import Lattice, Posterior, with_penalty
 from .lanes import TERM, CloseCallError, Lanes, UnpackableError
 from .rows import compact
 from .viterbi import MaxPlus, walk_back

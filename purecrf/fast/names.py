@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable
 from typing import Any
 
 from ..core import as_text
+from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..model import Model
-from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..weights import LazyWeights
 from .lanes import TERM, Lanes, UnpackableError
 

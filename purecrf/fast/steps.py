@@ -17,11 +17,10 @@ from typing import Any, Optional
 
 from ..core import REACH, Entries, transition_scores
 from ..decoding import Banned, Choices, Pairs, Path, Scores
-from ..decoding.lattice import Lattice
-from ..decoding.posterior import Posterior
+from ..decoding.lattice import Lattice, Posterior
+from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..features.columns import Columns, Template
 from ..model import Model
-from ..tables import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..weights import entries_of
 from .lanes import TERM, Lanes, UnpackableError
 from .lattice import NOTICED, PackedChain, PackedLattice

@@ -10,19 +10,16 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from math import inf
-from typing import TYPE_CHECKING, Any, Optional, Union
+from typing import Any, Optional, Union
 
 from ..core import tracked_viterbi
 from ..decoding import Choices as Choices
 from ..decoding import Path
-from ..decoding.lattice import Lattice
-from ..decoding.posterior import Posterior
+from ..decoding.entities import ReadAs
+from ..decoding.lattice import Lattice, Posterior
 from ..errors import InputError, brief, unknown
 from ..model import Model
 from .automata import Automaton, Checker, over_ids
-
-if TYPE_CHECKING:
-    from ..chunks import ReadAs
 
 Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
 Constraints = Union[Constraint, Sequence[Constraint], None]

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .. import limits
-from ..chunks import ReadAs, Scheme, scheme_of
 from ..core import Rule, read_rules
+from ..decoding.entities import ReadAs, Scheme, scheme_of
 from ..errors import ConstraintError, brief, unknown
 from ..model import Model
 from .automata import Automaton

@@ -13,8 +13,7 @@ from typing import Any
 from .. import limits
 from ..core import log_sum_exp
 from ..decoding import Choices, Path
-from ..decoding.lattice import Lattice
-from ..decoding.posterior import Posterior
+from ..decoding.lattice import Lattice, Posterior
 from ..errors import ConstraintError
 from .automata import Automaton, Product
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Optional
 
-from ..chunks import Scheme, spans
+from ..decoding.entities import Scheme, spans
 from ..errors import InputError, brief
 from ..tagger import Tagger, check_is_tagger
 
