@@ -11,6 +11,7 @@ from .parts import import_part
 
 # A module that old pickles or programs name -> where its contents are now.
 _MOVED = {
+    "fast.rows": "fast.forward_backward",
     "chunks": "decoding.entities",
     "decoding.posterior": "decoding.lattice",
     "template": "features.columns",

@@ -34,7 +34,7 @@ class LazyWeights(Mapping[str, _Value]):
         return None
 
     def prefixes(self) -> Any:
-        """What looks names up piece by piece, as fast/prefixes.py describes; or None."""
+        """What looks names up piece by piece, as fast/columns.py describes; or None."""
         return None
 
 

@@ -14,8 +14,8 @@ from pytest import approx
 from support import DECODERS
 
 from purecrf import InputError, Lattice, Model, Tagger, limits
+from purecrf.fast.forward_backward import LONG
 from purecrf.fast.lattice import PackedLattice
-from purecrf.fast.rows import LONG
 
 TWO = Model(["X", "Y"], {"a": [1.5, -0.5], "b": [-1.0, 0.75]}, [[0.25, 0.0], [0.5, -0.25]])
 

@@ -13,7 +13,7 @@ from support import DECODERS, FIXTURES, column_sentences, failure, output, peer
 
 import purecrf
 from purecrf import Automaton, ConstraintError, InputError, Model, Tagger, limits
-from purecrf.fast.masked import MaskedViterbi
+from purecrf.fast.viterbi import MaskedViterbi
 from purecrf.rules import search as exact_search
 
 

@@ -5,15 +5,15 @@ column 0. So each pair of neighbours is looked up once, and gives a strip of row
 to the first position that sees it, to the next, and so on. The lookup goes cell by cell through
 a tree of tables, and gathers on its way the shorter shapes, such as that of `U0:%x[0,0]`.
 
-A shape that occurs at one distance only gains nothing by that. cells.py scores those.
+A shape that occurs at one distance only gains nothing by that. `CellLookup` scores those.
 """
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
-from itertools import repeat
-from operator import add
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, repeat
+from operator import add, itemgetter
 from typing import Any, NamedTuple
 
 from ..core import REACH
@@ -21,10 +21,8 @@ from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..features.columns import Columns, Template, TemplateFeatures
 from ..model import Model
 from ..weights import LazyWeights
-from .cells import CellLookup, sample_names
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
 from .lattice import PackedChain, PackedLattice
-from .prefixes import Places, Prefixes
 
 _lookup = dict.__getitem__
 
@@ -197,4 +195,104 @@ class _Node(dict[str, Any]):
             size += 2 * ENTRY_BYTES
         self[value] = found
         tree.spend(size)
+        return found
+
+
+# ---- Packed scoring of a template that shares its shape with no other.
+#
+# Its cells lead through nested tables to a packed row. The cell with the fewest different values
+# goes first. That makes a few large tables, which stay in the processor's cache, and not a tiny
+# one for every word.
+
+_SAMPLED_NAMES = 1000
+
+
+def sample_names(weights: Mapping[str, Any]) -> dict[str, list[list[str]]]:
+    """Some names of the usual form `prefix:cell/cell`, cut up. They affect only the speed."""
+    sample: dict[str, list[list[str]]] = {}
+    if isinstance(weights, LazyWeights):
+        names: Iterable[str] = weights.some_names
+    else:
+        names = islice(weights, 0, None, len(weights) // _SAMPLED_NAMES + 1)
+    for name in names:
+        prefix, colon, values = name.partition(":")
+        sample.setdefault(prefix + colon, []).append(values.split("/"))
+    return sample
+
+
+class CellLookup:
+    """`root[a][b]` is the packed row where the template's `cells` have the values a and b."""
+
+    def __init__(
+        self,
+        template: Template,
+        seen: Sequence[Sequence[str]],
+        weights: Mapping[str, Sequence[float]],
+        lanes: Lanes,
+        budget: Budget,
+    ) -> None:
+        places = range(len(template.cells))
+        variety = [
+            len({values[i] for values in seen if len(values) == len(places)}) for i in places
+        ]
+        order = sorted(places, key=variety.__getitem__)
+        self.cells = [template.cells[i] for i in order]
+        self.pattern = template.pattern
+        self.in_template_order = itemgetter(*map(order.index, places))
+        self.row = weights.get
+        self.lanes = lanes
+        self.spend = budget.spend
+        self.root = _Table(self, ())
+        budget.tables.append(self.root)
+
+
+class _Table(dict[str, Any]):
+    __slots__ = ("_lookup", "_values")
+
+    def __init__(self, lookup: CellLookup, values: tuple[str, ...]) -> None:
+        self._lookup = lookup
+        self._values = values  # of the cells that led here
+
+    def __missing__(self, value: str) -> Any:
+        lookup, values = self._lookup, (*self._values, value)
+        size = ENTRY_BYTES + CHARACTER_BYTES * len(value)
+        found: Any = 0
+        if len(values) < len(lookup.cells):
+            found = _Table(lookup, values)
+            size += 2 * ENTRY_BYTES
+        elif row := lookup.row(lookup.pattern % lookup.in_template_order(values)):
+            found = lookup.lanes.pack(row)
+            size += lookup.lanes.row_bytes
+        self[value] = found
+        lookup.spend(size)
+        return found
+
+
+# ---- Looking an attribute up piece by piece, as its cells arrive.
+#
+# Many attributes begin alike, and a model that keeps its names in a trie need not walk that
+# beginning twice. Such weights have a `prefixes()` method that gives an object like the one here.
+
+Places = list[tuple[int, Any]]  # (which prefix a lookup began with, how far it has got)
+
+
+class Prefixes:
+    """The version for any mapping: how far a lookup has got is simply the text so far."""
+
+    def __init__(self, weights: Mapping[str, Any]) -> None:
+        self._get = weights.get
+
+    def begin(self, prefixes: Sequence[str]) -> Places:
+        return list(enumerate(prefixes))
+
+    def extend(self, places: Places, text: str) -> Places:
+        """The places after more text. Those that lead to no name may be left out."""
+        return [(index, name + text) for index, name in places]
+
+    def rows(self, places: Places, text: str) -> list[tuple[int, Sequence[float]]]:
+        """(index, row) for each place where `text` completes a name. Rows may hold NaN."""
+        found = []
+        for index, name in places:
+            if row := self._get(name + text):
+                found.append((index, row))
         return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, repeat
 from math import dist, exp, fsum, hypot, inf, log
@@ -14,7 +14,6 @@ from typing import Any
 from ..decoding import Pairs, Path, Scores
 from ..decoding.lattice import Posterior
 from .lanes import Lanes, UnpackableError
-from .rows import LONG, Computed, FloatRows
 
 # Transitions further apart than this, in real units, could underflow a whole position.
 _WIDEST_SPREAD = 100
@@ -249,3 +248,49 @@ def _dots(vector: Scores, lines: Iterable[Scores]) -> list[float]:
 def _shares(weights: Scores) -> list[float]:
     total = sum(weights)
     return [weight / total for weight in weights]
+
+
+# ---- Tables for long sequences. As lists of lists they would take four times the memory, or more.
+
+LONG = 2000  # positions. For fewer, lists are quicker.
+
+
+class FloatRows(Sequence[Any]):
+    """Rows of one width, in one array."""
+
+    def __init__(self, width: int) -> None:
+        self._width = width
+        self._floats = array("d")
+        self._starts = range(0, 0, width)
+
+    def append(self, row: Iterable[float]) -> None:
+        self._floats.extend(row)
+        self._starts = range(0, len(self._floats), self._width)
+
+    def reverse(self) -> None:
+        self._starts = self._starts[::-1]
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, t: Any) -> Any:
+        start = self._starts[t]
+        return self._floats[start : start + self._width]
+
+
+class Computed(Sequence[Any]):
+    """Rows that are worked out each time that they are read."""
+
+    def __init__(self, row: Callable[[int], Any], length: int) -> None:
+        self._row = row
+        self._positions = range(length)
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, t: Any) -> Any:
+        return self._row(self._positions[t])
+
+
+def compact(rows: Iterable[list[float]], length: int) -> list[Any]:
+    return list(rows) if length < LONG else [array("d", row) for row in rows]

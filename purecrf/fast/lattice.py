@@ -6,17 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice, Posterior, with_penalty
+from .forward_backward import ScaledChain, compact
 from .lanes import TERM, CloseCallError, Lanes, UnpackableError
-from .rows import compact
-from .viterbi import MaxPlus, walk_back
-
-if TYPE_CHECKING:
-    from .forward_backward import ScaledChain
-    from .masked import MaskedViterbi
+from .viterbi import MaskedViterbi, MaxPlus, walk_back
 
 # Viterbi notices every decision that is closer than this many units (about 0.002).
 NOTICED = 2**27
@@ -75,8 +71,6 @@ class PackedChain:
             return None
 
     def _avoiding(self, pairs: Banned) -> MaskedViterbi | None:
-        from .masked import MaskedViterbi
-
         transitions = self._with_masks_as(0.0) if self.masks else self.transitions
         try:
             return MaskedViterbi(self.lanes, transitions, pairs, NOTICED)
@@ -85,8 +79,6 @@ class PackedChain:
 
     @cached_property
     def scaled(self) -> ScaledChain | None:
-        from .forward_backward import ScaledChain
-
         return ScaledChain.prepare(self._with_masks_as(-inf), self.scale)
 
 

@@ -126,7 +126,7 @@ class _Weights(LazyWeights[Any]):
 
 
 class _TriePrefixes:
-    """Piece-by-piece lookups in the trie. fast/prefixes.py describes the methods."""
+    """Piece-by-piece lookups in the trie. fast/columns.py describes the methods."""
 
     def __init__(self, trie: Trie, run: Runs, size: int) -> None:
         self._trie = trie
