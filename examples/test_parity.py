@@ -2,7 +2,7 @@
 
 Point it at your model and at a few hundred of your own sequences, and run it with pytest. The
 other tool is then needed in CI only. Both sides read the same file, so a ruined model passes:
-docs/parity.md shows how a committed output guards against that.
+docs/tools.md shows how a committed output guards against that.
 """
 
 import gzip

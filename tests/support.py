@@ -100,8 +100,9 @@ def code_blocks(page, language=None):
 
 
 def documented(model):
-    """The arguments of the command in text-and-tables.md that names this model file."""
-    page = (ROOT / "docs/text-and-tables.md").read_text("utf-8")
+    """The arguments of the command in the manual that names this model file."""
+    pages = ROOT / "docs/guide.md", ROOT / "docs/command-line.md"
+    page = "".join(path.read_text("utf-8") for path in pages)
     page = re.sub(r'"\$\(.*?usaddress.MODEL_PATH.*?\)"', "usaddr.crfsuite", page)
     (line,) = re.findall(rf"`purecrf (\w+ -m {re.escape(model)} .*?)`", page)
     return line.split()

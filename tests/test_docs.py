@@ -36,6 +36,19 @@ def test_every_block_is_of_a_tested_kind_and_every_link_leads_somewhere(page):
     assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
 
 
+def anchors(page):
+    """The names that GitHub gives a page's headings. A comment in a code block is no heading."""
+    prose = re.sub(r"^```.*?^```$", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_anchor_names_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#([^)]*)\)", page.read_text("utf-8")):
+        assert anchor in anchors(page.parent / (target or page.name)), f"{target}#{anchor}"
+
+
 @pages_with("pycon")
 def test_python_blocks(page, project):
     text = "\n".join(code_blocks(page, "pycon"))

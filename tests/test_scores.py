@@ -14,6 +14,7 @@ from pytest import approx
 from support import DECODERS, ROOT, code_blocks, peer, python
 from test_entities import entities
 
+import purecrf
 from purecrf import ConstraintError, InputError, Model, Tagger
 from purecrf.fast.lattice import PackedLattice
 
@@ -88,10 +89,10 @@ def test_a_huge_term_does_not_swallow_a_small_one(huge, decoder):
 
 
 def test_the_manuals_flair_recipe():
-    blocks = code_blocks(ROOT / "docs/neural-layers.md", "pycon")
+    blocks = code_blocks(ROOT / "docs/guide.md", "pycon")
     recipe = next(block for block in blocks if "<START>" in block)
-    names = {}
-    for example in doctest.DocTestParser().get_examples(blocks[0] + recipe):
+    names = {"purecrf": purecrf}
+    for example in doctest.DocTestParser().get_examples(recipe):
         exec(example.source, names)
     for seed in range(20):
         rng = random.Random(seed)

@@ -351,7 +351,7 @@ def test_a_bundle_includes_modules_packages_and_data(folder, place):
 
 def test_the_tutorials_tagger_finds_what_python_crfsuite_finds(folder, monkeypatch):
     peer("sklearn_crfsuite")
-    page = (ROOT / "docs/text-and-tables.md").read_text("utf-8").split("## Example: names")[1]
+    page = (ROOT / "docs/guide.md").read_text("utf-8").split("## Example: names")[1]
     steps = re.findall(r"^\d\. .*`\w+ (.*)`$", page.split("\n## ")[0], re.MULTILINE)
     train, score, bundle, tag = map(str.split, steps)
     monkeypatch.chdir(shutil.copytree(ROOT / "examples/ner", folder / "ner"))

@@ -1,4 +1,4 @@
-"""The commands that text-and-tables.md opens with, on real models and at full size."""
+"""The manual's commands for raw text and tables, on real models and at full size."""
 
 import csv
 import random
