@@ -43,7 +43,7 @@ class Labelling:
 
     labels     the labels' names
     label_ids  their places in the model's list of labels
-    lattice    the scores of the whole sequence
+    lattice    the scores of the whole sequence; read-only, and rounded by the packed decoder
     """
 
     _confidences: Optional[list[float]] = None
@@ -69,7 +69,7 @@ class Labelling:
 
     @property
     def score(self) -> float:
-        """The sum of the real weights along the path."""
+        """The sum of the real weights along the path, or the largest float if that overflows."""
         return self.lattice.real(self._stored_score())
 
     @property
@@ -157,7 +157,11 @@ class Result(Labelling):
         return self._other(path)
 
     def nbest(self, count: int) -> list[Labelling]:
-        """The `count` best legal labellings, or all if there are fewer. The search is exact."""
+        """The `count` best legal labellings, or all if there are fewer. The search is exact.
+
+        So under greedy search, the first may score higher than this result. Runners-up that are
+        closer than the packed decoder's rounding may come in either order.
+        """
         if not hasattr(count, "__index__") or not 0 <= count <= limits.NBEST:
             raise InputError(f"n-best takes 0 to {limits.NBEST:,} paths, not {brief(count)}")
         if not count or not self.labels:

@@ -24,9 +24,10 @@ from .weights import LazyWeights
 
 
 class Tagger:
-    """Labels sequences with one model. Threads may share it.
+    """Labels sequences with one model. It is safe to share between threads.
 
-    It keeps its own copy of the model, `tagger.model`, which is only to be read.
+    It takes a snapshot of the model, so later edits to that model do not affect it. The snapshot,
+    `tagger.model`, must not be edited.
 
     constraints  a preset's name, a rules dict, a path to a rules file, an Automaton, or a
                  list of these; "none" for no rules; None for those stored in the model
@@ -37,6 +38,13 @@ class Tagger:
                  ("London", "NNP"); None for the model's own
     features     for raw text: a function from the list of tokens, or rows, to a list of items
     read_as      label -> how to read it as part of an entity, such as {"head": "B-WORD"}
+
+    The packed decoder rounds each weight by less than 1e-11. Its scores and probabilities agree
+    with the plain one's to about 1e-8 in a sentence, and at worst to 1e-11 for each attribute.
+
+    Scores are added as floats. A sequence with a feature value under 1e-9, or scores past about
+    1e6, is decoded in exact arithmetic instead. One case goes unnoticed, as in the C tools: huge
+    weights that cancel within an item, such as 1e17 and -1e17, swallow its small ones.
     """
 
     def __init__(
@@ -77,7 +85,15 @@ class Tagger:
         return scheme_of(self.labels, self.rules.read_as).kinds()
 
     def tag(self, items: Iterable[Any], allowed: Optional[Allowed] = None) -> list[str]:
-        """The best legal label for each item."""
+        """The best legal label for each item.
+
+        Items are read as python-crfsuite reads them: an attribute given twice counts twice, a name
+        ends at its first NUL, and a mapping that is not a dict gives its keys alone. Each is read
+        as it comes, so a generator may refill one dict. A row's extra columns are ignored, except
+        by a Wapiti model without patterns.
+
+        A tie goes to the lowest label id, at the last position and then backwards.
+        """
         _, path, _ = self._decode(items, allowed)
         labels = self.labels
         return [labels[y] for y in path]
@@ -131,6 +147,11 @@ class Tagger:
 
         Lists and NumPy arrays both work, and -inf forbids a label. `start` and `end` have a
         score for each label too, which is added at the first and at the last position.
+        Unlike a rule, -inf also makes the label's probability 0. The model's transitions and the
+        tagger's rules apply, but not the state weights or bigrams.
+
+        pytorch-crf's `decode` is `result.label_ids`, and its log likelihood is
+        `result.labelling(labels).score - result.log_z`.
         """
         terms = score_terms(rows, start, end, self.labels)
         choices = {} if allowed is None else self.rules.choices(allowed, len(terms))
@@ -148,7 +169,10 @@ class Tagger:
         return self._plain.lattice(as_sequence(items))
 
     def decode_lattice(self, lattice: Lattice, allowed: Optional[Allowed] = None) -> Result:
-        """What `decode` gives, for scores that you have made or changed."""
+        """What `decode` gives, for scores that you have made or changed.
+
+        Make a new `Lattice(states, transitions, scale)`: an old one's matrices are the model's own.
+        """
         check_lattice(lattice, self.labels)
         choices = {} if allowed is None else self.rules.choices(allowed, lattice.length)
         choices = without_forbidden(choices, lattice.states)

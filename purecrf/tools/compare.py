@@ -184,6 +184,12 @@ def compare(
     max_differing  how many sequences may have a different label, and the comparison still pass
     max_gap        how far apart the two confidences for a token may be
     show           how many differences to keep
+
+    Each side's confidence is in its own label. A function must give confidences for every
+    sequence or for none. Comparing no sequences is a failure.
+
+    For text, the other Tagger uses its own tokenizer and features. If it has only features, they
+    get the first tagger's tokens; if it has neither, it gets the first tagger's items.
     """
     check_is_tagger(tagger, "compare")
     if not (isinstance(other, Tagger) or callable(other)):

@@ -50,6 +50,8 @@ class Decision(NamedTuple):
 
 
 class Explanation(NamedTuple):
+    """A Decision for each item. `rules` names the rules that changed the answer."""
+
     decisions: list[Decision]
     score: float
     probability: float

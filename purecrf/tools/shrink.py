@@ -29,7 +29,11 @@ def check_threshold(threshold: Any) -> None:
 
 
 def quantize(model: Model, bits: int) -> Model:
-    """A model whose weights are whole numbers that fit in `bits` bits, sign included."""
+    """A model whose weights are whole numbers that fit in `bits` bits, sign included.
+
+    Each is round(real weight * scale), where the scale is (2 ** (bits - 1) - 1) divided by the
+    largest absolute real weight. Quantizing a second time also starts from the real weights.
+    """
     check_is_model(model, "quantize")
     check_bits(bits)
     model = model.replace()
