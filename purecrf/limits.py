@@ -1,4 +1,4 @@
-"""Sizes past which purecrf refuses, besides those in core.py. docs/limits.md lists them."""
+"""Sizes past which purecrf refuses, besides those in core.py. docs/reference.md lists them."""
 
 MODEL_BYTES = 512 * 2**20  # after decompression
 LZMA_BYTES = 128 * 2**20  # to decompress xz or lzma; the highest preset takes 65 MiB
@@ -13,6 +13,7 @@ RULE_STATES_IN_ALL = 500_000  # over a sequence, not counting the first few at e
 RULE_STATES_UNCOUNTED = 1_000
 
 # Not a refusal: a tagger's lookup tables start afresh when they reach this size.
+# Those for its rules do so at an eighth of it. Each worker process has its own.
 TABLE_BYTES = 64 * 2**20
 # Nor these: how many reopened models the pycrfsuite stand-in keeps, and the largest.
 KEPT_MODELS = 4

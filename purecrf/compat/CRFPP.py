@@ -1,4 +1,8 @@
-"""A stand-in for CRF++'s `CRFPP` binding. See docs/from-crfpp.md."""
+"""A stand-in for CRF++'s `CRFPP` binding. docs/moving.md lists where its answers differ.
+
+It lacks the binding's `crfpp_learn` and `crfpp_test`. It adds `constraints=`, pickling, and a flag
+for a model that is not in UTF-8, as in `--encoding=euc-jp`.
+"""
 
 from __future__ import annotations
 

@@ -72,7 +72,11 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     """Open a model from a path, bytes or a binary file; with no argument, the bundled one.
 
     The content decides the format. `encoding` is that of the names in a CRF++, Wapiti
-    or CRFsuite model, which those formats do not record; the default is UTF-8.
+    or CRFsuite model, which those formats do not record; the default is UTF-8. Of a large
+    CRF++ model only samples are checked against it, so the error may come during tagging.
+
+    A large binary model is memory-mapped. Overwriting it can crash the process, and Windows
+    refuses even to rename another file over it. Pass its bytes to leave the file free.
     """
     if source is None:
         return load_default(parse)

@@ -1,4 +1,14 @@
-"""ingredient-parser's JSON schema, with purecrf's additions under one more key."""
+"""ingredient-parser's JSON schema, with purecrf's additions under one more key.
+
+Ids may be integers or strings of digits. The zero offset is ignored, since it changes the score of
+every labelling alike. A template without macros has the same pair weights everywhere, so they are
+part of `transitions`, not `bigrams`. A byte of a Wapiti attribute that is not valid text is written
+as a lone surrogate, U+DC80 to U+DCFF.
+
+ingredient-parser's NumPy decoder opens what is written here if there is a state weight and no
+attribute contains the separator. It takes its number type from the first weight, so the weights
+are all ints or all floats.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,11 @@
 
 joblib puts raw arrays between a pickle's opcodes, and only running it tells their lengths. So the
 opcodes are not followed: the file is searched for strings that start as a CRFsuite model does.
+
+The CRF may be anywhere: in a Pipeline, beside arrays, or in one of several dumps to a file, if all
+are compressed alike. Copies of one model count as one. A CRF that was given a `model_filename`
+holds no model, and is not counted. The file must end as a pickle does, since one that is cut short
+may have lost a second CRF; other damage outside the model goes unnoticed.
 """
 
 from __future__ import annotations

@@ -1,4 +1,10 @@
-"""Wapiti's model: a text file of patterns, labels, observations and numbered weights."""
+"""Wapiti's model: a text file of patterns, labels, observations and numbered weights.
+
+A model without patterns gets the template `%c`, which makes an attribute of every cell. If it was
+trained with `--me` it gets `u%c`: a `u` goes before each cell, and each row is labelled alone.
+
+A file that is cut within its last weight, as from `p-23` to `p-2`, can pass for a whole one.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,11 @@
 
 A kept tagger is found by the model's bytes and by its rules, never by a file's name. No lock is
 needed: the tuples are only ever replaced whole, and an entry that a race loses is made again.
+
+A model is kept from its second opening, unless it is compressed or pickled or its rules include
+an Automaton. A changed file is read afresh. Its size and times are trusted only once it has been
+left alone for a minute, and never on Windows; otherwise all its bytes are compared. Writing through
+a long-lived mmap can leave the times unchanged, so call `os.utime` on the file after that.
 """
 
 from __future__ import annotations
