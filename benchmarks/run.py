@@ -1,4 +1,4 @@
-"""purecrf against the tools it replaces. docs/speed.md has the method and the last figures.
+"""purecrf against the tools it replaces. docs/reference.md has the method and the last figures.
 
 .venv/bin/python benchmarks/run.py ../shared/data [SECTION...]
 pypy3 benchmarks/run.py ../shared/data hard

@@ -3,7 +3,7 @@
 pip install --no-deps usaddress probableparsing
 PYTHONPATH=. python examples/addresses.py
 
-docs/from-crfsuite.md shows how to get the same from a requirements file, with no call.
+docs/moving.md shows how to get the same from a requirements file, with no call.
 """
 
 import purecrf.compat

@@ -10,7 +10,7 @@ import subprocess
 import sys
 
 import pytest
-from support import PAGES, POSIX, ROOT, code_blocks, peer, python
+from support import PAGES, POSIX, ROOT, code_blocks, output, peer, python
 
 import purecrf
 
@@ -30,7 +30,7 @@ def project(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_block_is_of_a_tested_kind_and_every_link_leads_somewhere(page):
-    assert {kind for kind, _ in code_blocks(page)} <= {"pycon", "console", "json", "sh"}
+    assert {kind for kind, _ in code_blocks(page)} <= {"pycon", "console", "json", "sh", "toml"}
     for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists()
     assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
@@ -75,6 +75,14 @@ def test_console_blocks(page, project):
 def test_rules_blocks(page):
     for block in code_blocks(page, "json"):
         assert purecrf.Tagger(purecrf.load(), json.loads(block)).tag_text("2")[0].label != "QTY"
+
+
+@pages_with("toml")
+def test_toml_blocks_name_the_wheel_that_standin_writes(page, tmp_path):
+    output("standin", "-o", tmp_path / "wheels")
+    (wheel,) = (tmp_path / "wheels").iterdir()
+    for block in code_blocks(page, "toml"):
+        assert set(re.findall(r'path = "(.*)"', block)) == {f"wheels/{wheel.name}"}
 
 
 def test_the_package_docstring():

@@ -203,7 +203,7 @@ def test_tables_stay_within_their_budget(name, monkeypatch):
 
 
 def test_the_docs_state_these_limits():
-    page = (ROOT / "docs/limits.md").read_text("utf-8")
+    page = (ROOT / "docs/reference.md").read_text("utf-8")
     for name, value in vars(limits).items():
         if name.isupper():
             assert (f"{value:,}" if value % 2**20 else f"{value >> 20} MiB") in page, name

@@ -1,4 +1,4 @@
-"""A stand-in for `pycrfsuite` that tags but does not train. See docs/from-crfsuite.md."""
+"""A stand-in for `pycrfsuite` that tags but does not train. See docs/moving.md."""
 
 from __future__ import annotations
 
