@@ -106,7 +106,7 @@ def test_the_bundled_models_accuracy(name, least):
     words, sentences = re.findall(r"[\d.]+%", printed)
     assert float(words[:-1]) >= 97.5
     assert float(sentences[:-1]) >= least
-    card = (ROOT / "docs/ingredient-model.md").read_text("utf-8")
+    card = (ROOT / "docs/ingredients.md").read_text("utf-8")
     assert words in card
     assert sentences in card
 

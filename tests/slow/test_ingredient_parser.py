@@ -29,5 +29,5 @@ def test_the_first_quantity(monkeypatch):
         ours = [*(amount.quantity for amount in parse(line).amounts), None][0]
         equal += ours == their_first_quantity(parse_ingredient(line))
     assert equal / len(lines) >= 0.985
-    card = re.sub(r"\s+", " ", (ROOT / "docs/ingredient-model.md").read_text("utf-8"))
+    card = re.sub(r"\s+", " ", (ROOT / "docs/ingredients.md").read_text("utf-8"))
     assert f"{equal:,} of the {len(lines):,}" in card
