@@ -49,16 +49,23 @@ def all_paths(model, items):
 
 
 def ranked(model, states, steps):
-    steps = [[list(map(Fraction, row)) for row in matrix] for matrix in steps]
+    # Adding whole numbers of a common unit is as exact as adding fractions, and much quicker.
+    rows = itertools.chain(states, *steps)
+    unit = Fraction(1, math.lcm(*(Fraction(x).denominator for row in rows for x in row)))
+
+    def in_units(matrix):
+        return [[int(Fraction(x) / unit) for x in row] for row in matrix]
+
+    states, steps = in_units(states), list(map(in_units, steps))
 
     def score(path):
-        total = sum(Fraction(state[y]) for state, y in zip(states, path))
-        total += sum(matrix[p][y] for matrix, p, y in zip(steps, path, path[1:]))
-        return total / Fraction(model.scale)
+        total = sum(state[y] for state, y in zip(states, path))
+        return total + sum(matrix[p][y] for matrix, p, y in zip(steps, path, path[1:]))
 
+    worth = unit / Fraction(model.scale)
     paths = itertools.product(range(len(model.labels)), repeat=len(states))
     scored = sorted((-score(path), path[::-1]) for path in paths)
-    return [([model.labels[y] for y in path[::-1]], -loss) for loss, path in scored]
+    return [([model.labels[y] for y in path[::-1]], -loss * worth) for loss, path in scored]
 
 
 def probabilities(paths):
