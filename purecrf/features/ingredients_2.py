@@ -9,11 +9,12 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 from unicodedata import category
 
 from .. import limits
 from . import ingredients as first
-from .ingredients_2_words import ADJECTIVES, DENOMINATORS, MULTIPLES, NUMBERS, UNITS
+from .columns import checked_row
 
 NAME = "ingredient-2"
 COLUMNS = (
@@ -22,6 +23,81 @@ COLUMNS = (
     "unit_before",  # the kind of the latest unit in the line
     "named",  # whether a noun has come: before this phrase, and before this token
     "noun_ahead",  # whether one is still to come in the phrase
+)
+
+# Each unit: its name, the spellings that are common in the training data, then after the | rarer
+# ones. The model sees a rare spelling as the last common one. Plurals in -s and -es are implied.
+_MEASURES = """
+    gram g | gr grm gm gramme; kilogram kg | kilo kilogramme; milligram mg;
+    ounce oz | onz; pound lb; fluid-ounce floz | fl.oz fl-oz;
+    milliliter ml | millilitre cc; centiliter cl | centilitre; deciliter dl | decilitre;
+    liter l litre | ltr lt; cup c; pint pt; quart qt; gallon | gal;
+    tablespoon tb tbsp | tbs tbl tbls tblsp tblspn tbspn tablespoonful;
+    teaspoon tsp | t ts tspn teasp teaspoonful; dessertspoon | dsp dstspn dessertspoonful
+"""
+_LENGTHS = "inch; centimeter cm | centimetre; millimeter mm | millimetre"
+_CONTAINERS = """
+    bag; bottle | btl; box; can; carton | ctn; container; envelope | env; jar; pack | pk;
+    package | pkg pkge pckg; packet | pkt; pot; pouch; punnet; sachet; tin; tub; tube
+"""
+_PORTIONS = """
+    ball; bar; basket; block; branch; bulb; bunch | bn; bundle; chunk; clove; cube; dash; dollop;
+    drizzle; drop; ear; glass; glug; handful; head; jigger; knob; leaf leaves; link; loaf loaves;
+    piece | pc; pinch; rack; rasher; recipe; rib; scoop; sheet; shot; slice; spear; splash; sprig;
+    square; stalk; stem; stick; strip; wedge
+"""
+
+
+def _spellings(table: str, kind: str) -> dict[str, tuple[str, str, str]]:
+    found = {}
+    for entry in table.split(";"):
+        common, _, rare = (part.split() for part in entry.partition("|"))
+        name = common[0].replace("-", " ")
+        for spelling in (*common, *rare):
+            plural = spelling + ("es" if spelling.endswith(("ch", "sh", "s", "x")) else "s")
+            for form in (spelling, plural) if len(spelling) > 1 else (spelling,):
+                found[form] = name, kind, form if spelling in common else common[-1]
+    return found
+
+
+# spelling -> (the unit's name, its kind, the spelling that the model sees)
+UNITS = {
+    **_spellings(_MEASURES, "measure"),
+    **_spellings(_LENGTHS, "length"),
+    **_spellings(_CONTAINERS, "container"),
+    **_spellings(_PORTIONS, "portion"),
+}
+
+_ONES = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBERS = {
+    **{word: value for value, word in enumerate(_ONES.split(), 1)},
+    **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
+}
+MULTIPLES = {"dozen": 12, "dozens": 12, "hundred": 100}
+DENOMINATORS = {
+    "half": 2,
+    "halves": 2,
+    "third": 3,
+    "thirds": 3,
+    "quarter": 4,
+    "quarters": 4,
+    "fourth": 4,
+    "fourths": 4,
+    "eighth": 8,
+    "eighths": 8,
+}
+
+# Words that describe a food without naming it, so that the name must be still to come.
+ADJECTIVES = frozenset(
+    """baby best-quality black boiling bone-in boneless brown canned coarse cold creamy crisp
+    crusty dark day-old dry extra extra-virgin fat-free fatty few fine firm flaky free-range
+    fresh frozen full-fat golden good good-quality green ground heavy homemade hot lean light
+    little long low-fat low-sodium lukewarm mature meaty mild more natural new nonfat optional
+    organic plain pure raw ready-made red ripe seedless short skin-on skinless smooth soft
+    some stale store-bought strong sweet tender thick thin tinned uncooked unripe unsweetened
+    very virgin warm white whole wild yellow young""".split()
 )
 
 _DECIMAL = r"\d+(?:[.,]\d+)?"
@@ -35,6 +111,7 @@ TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
 DIGITS = ("integer", "fraction", "decimal")
 _PHRASE_MARKS = frozenset(",;()")
+_JOINED = first.COLUMNS.index("joined")
 _DEPTH = COLUMNS.index("depth")
 
 Described = tuple[tuple[str, str, str, str, str], str]
@@ -129,3 +206,18 @@ def _special_shape(token: str, word: str) -> str | None:
     if "," in token:
         return "integer" if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", token) else "decimal"
     return None
+
+
+def upgraded(rows: list[Any]) -> list[tuple[str, ...]]:
+    """Rows of `ingredient-1`, which programs make for the bundled model, with the newer columns."""
+    described, spans = [], []
+    for position, row in enumerate(rows):
+        cells = checked_row(position, row, len(first.COLUMNS))
+        word, shape, prefix, suffix, ending = cells[:5]
+        if shape in DIGITS:  # the number itself is gone
+            described.append(((word, shape, prefix, suffix, ending), "digits"))
+        else:
+            described.append(describe(word or "-"))
+        # Offsets are used only to tell whether a token touches the one before it.
+        spans.append((2 * position - (cells[_JOINED] == "joined"), 2 * position + 1))
+    return in_context(described, spans)

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from . import ingredients as first
 from . import ingredients_2 as second
-from .ingredients_2_words import UNITS
+from .ingredients_2 import UNITS
 
 NAME = "ingredient-3"
 COLUMNS = second.COLUMNS

@@ -22,7 +22,6 @@ class BuiltIn(NamedTuple):
     function: str  # text -> the (start, end) of each token
     rows: str = ""  # (text, spans) -> each token's columns; by default, the token alone
     older: int = 0  # the width of an earlier tokenizer's rows, which its models still take
-    upgrade: str = ""  # the module whose `upgraded` widens those
 
 
 TOKENIZERS = {
@@ -31,12 +30,8 @@ TOKENIZERS = {
     "words": BuiltIn("features.splitting", "words"),
     "treebank": BuiltIn("features.splitting", "treebank"),
     "ingredient-1": BuiltIn("features.ingredients", "tokenize", "rows"),
-    "ingredient-2": BuiltIn(
-        "features.ingredients_2", "tokenize", "rows", 16, "features.ingredients_upgrade"
-    ),
-    "ingredient-3": BuiltIn(
-        "features.ingredients_3", "tokenize", "rows", 16, "features.ingredients_upgrade"
-    ),
+    "ingredient-2": BuiltIn("features.ingredients_2", "tokenize", "rows", 16),
+    "ingredient-3": BuiltIn("features.ingredients_3", "tokenize", "rows", 16),
 }
 
 
@@ -56,7 +51,7 @@ def older_width(tokenizer: str | None, rows: list[Any]) -> int:
 def up_to_date(tokenizer: str, rows: list[Any]) -> list[Any]:
     """The rows as a model of this tokenizer reads them."""
     if older_width(tokenizer, rows):
-        rows = import_part(TOKENIZERS[tokenizer].upgrade).upgraded(rows)
+        rows = import_part("features.ingredients_2").upgraded(rows)
     return rows
 
 

@@ -13,8 +13,7 @@ from ..formats.bundled import read_ingredient_model
 from ..result import Result
 from ..tagger import Tagger, quickly_opened
 from .amounts import Amount, label_amounts, read_amounts
-from .names import read_names
-from .words import NAME_LABELS, Line, OwnUnits
+from .words import NAME_LABELS, Line, OwnUnits, read_names
 
 __all__ = ["Amount", "Ingredient", "parse"]
 

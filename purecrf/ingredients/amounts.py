@@ -5,9 +5,16 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any, NamedTuple, Optional
 
-from ..features.ingredients_2_words import UNITS
-from .numbers import ARTICLES, RANGE_WORDS, read_added_fraction, read_quantity
-from .units import is_certain_unit, is_plural, read_unit
+from ..features.ingredients_2 import UNITS
+from .numbers import (
+    ARTICLES,
+    RANGE_WORDS,
+    is_certain_unit,
+    is_plural,
+    read_added_fraction,
+    read_quantity,
+    read_unit,
+)
 from .words import ANDS, NAME_LABELS, Line
 
 _MEASURED = ("measure", "length")
