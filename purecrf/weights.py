@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from math import isfinite
@@ -124,8 +125,6 @@ def keeps_ascii(encoding: str) -> bool:
 
 
 def checked_encoding(encoding: str) -> str:
-    import codecs
-
     try:
         if keeps_ascii(encoding):
             return codecs.lookup(encoding).name.removesuffix("-sig")

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, BinaryIO
 
+from ..formats.files import replacing
+
 CHECK_FAILED = 3  # the exit status when all went well, but the answer is no
 
 
@@ -18,7 +20,6 @@ def output(path: str | None, may_gzip: bool = True) -> Iterator[BinaryIO]:
     if path is None or path == "-":
         yield sys.stdout.buffer
         return
-    from ..formats.files import replacing
 
     with _unwinding_on_kill(), replacing(path) as file:
         if may_gzip and path.lower().endswith(".gz"):

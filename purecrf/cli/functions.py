@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
@@ -74,8 +75,6 @@ def _from_module(name: str) -> ModuleType:
 
 @cache
 def _from_file(path: str) -> ModuleType:
-    from importlib.util import module_from_spec, spec_from_file_location
-
     # A name of its own, so that a file called json.py does not replace the real module.
     name = f"purecrf_user_{len(sys.modules)}"
     spec: Any = spec_from_file_location(name, path)

@@ -12,6 +12,7 @@ from ..model import Model
 from ..parts import import_part
 from ..rules import RuleSet
 from ..weights import checked_encoding
+from .bundled import read_bundled, tagger_options
 from .files import decompressed, mapped, read_all, replacing, too_large
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
@@ -97,8 +98,6 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
 
 def load_default(read: Callable[[bytes, Any], Model]) -> Model:
     """The bundled model, with whatever `purecrf bundle` packed beside it."""
-    from .bundled import read_bundled, tagger_options
-
     model = read(*read_bundled())
     if options := tagger_options():
         model.origin["bundled"] = options

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -87,8 +88,6 @@ def decompressed(data: Any) -> Any:
 
 def refuse_compressed_dump(data: bytes) -> None:
     """Refuse a plain pickle that a compressed one follows, since that may hide a CRF."""
-    import re
-
     magics = b"|".join(re.escape(magic) for magics in _MAGIC.values() for magic in magics)
     # A pickle ends in a full stop. Arrays can match by chance, so each match is tried.
     for found in islice(re.finditer(rb"\.(?:%s)" % magics, data), _TRIES):

@@ -12,6 +12,7 @@ are all ints or all floats.
 
 from __future__ import annotations
 
+import io
 import json
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -189,7 +190,6 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
 
 def _gzip(data: bytes) -> bytes:
     import gzip
-    import io
 
     buffer = io.BytesIO()
     # gzip.compress would let the platform into the header. Level 9 gains 1% at twice the time.
