@@ -37,7 +37,7 @@ exit status: 0 if they agree, 3 if they differ, 1 for bad data, 2 for a bad call
     add("--against-output", metavar="FILE", help=printed)
     differing = "sequences in which a label may differ (default: 0)"
     add("--max-differing", type=options.COUNT, default=0, metavar="N", help=differing)
-    gap = "by which two confidences may differ (default: %(default)g)"
+    gap = "by which two confidences may differ; for scores it is relative (default: %(default)g)"
     add("--max-gap", type=options.AMOUNT, default=MAX_GAP, metavar="GAP", help=gap)
     add("--show", type=options.COUNT, default=5, metavar="N", help="differences (default: 5)")
     add("--json", action="store_true", help="write JSON instead of text")

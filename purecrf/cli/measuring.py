@@ -39,7 +39,9 @@ def configure_eval(parser: options.Parser) -> None:
   purecrf eval labelled.jsonl               lines of {"text": ..., "spans": [[start, end, label]]}
   purecrf eval -m crfpp.model test.txt      columns, the last being the reference label
   purecrf eval -m model.crfsuite --constraints bio --json items.txt
-  purecrf eval -m small.json.gz test.txt --min-chunk-f1 93.5      exits with 3 below that"""
+  purecrf eval -m small.json.gz test.txt --min-chunk-f1 93.5      exits with 3 below that
+
+As a minimum, 95, 95% and 0.95 are the same."""
     parser.add_argument("files", nargs="+", metavar="FILE", help="labelled data; -: standard input")
     options.add_tagger(parser)
     options.add_output(parser)

@@ -111,7 +111,9 @@ def add_text_functions(parser: Parser) -> None:
 
 def add_column(parser: Parser) -> None:
     parser.add_argument(
-        "--column", metavar="NAME", help="the input is a table, and this column holds the text"
+        "--column",
+        metavar="NAME",
+        help="the input is a table, and this column holds the text; case and spaces do not matter",
     )
     parser.add_argument(
         "--header-line",
