@@ -18,6 +18,17 @@ DECODERS = pytest.mark.parametrize("decoder", ["packed", "plain"])
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs signals, ptys or resource limits")
 
 
+def sweep(count, sample):
+    """Gives a test `seeds`: the first `sample` ordinarily, and all `count` under `-m slow`."""
+    whole = pytest.param(range(count), id="whole", marks=pytest.mark.slow)
+    return pytest.mark.parametrize("seeds", [pytest.param(range(sample), id="sample"), whole])
+
+
+def slow(*cases):
+    """Cases of a test with one parameter, to be run only under `-m slow`."""
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
+
+
 def peer(name):
     """A tool to compare with. Where it is missing the test is skipped, but in CI it fails."""
     if os.environ.get("PURECRF_REQUIRE_PEERS"):

@@ -24,6 +24,7 @@ from support import (
     output,
     python,
     run,
+    slow,
 )
 
 import purecrf
@@ -338,8 +339,8 @@ def test_main_leaves_signals_as_they_were_and_runs_in_any_thread(tmp_path):
     ids=lambda args: args[0],
 )
 def test_output_named_gz_is_gzipped_once(args, tmp_path):
-    output(*args, tmp_path / "out.GZ")
-    assert gzip.decompress((tmp_path / "out.GZ").read_bytes()) == output(*args, "-")
+    output(*args, tmp_path / "out.json.GZ")
+    assert gzip.decompress((tmp_path / "out.json.GZ").read_bytes()) == output(*args, "-")
 
 
 def test_gzipped_output_is_the_same_from_a_pipe(tmp_path):
@@ -439,7 +440,7 @@ def test_closed_streams():
     assert "output is closed" in failure("tag", TEXT, preexec_fn=lambda: os.close(1))
 
 
-@pytest.mark.parametrize("reading", SAMPLES)
+@pytest.mark.parametrize("reading", ["columns", *slow(*sorted(SAMPLES.keys() - {"columns"}))])
 def test_jobs_give_identical_bytes(reading, tmp_path):
     path, flags = SAMPLES[reading]
     (tmp_path / path.name).write_bytes(path.read_bytes() * 150)

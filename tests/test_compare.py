@@ -6,7 +6,7 @@ import runpy
 import sys
 
 import pytest
-from support import FIXTURES, ROOT, failure, output, peer, run
+from support import FIXTURES, ROOT, failure, output, peer, run, slow
 
 import purecrf
 from purecrf import InputError, Model, Tagger
@@ -104,7 +104,9 @@ def test_a_function_that_returns_something_else(answer):
     [
         ("test_python_crfsuite", "pycrfsuite"),
         ("test_crfpp", "CRFPP"),
-        ("test_ingredient_parsers_numpy_decoder", "ingredient_parser"),
+        pytest.param(
+            "test_ingredient_parsers_numpy_decoder", "ingredient_parser", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_the_example_passes_and_notices_a_changed_model(name, tool, monkeypatch):
@@ -143,7 +145,7 @@ def test_against_what_crf_test_printed():
     assert (status, report["differing"], report["sequences"]) == (3, 0, 12)
 
 
-@pytest.mark.parametrize("model", [CRFPP, CRFSUITE, (ROOT / "examples/input.txt",)])
+@pytest.mark.parametrize("model", [CRFPP, *slow(CRFSUITE, (ROOT / "examples/input.txt",))])
 @pytest.mark.parametrize("layout", ["columns", "crfsuite", "jsonl"])
 @pytest.mark.parametrize("flags", ["-v0", "-v2", "-l", "-pi"])
 def test_against_what_purecrf_printed(model, layout, flags):

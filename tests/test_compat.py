@@ -205,6 +205,7 @@ LIBRARIES = """if True:
 """
 
 
+@pytest.mark.slow
 def test_unmodified_libraries_without_the_c_extension(tmp_path):
     peer("usaddress"), peer("probablepeople")
     data = make.sentences(1, 40)

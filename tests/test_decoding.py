@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import oracle
 import pytest
 from pytest import approx
-from support import DECODERS
+from support import DECODERS, slow, sweep
 
 from purecrf import InputError, Lattice, Model, Tagger, limits
 from purecrf.fast.forward_backward import LONG
@@ -29,10 +29,11 @@ def assert_matches(model, result, paths):
     assert result.confidences == [row[y] for row, y in zip(result.marginals, result.labels)]
 
 
+@sweep(120, sample=25)
 @DECODERS
 @pytest.mark.parametrize("kind", ["whole", "quarters", "real", "wide"])
-def test_everything_matches_brute_force(decoder, kind):
-    for seed in range(120):
+def test_everything_matches_brute_force(decoder, kind, seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, kind=kind)
         items = oracle.random_items(rng, rng.randint(1, 4))
@@ -184,6 +185,7 @@ def test_more_terms_than_a_lane_can_sum():
     assert Tagger(nested, decoder="packed").decode([{"k": ["a"] * 8000}]).score == 1.12e7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix", ["", "top:"])
 def test_nested_values_cannot_wrap_a_lane_around(prefix):
     """These 2**18 terms of 2**46 units add up to 2**64, which a lane would read as 0."""
@@ -264,7 +266,7 @@ def test_a_long_sequence_keeps_its_precision():
 
 
 @DECODERS
-@pytest.mark.parametrize("length", [30, 3000, 100_002])
+@pytest.mark.parametrize("length", [30, 3000, *slow(100_002)])
 def test_log_z_does_not_drift_with_length(length, decoder):
     """The best path takes the lowest transition every time. The oracle has 40 digits."""
     weights = {"a": [40, 0, 0], "b": [0, 40, 0], "c": [0, 0, 40]}
@@ -307,7 +309,7 @@ def summary(tagger, items):
     return result.labels, result.score, result.marginals, [p.labels for p in result.nbest(3)]
 
 
-@pytest.mark.parametrize("kind", ["whole", "real"])
+@pytest.mark.parametrize("kind", ["real", *slow("whole")])
 @pytest.mark.parametrize("table_bytes", [limits.TABLE_BYTES, 1500])
 def test_results_do_not_depend_on_order_or_threads(kind, table_bytes, monkeypatch):
     rng = random.Random(3)

@@ -17,7 +17,7 @@ import oracle
 import pytest
 import workloads
 from pytest import approx
-from support import DECODERS, FIXTURES, PAGES, POSIX, environment, output, peer, run
+from support import DECODERS, FIXTURES, PAGES, POSIX, environment, output, peer, run, sweep
 
 import purecrf
 from purecrf import Model, Tagger
@@ -59,10 +59,11 @@ def assert_exact(result, paths, rng):
         assert [e.probability for e in found] == approx([expected[e[:3]] for e in found], abs=1e-8)
 
 
+@sweep(12, sample=3)
 @DECODERS
 @pytest.mark.parametrize("scheme", SCHEMES)
-def test_probabilities_match_brute_force(scheme, decoder):
-    for seed in range(12):
+def test_probabilities_match_brute_force(scheme, decoder, seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, SCHEMES[scheme].split())
         items = oracle.random_items(rng, rng.randint(1, 4))
@@ -72,10 +73,11 @@ def test_probabilities_match_brute_force(scheme, decoder):
         assert_exact(result, oracle.all_paths(model, items), rng)
 
 
+@sweep(5, sample=1)
 @DECODERS
 @pytest.mark.parametrize("scheme", SCHEMES)
-def test_with_transitions_that_vary_by_position(scheme, decoder):
-    for seed in range(5):
+def test_with_transitions_that_vary_by_position(scheme, decoder, seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         base, other = (oracle.random_model(rng, SCHEMES[scheme].split(), "real") for _ in range(2))
         model = base.replace(
@@ -246,10 +248,11 @@ def test_chunk_counts_are_seqevals(scheme, letters, strict):
         )
 
 
+@sweep(150, sample=40)
 @DECODERS
-def test_probabilities_given_the_rules_match_brute_force(decoder):
+def test_probabilities_given_the_rules_match_brute_force(decoder, seeds):
     checked = changed = 0
-    for seed in range(150):
+    for seed in seeds:
         rng = random.Random(seed)
         labels = rng.choice(["O B-x I-x", "O I-x E-x", "B M E S", "B_x I_x x QTY"]).split()
         model, rules = oracle.random_model(rng, labels), oracle.random_rules(rng, labels)
@@ -279,8 +282,8 @@ def test_probabilities_given_the_rules_match_brute_force(decoder):
             assert other.probability == approx(chances.get(tuple(other.labels), 0), abs=1e-8)
         assert_exact(given, legal, rng)
         assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]
-    assert checked > 90
-    assert changed > 40
+    assert checked > 0.6 * len(seeds)
+    assert changed > len(seeds) * 40 / 150
 
 
 def test_given_an_automaton_of_ones_own():

@@ -219,6 +219,7 @@ def test_each_sequence_is_written_before_the_next_is_read(using):
         assert b"Least sure" in process.stdout.read()
 
 
+@pytest.mark.slow
 def test_the_list_takes_bounded_memory():
     tracemalloc = pytest.importorskip("tracemalloc")  # PyPy has none
     writer = HtmlWriter(purecrf.Tagger(NAMES), Detail())

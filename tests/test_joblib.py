@@ -285,6 +285,7 @@ def refusal(data, folder):
     return failure("info", "-m", folder / "model", preexec_fn=cap)
 
 
+@pytest.mark.slow
 @LINUX
 @KINDS
 def test_a_bomb(kind, tmp_path):

@@ -47,10 +47,12 @@ def patched(path, offset, value):
     return data
 
 
+@pytest.mark.slow
 def test_a_gzip_bomb(refusal):
     assert "limit of 512 MiB" in refusal(gzip.compress(b"{" + b" " * 2**24) * 600)
 
 
+@pytest.mark.slow
 def test_a_large_gzip_stream_within_the_limit_is_read():
     padding = gzip.compress(b" " * 2**24) * 5
     assert purecrf.load(gzip.compress(json_model(2, 1)) + padding).labels == ["0", "1"]
@@ -147,12 +149,14 @@ def test_a_long_key_over_many_features():
     assert "limit of 4,096 characters" in failure(*args, stdin=line, preexec_fn=cap)
 
 
+@pytest.mark.slow
 def test_a_sequence_of_long_lines(tmp_path):
     (tmp_path / "rows.gz").write_bytes(gzip.compress(b"x" * 2**20 + b" D\n") * 2000)
     message = failure("tag", "-m", CRFPP, tmp_path / "rows.gz", preexec_fn=cap)
     assert "line 128: the sequence is past the limit of 128 MiB" in message
 
 
+@pytest.mark.slow
 def test_too_many_items():
     for args, data in [([], "1," * 8_000_000), (["-m", CRFPP], "a D\n" * 1_000_001)]:
         assert "limit of 1,000,000 items" in failure("tag", *args, stdin=data, preexec_fn=cap)
@@ -167,6 +171,7 @@ def test_too_many_paths():
         result.nbest(10_001)
 
 
+@pytest.mark.slow
 def test_too_many_rule_states():
     code = """if True:
         import purecrf

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from fixtures.make import as_features, sentences
-from support import DECODERS, FIXTURES, json_lines, output, peer
+from support import DECODERS, FIXTURES, json_lines, output, peer, sweep
 
 import purecrf
 from purecrf import Tagger
@@ -35,8 +35,9 @@ def assert_parity(reference, tagger, items, constrained):
     return labels
 
 
+@sweep(400, sample=60)
 @DECODERS
-def test_the_sample_and_random_features(inference, model_path, decoder):
+def test_the_sample_and_random_features(inference, model_path, decoder, seeds):
     reference, model = inference.NumpyCRFInference(model_path), purecrf.load(model_path)
     free, ruled = (Tagger(model, c, decoder=decoder) for c in (None, "ingredient-2.10"))
     for row in SAMPLE:
@@ -48,12 +49,12 @@ def test_the_sample_and_random_features(inference, model_path, decoder):
     pairs = [pair for row in SAMPLE for pair in zip(row["items"], row["labels"])]
     names = [item for item, label in pairs if "NAME" in label]
     changed = 0
-    for _ in range(400):
+    for _ in seeds:
         items = [dict(rng.sample(entries, rng.randint(0, 30))) for _ in range(rng.randint(1, 9))]
         items = [rng.choice([item, rng.choice(names)]) for item in items]
         unconstrained = assert_parity(reference, free, items, False)
         changed += assert_parity(reference, ruled, items, True) != unconstrained
-    assert changed > 50
+    assert changed > len(seeds) / 8
 
 
 def test_every_pair_of_labels_is_allowed_or_banned_as_it_is_there(inference, model_path, tmp_path):

@@ -246,6 +246,7 @@ def not_repeated(command):
 FIRST_FLAGS = {command: calls for command in FLAGS[FIRST] if (calls := not_repeated(command))}
 
 
+@pytest.mark.slow
 @each({FIRST: FIRST_FLAGS, SECOND: FLAGS[SECOND]})
 def test_every_released_flag_is_still_accepted(release, name, expected, tmp_path, monkeypatch):
     pickles = shutil.ignore_patterns("*.pickle.gz")

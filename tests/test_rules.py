@@ -9,7 +9,7 @@ import tracemalloc
 import oracle
 import pytest
 import workloads
-from support import DECODERS, FIXTURES, column_sentences, failure, output, peer
+from support import DECODERS, FIXTURES, column_sentences, failure, output, peer, sweep
 
 import purecrf
 from purecrf import Automaton, ConstraintError, InputError, Model, Tagger, limits
@@ -21,10 +21,11 @@ def flat_model(labels):
     return Model(labels, {}, [[0] * len(labels)] * len(labels))
 
 
+@sweep(500, sample=100)
 @DECODERS
-def test_best_and_nbest_match_brute_force(decoder):
+def test_best_and_nbest_match_brute_force(decoder, seeds):
     repaired = impossible = 0
-    for seed in range(500):
+    for seed in seeds:
         rng = random.Random(seed)
         labels = list("PQRS"[: rng.randint(2, 4)])
         model = oracle.random_model(rng, labels, rng.choice(["whole", "quarters"]))
@@ -53,8 +54,8 @@ def test_best_and_nbest_match_brute_force(decoder):
         assert [path.score for path in best] == pytest.approx([s for _, s in legal[:count]])
         assert result.marginals == Tagger(model, decoder=decoder).decode(items).marginals
         assert greedy.tag(items, allowed) in [path for path, _ in legal]
-    assert repaired > 100
-    assert impossible > 30
+    assert repaired > 0.2 * len(seeds)
+    assert impossible > 0.06 * len(seeds)
 
 
 @DECODERS
@@ -70,14 +71,15 @@ def test_rules_on_real_weights_and_extreme_values(decoder):
         assert [result.labels, *(p.labels for p in result.nbest(5))] == [legal[0], *legal[:5]]
 
 
+@sweep(120, sample=20)
 @DECODERS
-def test_multipliers_change_no_answer(decoder, monkeypatch):
+def test_multipliers_change_no_answer(decoder, monkeypatch, seeds):
     monkeypatch.setattr(exact_search, "_MULTIPLIERS_FROM_STATES", 1)
     found, find = [], exact_search.find_multipliers
     monkeypatch.setattr(
         exact_search, "find_multipliers", lambda *a: found.append(find(*a)) or found[-1]
     )
-    for seed in range(120):
+    for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, list("PQR"), "whole").replace(scale=rng.choice([1, 0.1]))
         items = [[name] for name in rng.sample(oracle.ATTRIBUTES, 3)] * 2
@@ -85,17 +87,18 @@ def test_multipliers_change_no_answer(decoder, monkeypatch):
         legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
         result = Tagger(model, rules, decoder=decoder).decode(items)
         assert [result.labels, *(p.labels for p in result.nbest(7))] == [legal[0], *legal[:7]]
-    assert sum(any(table.values()) for table in found) > 100
+    assert sum(any(table.values()) for table in found) > len(seeds) * 100 / 120
 
 
+@sweep(300, sample=40)
 @DECODERS
-def test_penalties_change_no_answer(decoder, monkeypatch):
+def test_penalties_change_no_answer(decoder, monkeypatch, seeds):
     monkeypatch.setattr(exact_search, "_PENALTIES_FROM_WIDTH", 0)
     calls, add = [], exact_search.UpperBound.add_penalties
     monkeypatch.setattr(
         exact_search.UpperBound, "add_penalties", lambda *a: calls.append(a) or add(*a)
     )
-    for seed in range(200):
+    for seed in seeds:
         rng = random.Random(seed)
         monkeypatch.setattr(exact_search, "_MULTIPLIERS_FROM_STATES", rng.choice([1, 200]))
         model = oracle.random_model(rng, list("PQR"), "whole")
@@ -109,7 +112,7 @@ def test_penalties_change_no_answer(decoder, monkeypatch):
         legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
         result = Tagger(model, rules, decoder=decoder).decode(items)
         assert [result.labels, *(p.labels for p in result.nbest(7))] == [legal[0], *legal[:7]]
-    assert len(calls) > 200
+    assert len(calls) > 2 * len(seeds) / 3
 
 
 @pytest.mark.parametrize("kind", ["whole", "real"])

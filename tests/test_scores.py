@@ -11,7 +11,7 @@ from math import exp, inf, log, nan
 import oracle
 import pytest
 from pytest import approx
-from support import DECODERS, ROOT, code_blocks, peer, python
+from support import DECODERS, ROOT, code_blocks, peer, python, sweep
 from test_entities import entities
 
 import purecrf
@@ -52,10 +52,11 @@ def assert_agrees(result, model, paths, legal):
         assert found == approx({span: expected[span] for span in entities(path.labels)}, abs=1e-7)
 
 
+@sweep(60, sample=12)
 @DECODERS
 @pytest.mark.parametrize("odd", [0, -inf, -1e4, 3e5, -1e17, -3.4e38, 1e300])
-def test_against_brute_force(odd, decoder):
-    for seed in range(60):
+def test_against_brute_force(odd, decoder, seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, LABELS)  # some have a scale
         if seed % 3 == 0:
@@ -206,9 +207,10 @@ def masked_case(rng):
     ]
 
 
-def test_masks_change_no_answer_and_stay_on_the_fast_path():
+@sweep(300, sample=50)
+def test_masks_change_no_answer_and_stay_on_the_fast_path(seeds):
     fast = 0
-    for seed in range(300):
+    for seed in seeds:
         rng = random.Random(seed)
         model, rows = masked_case(rng)
         rules = rng.choice([{}, oracle.random_rules(rng, model.labels)])
@@ -234,7 +236,7 @@ def test_masks_change_no_answer_and_stay_on_the_fast_path():
             [e.probability for e in plain.entities], abs=1e-8
         )
         assert pickle.loads(pickle.dumps(result)).probability == approx(plain.probability, abs=1e-8)
-    assert fast > 120
+    assert fast > 0.4 * len(seeds)
 
 
 @pytest.mark.parametrize("gain", [100, 900])

@@ -293,6 +293,7 @@ def test_eval_scores_entity_spans():
     assert (report["token_accuracy"], report["chunks"]["f1"]) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_bundle_runs_imports_and_bundles_itself(folder):
     expected = output("tag", *FLAGS, stdin=LINES)
     output("bundle", *FLAGS, "-o", "a.pyz")

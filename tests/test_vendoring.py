@@ -144,6 +144,7 @@ def entries_of(bundle):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
+@pytest.mark.slow
 def test_a_bundle_has_the_same_bytes_whatever_the_hash_seed():
     seeds = [environment(PYTHONHASHSEED="1"), environment(PYTHONHASHSEED="2", PYTHONOPTIMIZE="2")]
     assert len({output("bundle", "-o", "-", env=env) for env in seeds}) == 1

@@ -97,6 +97,7 @@ def test_the_docs_shell_blocks_in_a_fresh_clone(clone, tmp_path):
     (tmp_path / "shared").mkdir()
     (tmp_path / "shared/data").symlink_to(DATA)
     env = {**CLEAN, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
+    env["PYTEST_ADDOPTS"] = "-k test_docs"  # .ci/run has just run the whole ordinary suite
     blocks = [block for page in PAGES for block in code_blocks(page, "sh")]
     assert len(blocks) > 5
     for block in blocks:

@@ -1,0 +1,12 @@
+"""Settings that make the tests' hundreds of subprocesses cheap to start."""
+
+import os
+import sys
+
+# Container images often forbid bytecode files, and then every process compiles purecrf again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+# NumPy's idle threads spin, on cores that other tests are using.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
