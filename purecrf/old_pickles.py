@@ -9,34 +9,35 @@ from typing import Any
 from .decoding.exact import ExactLattice
 from .parts import import_part
 
-# A module that old pickles or programs name -> where its contents are now.
+# A module that old pickles or programs import from -> its new name, and what they may ask it for.
 _MOVED = {
-    "fast.rows": "fast.forward_backward",
-    "chunks": "decoding.entities",
-    "decoding.posterior": "decoding.lattice",
-    "template": "features.columns",
-    "sparse": "weights",
-    "constraints": "rules",
-    "constraints.automata": "rules.automata",
-    "features.functions": "cli.functions",
-    "formats.bundled_view": "fast.bundled_view",
+    "fast.rows": ("fast.forward_backward", "FloatRows Computed"),
+    "chunks": ("decoding.entities", "Part Scheme"),
+    "decoding.posterior": ("decoding.lattice", "Posterior LogPosterior"),
+    "template": ("features.columns", "Template"),
+    "sparse": ("weights", "SparseMatrices"),
+    "constraints": ("rules", "automata"),
+    "constraints.automata": ("rules.automata", "Automaton Product"),
+    "features.functions": ("cli.functions", "NamedFunction UserCodeError"),
+    "formats.bundled_view": ("fast.bundled_view", "_Searched"),
 }
 
 
 class _Moved(ModuleType):
-    """Stands under an old name, and imports the new module only if a pickle asks."""
+    """Stands under an old name, and imports the new module only if one of its names is wanted."""
 
-    home: str
+    def __init__(self, old: str, new: str, names: str) -> None:
+        super().__init__(f"{__package__}.{old}")
+        self._home, self.__all__ = new, names.split()
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):  # tools that go through every module ask for these
+        if name not in vars(self).get("__all__", ()):  # pickle asks every module for strange names
             raise AttributeError(name)
-        return getattr(import_part(self.home), name)
+        return getattr(import_part(self._home), name)
 
 
-for _old, _new in _MOVED.items():
-    _module = _Moved(f"{__package__}.{_old}")
-    _module.home = _new
+for _old, _where in _MOVED.items():
+    _module = _Moved(_old, *_where)
     sys.modules[_module.__name__] = _module
     if "." not in _old:  # as `import purecrf.template` would
         setattr(sys.modules[str(__package__)], _old, _module)

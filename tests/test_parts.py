@@ -109,6 +109,19 @@ def test_a_missing_part_is_named(part, use, named, without):
     assert named.encode() in without(part)("-c", code).stdout
 
 
+def test_a_search_of_every_module_imports_no_part(without):
+    """pickle searches like this for the home of, say, a NumPy ufunc."""
+    code = """if True:
+        import sys, purecrf
+        purecrf.Tagger
+        before = dict(sys.modules)
+        assert "purecrf.features.functions" in before
+        found = [name for name, module in before.items() if hasattr(module, "expit")]
+        print(found, sys.modules == before)
+    """
+    assert without("cli/", "fast/")("-c", code).stdout.strip() == b"[] True"
+
+
 @pytest.mark.parametrize(("part", "command"), [("cli/", "tag"), ("tools/", "eval")])
 def test_a_command_names_a_missing_part(part, command, without):
     done = without(part)("-m", "purecrf", command, "-")
