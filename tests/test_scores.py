@@ -260,3 +260,22 @@ def test_masked_transitions_under_items():
         paths, result = oracle.all_paths(model, items), Tagger(model).decode(items)
         assert [path.labels for path in (result, *result.nbest(1))] == [paths[0][0]] * 2
         assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]
+
+
+@DECODERS
+def test_a_pickled_result_still_tells_masked_paths_apart(decoder):
+    tagger = Tagger(Model(["A", "B"], {}, [[0, 0], [0, 0]]), decoder=decoder)
+    result = tagger.decode_scores([[0, -3.4e38], [0, 1.5]])
+    assert result.score == 1.5
+    for one in (result, pickle.loads(pickle.dumps(result))):
+        assert ["".join(path.labels) for path in one.nbest(4)] == ["AB", "AA", "BB", "BA"]
+        assert (one.score, one.probability) == (1.5, approx(1 / (1 + exp(-1.5))))
+
+
+@DECODERS
+@pytest.mark.parametrize(("scale", "start"), [(100, 0), (1, -1.7e308)])
+def test_a_finite_mask_never_overflows_into_a_ban(scale, start, decoder):
+    tagger = Tagger(Model(["A", "B"], {}, [[0, 0], [0, 0]], scale=scale), decoder=decoder)
+    result = tagger.decode_scores([[0, -1.7e308], [0, 1]], start=[0, start], allowed={1: "A"})
+    assert result.given_rules().marginals == [{"A": 1, "B": 0}] * 2
+    assert [path.score > -inf for path in result.nbest(4)] == [True, True]

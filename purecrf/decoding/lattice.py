@@ -21,6 +21,7 @@ class Lattice:
     """
 
     is_exact = False  # whether the scores are the huge ints of exact.py
+    unrounded: Lattice | None = None  # for ranking, where a mask would swallow the scores beside it
     _posterior: Optional[Posterior] = None
 
     def __init__(
@@ -86,7 +87,8 @@ class Lattice:
     def for_ranking(self, banned: Banned) -> Lattice:
         """A lattice for n-best. Legal paths keep their scores, and banned pairs pay a penalty,
         which spares the search an automaton for each label."""
-        return self.penalized(banned, {}) if banned else self
+        lattice = self.unrounded or self
+        return lattice.penalized(banned, {}) if banned else lattice
 
     def backwards(self) -> Lattice:
         """The same paths and scores, read from the end."""

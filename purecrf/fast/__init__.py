@@ -16,7 +16,7 @@ from ..decoding.lattice import Lattice
 from ..decoding.plain import LARGEST_SCORE, Budget, PlainScorer, exact_if_needed, merged, summed
 from ..model import Model
 from ..rules import Choices, RuleSet
-from .clamped import ClampedLattice, clamped
+from .clamped import ClampedLattice, clamped, overflowed
 from .lanes import CloseCallError, UnpackableError
 from .lattice import MASK, PackedChain, PackedLattice
 
@@ -85,6 +85,8 @@ class FastDecoder:
         try:
             lattice = PackedLattice(chain, [chain.lanes.pack(clamped(r, scale)) for r in states], 1)
             if chain.masks or min(map(min, states)) <= MASK * scale:
+                if overflowed(terms, states, scale):
+                    return None
                 return self._clamped(lattice, states, in_full, choices)
             return lattice, self._best_path(lattice, choices)
         except UnpackableError:

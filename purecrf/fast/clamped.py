@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from math import inf, log
 from operator import getitem
+from typing import Any
 
 from ..decoding import Banned, Path, Scores
 from ..decoding.lattice import Lattice, Posterior
 from .lanes import UnpackableError
 from .lattice import MASK, PackedChain, PackedLattice
 
-# In real units.
+# In real units. _CLAMP + _WIDEST_SPREAD is below -745, so a mask's exp() is exactly 0.
 _CLAMP = -1000  # what a masked state is packed as
 _NEGLIGIBLE = 50  # a share of exp(-50) changes no probability
 _WIDEST_SPREAD = 200  # of the unmasked states at one position, or probabilities could underflow
@@ -52,6 +53,9 @@ class ClampedLattice(PackedLattice):
         if not masked + (count + _NEGLIGIBLE) * self.scale < self.score(path):
             raise UnpackableError
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (*super().__reduce__(), {"unrounded": self._in_full()})
+
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
         if self._chain.masks and self._chain.avoiding_masks:
             return self._chain.avoiding_masks.viterbi(states)
@@ -77,6 +81,12 @@ class ClampedLattice(PackedLattice):
         if min(row) > floor:
             return True
         return top > -_WIDEST_SPREAD * self.scale and not any([mask < s <= floor for s in row])
+
+
+def overflowed(terms: list[list[Scores]], states: Sequence[Scores], scale: float) -> bool:
+    """Whether adding or scaling finite masks may have made a state -inf, which is a real ban."""
+    suspects = [row for rows, state in zip(terms, states) if -inf in state for row in rows]
+    return any([s > -inf and s * scale < _LOWEST for row in suspects for s in row])
 
 
 def clamped(row: Scores, scale: float) -> Scores:

@@ -11,8 +11,8 @@ from typing import Any
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice, Posterior, with_penalty
 from .forward_backward import ScaledChain, compact
-from .lanes import TERM, CloseCallError, Lanes, UnpackableError
-from .viterbi import MaskedViterbi, MaxPlus, walk_back
+from .lanes import CloseCallError, Lanes, UnpackableError
+from .viterbi import PENALTY, MaskedViterbi, MaxPlus, walk_back
 
 # Viterbi notices every decision that is closer than this many units (about 0.002).
 NOTICED = 2**27
@@ -34,7 +34,7 @@ class PackedChain:
             for p, row in enumerate(transitions):
                 self.masks[p] = {y for y, weight in enumerate(row) if weight <= mask}
             self.highest_mask = max(w for row in transitions for w in row if w <= mask)
-            transitions = self._with_masks_as(-TERM // 8 * self.lanes.unit)
+            transitions = self._with_masks_as(-PENALTY * self.lanes.unit)
         self.columns = [tuple(map(float, column)) for column in zip(*transitions)]
         self.forward = MaxPlus(self.lanes, transitions, NOTICED)
 
@@ -63,7 +63,7 @@ class PackedChain:
     def penalized(self) -> PackedChain | None:
         """The same, with a penalty on each pair that rules ban."""
         try:
-            penalty = TERM // 8 * self.lanes.unit
+            penalty = PENALTY * self.lanes.unit
             return PackedChain(
                 with_penalty(self.transitions, self._banned, penalty), self.scale, {}
             )

@@ -243,7 +243,7 @@ class VaryingLattice(PackedLattice):
                     arriving += row
                 reach = matrix.reach[best]
                 rivals += matrix.new_reach(best) if reach is None else reach
-            rivals = rivals & guards ^ guard_of[best]
+            rivals = rivals & guards ^ guard_of[best]  # the best's own guard bit is always set
             if not rivals:
                 history.append(best)
                 continue

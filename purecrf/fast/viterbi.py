@@ -160,13 +160,13 @@ def last_label(scores: Sequence[float]) -> tuple[int, float]:
 # one with at most two legal predecessors, takes its score straight from those, and only the other
 # labels decide who contends.
 
-_PENALTY = TERM // 8  # in units: 128 to 256 in real ones
+PENALTY = TERM // 8  # in units: 128 to 256 in real ones
 
 
 class MaskedViterbi:
     def __init__(self, lanes: Lanes, transitions: Pairs, banned: Banned, noticed: int) -> None:
         self._lanes = lanes
-        self._penalty = penalty = _PENALTY * lanes.unit
+        self._penalty = penalty = PENALTY * lanes.unit
         labels = range(len(transitions))
         matrix = [list(row) for row in transitions]
         legal_ways = [len(labels)] * len(labels)
@@ -217,7 +217,7 @@ class MaskedViterbi:
         columns: list[int] = []  # of Viterbi's table, packed
         arriving = lanes.bias
         # For a narrow y:  arriving'[y] = max over its two p of (scores[p] - top) + T[p][y]
-        # Scores written back as floats are biased lanes again. `MaxPlus.sweep` explains the max.
+        # Scores written back as floats are biased lanes again. `MaxPlus.advance` explains the max.
         for state in states:
             packed = arriving + state
             scores = read(packed.to_bytes(size, "little"))

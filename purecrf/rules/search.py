@@ -124,7 +124,7 @@ class Search:
 
     def _names(self) -> str:
         names = [rule.name for rule in self._active]
-        return ", ".join([*names, "`allowed`"] if self._choices else names)
+        return ", ".join([*names, "`allowed` or scores of -inf"] if self._choices else names)
 
 
 # ---- Viterbi's table over pairs of (rule state, label), so that no legal path is lost.
