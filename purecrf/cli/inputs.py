@@ -68,7 +68,7 @@ class Example(NamedTuple):
     references: Optional[Sequence[Optional[str]]] = None
     text: Optional[str] = None
     spans: Sequence[tuple[int, int]] = ()
-    last_cell_is_reference: bool = False
+    last_cell_is_reference: bool = False  # if so, `tag -r` does not print it a second time
     fields: Fields = ()
 
     def text_of(self, start: int, end: int) -> str:
