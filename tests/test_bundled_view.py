@@ -39,6 +39,7 @@ def test_a_search_finds_every_row_and_no_other(monkeypatch):
         assert weights.get(name) == MODEL.weights.get(name), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [["-v2", "-n2"], ["--jobs=2"], ["-c2", "--output-format=jsonl"]])
 def test_answers_are_the_same_before_and_after_it_stops_searching(flags):
     lines = (ROOT / "examples/input.txt").read_text("utf-8")

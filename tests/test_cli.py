@@ -306,6 +306,7 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, args):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 @pytest.mark.parametrize(
     "args", [["tag", TEXT, "-o"], ["convert", FIXTURES / "varying.crfpp"], ["bundle", "-o"]]
@@ -505,6 +506,7 @@ def test_a_death_is_noticed(large, victim):
     )
 
 
+@pytest.mark.slow
 @POSIX
 @pytest.mark.parametrize("name", ["tag", "eval", "sweep", "convert"])
 def test_progress_shows_on_a_terminal(name, tmp_path):

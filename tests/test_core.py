@@ -107,6 +107,7 @@ def assert_as_numpy(folder, model, preset, corpus):
             assert confidences(row["labels"], marginals) == approx(row["confidences"], abs=1e-5)
 
 
+@pytest.mark.slow
 def test_the_numpy_decoders_answers(tmp_path):
     model = Path(peer("ingredient_parser").__file__).parent / "en/data/model.en.json.gz"
     corpus = json_lines(FIXTURES / "sample-2.10.0.jsonl.gz")

@@ -202,6 +202,7 @@ def test_a_long_entity_is_cut_short_in_the_list(using):
     assert page.texts("a") == [("Ada" + " King" * 100)[:59] + "…"]
 
 
+@pytest.mark.slow
 def test_jobs_give_the_same_page(using, tmp_path):
     (tmp_path / "in.txt").write_text("".join(f"Ada p{50 + n % 30}\n" for n in range(1600)))
     args = ["tag", *using(NAMES), "--output-format=html", "in.txt"]

@@ -191,6 +191,7 @@ def test_too_many_rule_states():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["chunks.crfsuite", "constant.crfpp", "varying.crfpp"])
 def test_tables_stay_within_their_budget(name, monkeypatch):
     import tracemalloc

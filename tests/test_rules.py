@@ -399,6 +399,7 @@ def test_a_position_named_twice_must_meet_both():
     assert tagger.tag([[]], allowed={0: ["P", "R"], -1: ["Q", "R"]}) == ["R"]
 
 
+@pytest.mark.slow
 def test_the_states_that_rules_remember_are_bounded(monkeypatch):
     monkeypatch.setattr(limits, "TABLE_BYTES", 400_000)
     rng = random.Random(0)

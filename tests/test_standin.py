@@ -143,6 +143,7 @@ def test_beside_purecrf(wheel):
     assert python(code, MODEL, env=env).split() == ["B-NP", "O"]
 
 
+@pytest.mark.slow
 def test_sklearn_pickles_go_both_ways(wheel, tmp_path):
     data = make.sentences(1, 20)
     x, y = list(map(make.as_features, data)), [[row[2] for row in rows] for rows in data]

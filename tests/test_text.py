@@ -323,6 +323,7 @@ def test_a_bundle_refuses_a_file_that_needs_its_neighbour(folder):
     assert "imports mine; add --include mine.py" in failure("bundle", *flags, "-o", "a.pyz")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["outer.py", "outer"])
 def test_a_bundle_includes_modules_packages_and_data(folder, place):
     files = {

@@ -124,6 +124,7 @@ def test_tagging_imports_only_what_it_needs():
     assert not loaded & {"json", "gzip", "argparse", "purecrf.tools", "purecrf.formats.crfsuite"}
 
 
+@pytest.mark.slow
 def test_a_bundle_runs_imports_and_rebuilds_itself(tmp_path):
     model, bundle = FIXTURES / "varying.crfpp", tmp_path / "tagger.pyz"
     output("bundle", "-m", model, "-o", bundle)
@@ -150,6 +151,7 @@ def test_a_bundle_has_the_same_bytes_whatever_the_hash_seed():
     assert len({output("bundle", "-o", "-", env=env) for env in seeds}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.implementation.name != "cpython", reason="others pack no bytecode")
 def test_a_bundles_bytecode_runs_unless_it_is_stale_or_foreign(tmp_path):
     output("bundle", "-o", tmp_path / "a.pyz")

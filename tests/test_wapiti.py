@@ -337,6 +337,7 @@ def test_dense_and_sparse_matrices_together_equal_plain(count, spread, scale, bu
     assert Tagger(model).decode(rows).marginals == result.marginals  # whatever came before
 
 
+@pytest.mark.slow
 def test_tables_of_matrices_stay_within_the_budget(monkeypatch):
     monkeypatch.setattr(purecrf.limits, "TABLE_BYTES", 500_000)
     rng, labels = random.Random(0), [f"L{y}" for y in range(22)]
@@ -497,6 +498,7 @@ def test_version_2_is_written_only_when_needed():
     assert list(map(version, [*old, "macros.wapiti", "bare.wapiti"])) == [1, 1, 1, 2, 2]
 
 
+@pytest.mark.slow
 def test_sparse_weights_stay_sparse():
     labels, names = [f"L{y}" for y in range(44)], [b"b%d" % i for i in range(1000)]
     data = model_file([b"b%x[0,0]"], labels, names, {i * 44 * 44 + i: 1.5 for i in range(1000)})
