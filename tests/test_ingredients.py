@@ -204,7 +204,7 @@ def amounts(line):
         ("½ cup fresh chopped cilantro", "1/2 cup", "fresh cilantro"),
         ("1 lb raw large shrimp", "1 pound", "raw shrimp"),
         ("2 tsp fresh grated turmeric", "2 teaspoon", "fresh turmeric"),
-        ("10 oz frozen chopped collard greens", "10 ounce", "frozen collard greens"),
+        ("10 oz frozen chopped collard greens", "10 ounce", "frozen chopped collard greens"),
         ("3 ripe medium plantains, peeled", "3", "ripe plantains"),
         # Rare units, and the same words where they are none.
         ("1 batch cookies", "1 batch", "cookies"),

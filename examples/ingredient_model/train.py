@@ -18,23 +18,28 @@ import purecrf
 from purecrf.features import ingredients_3 as ingredients
 from purecrf.features.columns import Template, expand, padded_columns
 
-# Each feature joins columns of the tokenizer; `word-1` is the word one token back.
+# Each feature joins columns of the tokenizer; `word-1` is the word one token back. A template
+# is named by its place in this list, so new ones go at the end.
 FEATURES = [
     "",
     *("word-3", "word-2", "word-1", "word", "word+1", "word+2", "word+3"),
     *("shape-2", "shape-1", "shape", "shape+1", "shape+2"),
     *("prefix", "suffix", "ending", "ending-1", "ending+1", "head", "tail", "link", "action"),
     *("word-1 word", "word word+1", "shape-1 word", "word shape+1", "shape-1 shape shape+1"),
-    *("word place", "word seen", "word link", "word depth clause", "shape joined joined+1"),
+    *("word-1 kind", "word seen", "word link", "word depth clause", "shape joined joined+1"),
     *("shape link seen", "ending place clause", "depth clause seen", "seen place clause depth"),
     *("head depth clause", "link depth clause", "previous_head depth clause"),
-    *("action depth clause", "measure depth clause", "measure word", "measure ending"),
-    "measure link",
-    # A template is named by its place in this list, so new ones go at the end.
+    *("action depth clause", "measure depth clause", "kind word+1"),
+    *("kind link depth named", "kind action named noun_ahead"),
     *("kind named noun_ahead depth", "word named", "kind-1 kind kind+1", "kind unit_before named"),
+    *("word-2 word-1", "word+1 word+2", "kind-2 kind-1 kind", "kind kind+1 kind+2"),
 ]
-SETTINGS = {"c1": 0.3, "c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
-COPIES, KEPT = 3, 0.7  # for dropout: copies of each sentence, and the share of attributes in each
+SETTINGS = {
+    "lbfgs": {"c1": 0.3, "c2": 0.1, "max_iterations": 100},
+    "ap": {"max_iterations": 4, "feature.possible_states": True},  # the averaged perceptron
+}
+PERCEPTRON_SCALE = 32  # its leads over rival labels are about this many times those of lbfgs
+COPIES, KEPT = 4, 0.7  # for dropout: copies of each sentence, and the share of attributes in each
 
 
 def macro(cell):
@@ -50,8 +55,9 @@ def token_labels(tokens, spans):
     return [own or (before == after and before) or "PUNC" for before, own, after in around]
 
 
-def fit(examples):
-    trainer = pycrfsuite.Trainer(params=SETTINGS, verbose=False)
+def fit(examples, algorithm):
+    settings = {**SETTINGS[algorithm], "feature.possible_transitions": True}
+    trainer = pycrfsuite.Trainer(algorithm, settings, verbose=False)
     for items, labels in examples:
         trainer.append(items, labels)
     with tempfile.TemporaryDirectory() as folder:
@@ -69,12 +75,12 @@ def with_dropout(examples, attributes):
             yield [dict.fromkeys(item, 1 / KEPT) for item in kept], labels
 
 
-def mean(one, other):
-    return [(a + b) / 2 for a, b in zip(one, other)]
+def mixed(lbfgs, perceptron):
+    return [(a + 2 * b / PERCEPTRON_SCALE) / 3 for a, b in zip(lbfgs, perceptron)]
 
 
 def train(sentences):
-    """The mean of two models. The first also chooses which attributes are worth their space."""
+    """A mixture of two models. The first also chooses which attributes are worth their space."""
     templates = [f"U{i}:" + "/".join(map(macro, text.split())) for i, text in enumerate(FEATURES)]
     parsed = list(map(Template, templates))
     width = len(ingredients.COLUMNS)
@@ -84,12 +90,12 @@ def train(sentences):
         columns = padded_columns(ingredients.rows(sentence["text"], tokens), width)
         labels = token_labels(tokens, sentence["spans"])
         examples.append((expand(parsed, columns, len(tokens)), labels))
-    first = fit(examples)
-    second = fit(with_dropout(examples, first.weights))
+    first = fit(examples, "lbfgs")
+    second = fit(with_dropout(examples, first.weights), "ap")
     zeros = [0.0] * len(first.labels)  # both have their labels in order of first appearance
     return first.replace(
-        weights={a: mean(row, second.weights.get(a, zeros)) for a, row in first.weights.items()},
-        transitions=list(map(mean, first.transitions, second.transitions)),
+        weights={a: mixed(row, second.weights.get(a, zeros)) for a, row in first.weights.items()},
+        transitions=list(map(mixed, first.transitions, second.transitions)),
         templates=templates,
         columns=width,
         tokenizer=ingredients.NAME,
