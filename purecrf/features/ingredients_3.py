@@ -16,9 +16,13 @@ NAME = "ingredient-3"
 COLUMNS = second.COLUMNS
 
 _KEYCAP = r"[\d#*]\ufe0f?\u20e3"
-_EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff][\ufe0f\u200d]*"
+_EMOJI = (
+    r"(?:[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]|[^\w\s]\ufe0f)"
+    r"[\ufe0f\u200d\U000e0020-\U000e007f]*"  # what styles or joins them, or names a flag
+)
 _INVISIBLE = r"[\u200e\u200f\u202a-\u202e\u2061-\u2069]"
-_IGNORED = re.compile(rf"{_KEYCAP}|{_EMOJI}|{_INVISIBLE}|(?<=[a-z])\(e?s\)")  # the last: cup(s)
+_PLURAL = r"(?<=[a-z])\(e?s\)"  # cup(s)
+_IGNORED = re.compile(rf"{_KEYCAP}|{_EMOJI}|{_INVISIBLE}|{_PLURAL}", re.IGNORECASE)
 
 _NUMBER = r"\d{1,9}(?:[.,]\d{1,9})?"
 _PER = r"(?:\s?/\s?|\s(?:per|an?)\s)\d{0,4}\s?(?:k?g|lb|pound|oz|ounce|m?l|ea|each|dozen)\b"
@@ -31,6 +35,7 @@ _TIMES = (  # "onions x2 chopped" and "onions 2x", but not "9 inch x 13 inch" or
 )
 _BRAND = r"a(?:\.1\.?|-?1|\s1(?=\s(?:steak\s)?sauce))(?![\w/])"  # the A is no article
 _SPOON = r"(?:tea|table|dessert)\sspoon(?:ful)?s?\b"
+# Foods that begin with s, less that s: it is theirs, and not the unit's plural.
 _S_FOOD = "alt|ugar|our|oy|oft|hred|lice|mok|emi|esame|ea|weet|pinach|tock|traw"
 _RUN_ON = (  # "2 cupswater" and "1 cupsugar", but not "2 cupcakes"
     rf"(?<=[\d¼-¾⅐-⅞] )(?:cup|teaspoon|tablespoon)(?!s?full?s?\b|cakes?\b)"
@@ -62,7 +67,7 @@ _BEFORE_UNIT = frozenset("a an few couple heaped heaping level rounded scant gen
 
 def cleaned(text: str) -> str:
     """The text with spaces in place of what is ignored, so that offsets stay the same."""
-    if text.isascii() and "s)" not in text:
+    if text.isascii() and "s)" not in text.lower():
         return text
     return _IGNORED.sub(lambda match: " " * len(match[0]), text)
 
@@ -101,5 +106,5 @@ def describe(token: str) -> second.Described:
     elif token[-1] in "xX×":
         token = "x2"
     elif token[0] in "aA":
-        token = "worcestershire"
+        token = "worcestershire"  # for A.1., another sauce
     return second.describe(token)
