@@ -13,6 +13,8 @@ from types import SimpleNamespace
 
 from purecrf.ingredients import parse
 
+LINKS = {"plus": ("plus", "and"), "minus": ("minus", "less")}
+
 
 class ParsedIngredient(SimpleNamespace):
     pass
@@ -30,15 +32,17 @@ class CompositeIngredientAmount(SimpleNamespace):
     pass
 
 
-def parse_ingredient(sentence, custom_units=None):
+def parse_ingredient(sentence, custom_units=None, string_units=True):
     """`custom_units` maps each plural to its singular, and both become spellings."""
+    if not string_units:
+        raise ValueError("units are always strings here")
     units = dict(custom_units or {})
     record = parse(sentence, units={**{unit: unit for unit in units.values()}, **units})
     confidences = record.confidences
     # A composite amount holds its own "plus" or "minus", so the comment need not.
-    relations = {amount.relation for amount in record.amounts} & {"plus", "minus"}
+    links = {word for amount in record.amounts for word in LINKS.get(amount.relation, ())}
     pieces = (record.comment or "").split(", ")
-    record.comment = ", ".join(piece for piece in pieces if piece not in relations)
+    record.comment = ", ".join(piece for piece in pieces if piece.lower() not in links)
     names = zip(record.names, confidences["names"])
     return ParsedIngredient(
         name=[text_of(name, confidence) for name, confidence in names],
@@ -57,7 +61,7 @@ def text_of(text, confidence):
 
 
 def amounts_of(record):
-    found, is_size = [], False
+    found, is_size, last = [], False, 0  # found[last] is what a "plus" adds to
     for amount, confidence in zip(record.amounts, record.confidences["amounts"]):
         is_size = amount.relation == "each" or (is_size and amount.relation is not None)
         part = IngredientAmount(
@@ -69,19 +73,24 @@ def amounts_of(record):
             RANGE=amount.quantity != amount.quantity_max,
             SINGULAR=is_size,
         )
-        if amount.relation in ("plus", "minus") and isinstance(found[-1], IngredientAmount):
-            found[-1] = composite([found[-1], part], amount.relation)
-        elif amount.relation == "plus" and not found[-1].subtractive:
-            found[-1] = composite([*found[-1].amounts, part], "plus")
+        ends_brackets = f"{amount.text})" in record.text  # as 120 g does in "1 cup (120 g) plus"
+        if amount.relation in LINKS:
+            found[last] = composite(found[last], amount.relation, part)
         elif found and not is_size and getattr(found[0], "SINGULAR", False):
             found.insert(0, part)  # ingredient-parser puts the can of "15 oz can" first
+            last = 0
         else:
             found.append(part)
+            last = last if ends_brackets else len(found) - 1
+        is_size = is_size and not ends_brackets
     return found
 
 
-def composite(parts, relation):
+def composite(first, relation, second):
+    """A sum of three is flat. With a "minus" in it, the first two are one part."""
     join = f" {relation} "
+    is_sum = relation == "plus" and getattr(first, "join", "") == join
+    parts = [*first.amounts, second] if is_sum else [first, second]
     return CompositeIngredientAmount(
         amounts=parts,
         join=join,
@@ -92,4 +101,5 @@ def composite(parts, relation):
 
 
 if __name__ == "__main__":
-    print(parse_ingredient(sys.argv[1]))
+    for line in sys.argv[1:]:
+        print(parse_ingredient(line))

@@ -236,6 +236,7 @@ def amounts(line):
         ),
         ("1 cup apple juice or white grape juice", "1 cup", "apple juice; white grape juice"),
         ("1 lb egg noodles or brown rice noodles", "1 pound", "egg noodles; brown rice noodles"),
+        ("100g dark chocolate or milk chocolate", "100 gram", "dark chocolate; milk chocolate"),
         ("1 pound ground beef or ground turkey", "1 pound", "ground beef; ground turkey"),
         ("3 cups milk, whole or low fat", "3 cup", "milk"),
         ("1 cup ricotta, part skim or full fat", "1 cup", "ricotta"),
@@ -248,6 +249,7 @@ def amounts(line):
         # What is no token, and what is one.
         ("- 🧄 3 cloves garlic", "3 clove", "garlic"),
         ("🌶️🌶️ 2 chillies 👩\u200d🍳", "2", "chillies"),
+        ("2 CUP(S) flour ⌛ ▶️ 🏴\U000e0067\U000e0062\U000e007f", "2 cup", "flour"),
         ("1️⃣ 2 cups flour", "2 cup", "flour"),
         ("1 cup brown\u2063 sugar\u2063", "1 cup", "brown sugar"),
         ("1 000 000 g flour", "1000000 gram", "flour"),

@@ -18,6 +18,10 @@ RELATIONS = {
     "1 lb 2 oz beef": "- plus",
     "1 lb 16 oz beef": "- or",
     "1/4 cup 4 tbsp butter": "- or",
+    "1 1/2 cups 2 tbsp flour": "- plus",
+    "1 cup 2 tsp flour": "- plus",
+    "1 pint 4 fl oz milk": "- plus",
+    "1 quart 1 cup water": "- plus",
     "1 lb (2 cups) butter": "- or",
     "1 cup minus 2 tbsp flour": "- minus",
     "1 cup (8 oz / 225 g) butter": "- or or",
@@ -38,7 +42,7 @@ RELATIONS = {
     "2 chicken breasts (1 1/2 pounds)": "- or",
     "1 boneless 2-3 pound chuck roast": "- each",
     "1½ (5 g) teaspoons kosher salt": "- or",
-    "1 pound small (1 inch) brussels sprouts": "- each",
+    "1 pound 1-inch potatoes": "- each",
     "2 sticks (226 g) butter": "- or",
 }
 
@@ -151,7 +155,28 @@ def test_confidences_of_a_record_that_was_pickled_without_them():
     assert record.confidences["names"] == record.confidences["amounts"] == [record.confidence]
 
 
+adapted = runpy.run_path(str(ROOT / "examples/as_parse_ingredient.py"))["parse_ingredient"]
+
+
+@pytest.mark.parametrize(
+    ("line", "texts"),
+    [
+        ("1 cup (120 g) plus 2 tbsp (15 g) flour", ["1 cup plus 2 tbsp", "120 g", "15 g"]),
+        ("500 g (1 lb 2 oz) beef", ["500 g", "1 lb plus 2 oz"]),
+        ("1 cup plus 2 tbsp minus 1 tsp milk", ["1 cup plus 2 tbsp minus 1 tsp"]),
+        ("1 cup and 2 tbsp flour", ["1 cup plus 2 tbsp"]),
+    ],
+)
+def test_the_adapter_adds_to_the_right_amount(line, texts):
+    record = adapted(line, string_units=True)
+    assert ([amount.text for amount in record.amount], record.comment) == (texts, None)
+
+
+def test_the_adapter_scales_all_but_sizes():
+    record = adapted("2 (14 oz) cans or 1 (28 oz) can tomatoes")
+    assert [amount.SINGULAR for amount in record.amount] == [False, True, False, True]
+
+
 def test_the_adapter_takes_custom_units():
-    adapted = runpy.run_path(str(ROOT / "examples/as_parse_ingredient.py"))["parse_ingredient"]
     (amount,) = adapted("1 katori rice", custom_units={"katoris": "katori"}).amount
     assert amount.unit == "katori"

@@ -2,7 +2,8 @@
 
 A pattern is a row of parts. A part is a mark, a key of PARTS or of `foods_of`, or words with a
 label, as in `low_fat|skim=COMMENT`: | parts the choices, and _ is a space. A part that ends in ?
-is left out half the time. The label NAME stands for B_NAME_TOK and then I_NAME_TOK.
+is left out half the time. The label NAME stands for B_NAME_TOK and then I_NAME_TOK, and SHORT
+has the other short labels.
 """
 
 import random

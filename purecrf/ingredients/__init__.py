@@ -20,7 +20,7 @@ __all__ = ["Amount", "Ingredient", "parse"]
 _FIELDS = ("text", "names", "amounts", "size", "preparation", "comment", "purpose", "confidence")
 _FILLERS = {"of", "a", "an", "of a", "of an", "x", "×"}  # as in "a pinch of salt"
 _TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
-_BEFORE_UNIT = set("a an of x - heaped heaping level rounded scant small medium large big".split())
+_UNIT_LEADS = set("a an of x - heaped heaping level rounded scant small medium large big".split())
 _LONGEST_UNIT = 5  # in tokens
 
 
@@ -151,7 +151,7 @@ def _find_units(line: Line, spellings: dict[str, str]) -> dict[int, tuple[str, i
                 is_food = set(line.labels[:i] + line.labels[end:]).isdisjoint(NAME_LABELS)
                 if not (is_food and line.labels[i] in NAME_LABELS):  # as in "4 cloves"
                     found[i] = unit, end - i
-        before = before if line.words[i] in _BEFORE_UNIT else i
+        before = before if line.words[i] in _UNIT_LEADS else i
     return found
 
 

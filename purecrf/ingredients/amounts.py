@@ -22,7 +22,8 @@ _LINKS = dict.fromkeys(("plus", "+", *ANDS), "plus")
 _LINKS |= {"minus": "minus", "less": "minus", "or": "or"}
 # How many of the second make the first. Fewer add up, as in "1 lb 2 oz".
 _PARTS = {("pound", "ounce"): 16, ("kilogram", "gram"): 1000, ("liter", "milliliter"): 1000}
-_PARTS |= {("cup", "tablespoon"): 16, ("tablespoon", "teaspoon"): 3}
+_PARTS |= {("cup", "tablespoon"): 16, ("cup", "teaspoon"): 48, ("tablespoon", "teaspoon"): 3}
+_PARTS |= {("gallon", "quart"): 4, ("quart", "cup"): 4, ("pint", "fluid ounce"): 16}
 
 
 class _Values(NamedTuple):
@@ -33,9 +34,12 @@ class _Values(NamedTuple):
 
 
 class Amount(_Values):
-    """`quantity_max` equals `quantity`, unless the line gives a range."""
+    """`quantity_max` equals `quantity`, unless the line gives a range.
 
-    relation: Optional[str] = None  # outside the tuple, which programs unpack to four values
+    Programs unpack an amount to four values, so `relation` is outside the tuple, `==` and `repr`.
+    """
+
+    relation: Optional[str] = None
 
     def _replace(self, **changes: Any) -> Amount:
         amount = super()._replace(**changes)
@@ -199,7 +203,7 @@ def _relation(last: _Draft, draft: _Draft, line: Line) -> str | None:
         if is_size or is_inside or last.kind == "container" or near & {"each", "ea", "per", "x"}:
             return "each"
     parts = _PARTS.get((last.unit or "", draft.unit or ""), 0)
-    if not between and last.low and last.low % 1 == 0 and draft.high and draft.high < parts:
+    if not between and last.low and last.low >= 1 and draft.high and draft.high < parts:
         return "plus"
     is_other = draft.unit == last.unit or not draft.low or (follows_name and leads_name)
     return None if is_other else "or"
@@ -219,7 +223,7 @@ def _text(line: Line, positions: list[int]) -> list[str]:
 
 
 def label_amounts(line: Line, taken: list[int]) -> None:
-    """What the amounts took is in no other field; what they left is kept."""
+    """Relabel the line, so that all the amounts took is QTY, and what they left is a comment."""
     labels = line.labels
     for i, label in enumerate(labels):
         if label in ("QTY", "UNIT"):

@@ -87,7 +87,9 @@ def read_names(line: Line) -> list[str]:
                 last, *words = text.split(" ", 1)
                 variants.append(last)
             for start in [[variant] for variant in variants] or [[]]:
-                name = " ".join([*start, *words])
+                # In "dark chocolate or milk chocolate", the variant is whole already.
+                is_whole = start and start[0].endswith(" " + text.rpartition(" ")[2])
+                name = start[0] if is_whole else " ".join([*start, *words])
                 # "ground beef or ground turkey" has said the shared word again.
                 names.append(" ".join([*(w for w in shared if not name.startswith(w + " ")), name]))
             variants = []
