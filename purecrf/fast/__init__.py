@@ -20,7 +20,7 @@ from .clamped import ClampedLattice, clamped, overflowed
 from .lanes import CloseCallError, UnpackableError
 from .lattice import MASK, PackedChain, PackedLattice
 
-# With more items or labels than this, the best path is likely to break a rule somewhere.
+# With more items than this, the best path is likely to break a rule somewhere.
 _SELDOM_LEGAL = 200
 
 
@@ -113,7 +113,7 @@ class FastDecoder:
         """What the tagger's own gives, unless rounding leaves that in doubt."""
         rules, path = self._rules, []
         has_pair_rules = rules.automata and rules.is_pairwise
-        if not has_pair_rules or max(lattice.length, len(rules.labels)) <= _SELDOM_LEGAL:
+        if not has_pair_rules or lattice.length <= _SELDOM_LEGAL:
             path = lattice.best_path()
             if rules.allows(path, choices):
                 return path
