@@ -279,3 +279,11 @@ def test_a_finite_mask_never_overflows_into_a_ban(scale, start, decoder):
     result = tagger.decode_scores([[0, -1.7e308], [0, 1]], start=[0, start], allowed={1: "A"})
     assert result.given_rules().marginals == [{"A": 1, "B": 0}] * 2
     assert [path.score > -inf for path in result.nbest(4)] == [True, True]
+
+
+def test_the_error_blames_minus_infinity_only_if_there_is_one():
+    tagger = Tagger(Model(["O", "B-X", "I-X"], {}, [[0] * 3] * 3), "bio")
+    with pytest.raises(ConstraintError, match=r"`allowed`$"):
+        tagger.decode_scores([[0, 1, 0]], allowed={0: ["I-X"]})
+    with pytest.raises(ConstraintError, match="scores of -inf"):
+        tagger.decode_scores([[-inf, -inf, 0]])

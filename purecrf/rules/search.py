@@ -124,7 +124,11 @@ class Search:
 
     def _names(self) -> str:
         names = [rule.name for rule in self._active]
-        return ", ".join([*names, "`allowed` or scores of -inf"] if self._choices else names)
+        if any(-inf in self._lattice.states[t] for t in self._choices):
+            names.append("`allowed` or scores of -inf")
+        elif self._choices:
+            names.append("`allowed`")
+        return ", ".join(names)
 
 
 # ---- Viterbi's table over pairs of (rule state, label), so that no legal path is lost.
