@@ -46,7 +46,7 @@ def cases():
     crfsuite = read("chunks.crfsuite")
     yield "crfpp", read("constant.crfpp"), rows
     yield "crfpp", read("varying.crfpp"), rows
-    yield "crfpp_text", read("varying.crfpp.txt"), rows
+    yield "crfpp", read("varying.crfpp.txt"), rows
     yield "wapiti", wapiti_model(sorted({row[0] for block in rows for row in block})), rows
     yield "crfsuite", crfsuite, items
     yield "sklearn_pickle", pickle.dumps({"__FILE_RESOURCE_DATA__": crfsuite}), items

@@ -58,7 +58,7 @@ def test_a_type_checker_sees_the_public_names_and_no_others(tmp_path):
 
 def test_trimmed_copies_pass_a_strict_type_check(tmp_path):
     needed_by = {"layouts/": ["compat/", "cli/"], "data/": ["ingredients/"]}
-    needed_by["formats/crfsuite*"] = ["formats/sklearn*"]
+    needed_by["formats/crfsuite.py"] = ["formats/sklearn_pickle.py"]
     trims = [[*part, *needed_by.get(part[0], [])] for part in PARTS]
     trims.append(set(EVERY_PART) - {"cli/", "compat/", "layouts/"})
     for number, patterns in enumerate(trims):

@@ -34,6 +34,13 @@ PAGES = {
             library neural-layers parity rules text-and-tables tools""",
     },
 }
+# Two examples cut a record's text at a comma, so what was added since must go first.
+WITHOUT_RELATIONS = {
+    "ingredients | cut": "ingredients | sed 's/, \"relation\": null//' | cut",
+    "--column item | sed": "--column item | sed 's/,[^,]*,[^,]*$//' | sed",
+}
+# That release skipped the marginals in CRF++'s -v2 output, and so missed the largest gap.
+CORRECTED = {"Largest gap in confidence: 4.9e-07": "Largest gap in confidence: 5e-07"}
 SECOND_ONLY = pytest.mark.parametrize("release", ["d64bbb0"])
 DOCTEST = """
 import doctest, sys
@@ -134,6 +141,10 @@ def test_console_blocks(page, released, project):
     for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
         line, _, expected = step.partition("\n")
         expected = expected.replace("0.1.0", purecrf.__version__)  # what both called themselves
+        for old, new in WITHOUT_RELATIONS.items():
+            line = line.replace(old, new)
+        for old, new in CORRECTED.items():
+            expected = expected.replace(old, new) if "v2.out" in line else expected
         assert_same_output(run(project, "sh", "-ec", names + line), expected, line)
 
 
