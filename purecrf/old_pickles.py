@@ -7,9 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from .decoding.exact import ExactLattice
-from .parts import import_part
-
-_PACKAGE = __name__.rpartition(".")[0]  # in a zip, Python 3.9 leaves `__package__` as None
+from .parts import PACKAGE, import_part
 
 # A module that old pickles or programs import from -> its new name, and what they may ask it for.
 _MOVED = {
@@ -29,7 +27,7 @@ class _Moved(ModuleType):
     """Stands under an old name, and imports the new module only if one of its names is wanted."""
 
     def __init__(self, old: str, new: str, names: str) -> None:
-        super().__init__(f"{_PACKAGE}.{old}")
+        super().__init__(f"{PACKAGE}.{old}")
         self._home, self.__all__ = new, names.split()
 
     def __getattr__(self, name: str) -> Any:
@@ -42,7 +40,7 @@ for _old, _where in _MOVED.items():
     _module = _Moved(_old, *_where)
     sys.modules[_module.__name__] = _module
     if "." not in _old:  # as `import purecrf.template` would
-        setattr(sys.modules[_PACKAGE], _old, _module)
+        setattr(sys.modules[PACKAGE], _old, _module)
 
 
 def old_result_state(old: dict[str, Any]) -> dict[str, Any]:

@@ -8,18 +8,19 @@ from typing import Any
 
 from .errors import MissingPartError
 
-_PACKAGE = __name__.rpartition(".")[0]  # "purecrf", unless this copy has been renamed
+# "purecrf", unless this copy has been renamed. In a zip, Python 3.9 leaves `__package__` as None.
+PACKAGE = __name__.rpartition(".")[0]
 
 
 @cache
 def import_part(name: str) -> Any:
     """A module of this package, such as "tools.shrink", or an error naming what is missing."""
     try:
-        module = import_module(f"{_PACKAGE}.{name}")
+        module = import_module(f"{PACKAGE}.{name}")
     except ModuleNotFoundError as error:
-        if not (error.name or "").startswith(f"{_PACKAGE}."):
+        if not (error.name or "").startswith(f"{PACKAGE}."):
             raise
-        raise missing(str(error.name).removeprefix(f"{_PACKAGE}.")) from None
+        raise missing(str(error.name).removeprefix(f"{PACKAGE}.")) from None
     if getattr(module, "__file__", None) is None:  # a folder with nothing left but __pycache__
         raise missing(name)
     return module

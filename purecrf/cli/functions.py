@@ -17,6 +17,7 @@ from typing import Any
 
 from ..errors import InputError, brief, unknown
 from ..features.items import as_sequence
+from ..parts import PACKAGE
 
 
 class UserCodeError(InputError):
@@ -65,12 +66,11 @@ class NamedFunction:
 
 
 def _from_module(name: str) -> ModuleType:
-    package = __name__.rsplit(".", 2)[0]
     with suppress(ImportError):  # only a bundle has it; it makes the packed modules importable
-        import_module(".data.own", package)
+        import_module(".data.own", PACKAGE)
     if not name.startswith(".") and os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # as `python -m purecrf` has it, however we were started
-    return import_module(name, package)  # a bundle's own are relative
+    return import_module(name, PACKAGE)  # a bundle's own are relative
 
 
 @cache

@@ -23,7 +23,7 @@ from typing import Any, BinaryIO
 from .. import core
 from ..errors import ConstraintError, InputError, ModelError, brief
 from ..formats import bundled
-from ..parts import missing
+from ..parts import PACKAGE, missing
 from ..rules.language import PRESETS, normalized, read_rules_file
 
 # Zip files, with the same bytes every time
@@ -31,7 +31,7 @@ from ..rules.language import PRESETS, normalized, read_rules_file
 
 def package_files() -> dict[str, bytes]:
     """This copy's sources and data, by their paths inside the package."""
-    return dict(_files(resources.files(__name__.rsplit(".", 2)[0]), ""))
+    return dict(_files(resources.files(PACKAGE), ""))
 
 
 def write_zip(file: BinaryIO, entries: Mapping[str, bytes], compress: bool) -> None:
