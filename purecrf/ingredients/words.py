@@ -86,10 +86,10 @@ def read_names(line: Line) -> list[str]:
                 # In "red or | green pepper", the last variant was labelled as part of the name.
                 last, *words = text.split(" ", 1)
                 variants.append(last)
-            for start in [[variant] for variant in variants] or [[]]:
-                # In "dark chocolate or milk chocolate", the variant is whole already.
-                is_whole = start and start[0].endswith(" " + text.rpartition(" ")[2])
-                name = start[0] if is_whole else " ".join([*start, *words])
+            # In "dark chocolate or milk chocolate", the variant has its noun already.
+            noun = " " + text.rpartition(" ")[2]
+            whole = [v if v.endswith(noun) else " ".join([v, *words]) for v in variants]
+            for name in whole or [text]:
                 # "ground beef or ground turkey" has said the shared word again.
                 names.append(" ".join([*(w for w in shared if not name.startswith(w + " ")), name]))
             variants = []
