@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import random
-import re
 import shutil
 import subprocess
 import sys
@@ -185,7 +184,7 @@ def test_excel(delimiter, row):
 def test_excel_for_ingredients_and_plain_text():
     table = "id;item\n1.0;1.5 cups flour\n"
     text = output("ingredients", "--column=item", "--excel", "--jobs=2", stdin=table).decode()
-    assert re.match(r"1\.0;1\.5 cups flour;flour;1,5;1,5;cup;;;;;;(0,9|1,0)", text.splitlines()[1])
+    assert text.splitlines()[1].startswith("1.0;1.5 cups flour;flour;1,5;1,5;cup;;;;;;0,9")
     assert output(*TAG, "--excel", stdin="ada\n").startswith(b"\xef\xbb\xbftext,PER,")
     assert "for CSV" in failure(*TAG, "--excel", "--output-format=jsonl", code=2)
 
