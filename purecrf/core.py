@@ -20,7 +20,7 @@ from math import exp, inf, isfinite, log
 from reprlib import Repr
 from typing import Any, NamedTuple
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 Scores = Sequence[float]  # one for each label
 Pairs = Sequence[Scores]  # [previous label][label]

@@ -13,29 +13,29 @@ from ..parts import import_part
 from ..rules import RuleSet
 from ..weights import checked_encoding
 from .bundled import read_bundled, tagger_options
-from .files import decompressed, mapped, read_all, replacing, too_large
+from .files import decompressed, read_all, replacing, too_large
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
 
 
 class Format(NamedTuple):
     module: str
-    matches: Callable[[Any], bool]  # is given the whole file, as bytes or a memory map
-    any_size: bool = False  # whether the file is used in place, so that its size does not matter
+    matches: Callable[[bytes], bool]  # is given the whole file
+    any_size: bool = False  # whether its bytes are used in place, and so need no limit
     function: str = "read"
 
 
-def _is_crfpp(data: Any) -> bool:
+def _is_crfpp(data: bytes) -> bool:
     """It has no magic number, but opens with a version from 100 to 199 in either byte order."""
     head = data[:4]
     return len(head) == 4 and any(100 <= int.from_bytes(h, "big") < 200 for h in (head, head[::-1]))
 
 
-def _is_pickle(data: Any) -> bool:
-    return bool(data[:1] == b"\x80" or data.find(b"__FILE_RESOURCE_DATA__") >= 0)
+def _is_pickle(data: bytes) -> bool:
+    return data[:1] == b"\x80" or b"__FILE_RESOURCE_DATA__" in data
 
 
-def _text_starting(*starts: bytes) -> Callable[[Any], bool]:
+def _text_starting(*starts: bytes) -> Callable[[bytes], bool]:
     return lambda data: data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(starts)
 
 
@@ -75,9 +75,6 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     The content decides the format. `encoding` is that of the names in a CRF++, Wapiti
     or CRFsuite model, which those formats do not record; the default is UTF-8. Of a large
     CRF++ model only samples are checked against it, so the error may come during tagging.
-
-    A large binary model is memory-mapped. Overwriting it can crash the process, and Windows
-    refuses even to rename another file over it. Pass its bytes to leave the file free.
     """
     if source is None:
         return load_default(parse)
@@ -87,13 +84,22 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
         if "\0" in os.fsdecode(source):
             raise ModelError(f"{brief(source)} is not a file name")
         try:
-            with open(source, "rb") as file:
-                return parse(mapped(file) or read_all(file), encoding)
+            with open(source, "rb", buffering=0) as file:
+                return parse(_content(file), encoding)
         except ModelError as error:
             raise ModelError(f"{os.fsdecode(source)}: {error}") from None
     if not hasattr(source, "read") or not isinstance(source.read(0), bytes):
         raise ModelError(f"a model is a path, bytes or a file in binary mode, not {brief(source)}")
     return parse(read_all(source), encoding)
+
+
+def _content(file: BinaryIO) -> bytes:
+    if file.seekable():
+        head = file.read(4)
+        file.seek(-len(head), os.SEEK_CUR)
+        if any(row.any_size and row.matches(head) for row in FORMATS):
+            return file.read()
+    return read_all(file)
 
 
 def load_default(read: Callable[[bytes, Any], Model]) -> Model:
@@ -104,8 +110,7 @@ def load_default(read: Callable[[bytes, Any], Model]) -> Model:
     return model
 
 
-def parse(data: Any, encoding: str | None) -> Model:
-    """The model in `data`, which is bytes or a memory map."""
+def parse(data: bytes, encoding: str | None) -> Model:
     encoding = checked_encoding(encoding or "utf-8")
     data = decompressed(data)
     try:
@@ -119,7 +124,7 @@ def parse(data: Any, encoding: str | None) -> Model:
     return model
 
 
-def _read_any(data: Any, encoding: str) -> Model:
+def _read_any(data: bytes, encoding: str) -> Model:
     found = next((row for row in FORMATS if row.matches(data)), None)
     if found is None:
         raise ModelError(
@@ -131,7 +136,7 @@ def _read_any(data: Any, encoding: str) -> Model:
     if not found.any_size and len(data) > limits.MODEL_BYTES:
         raise too_large()
     read = getattr(import_part(f"formats.{found.module}"), found.function)
-    model: Model = read(data if found.any_size else data[:], encoding)
+    model: Model = read(data, encoding)
     return model
 
 

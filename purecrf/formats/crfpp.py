@@ -28,7 +28,7 @@ Places = list[tuple[int, int]]  # in the trie: (any index, a node)
 Runs = Callable[[int], Sequence[float]]  # from an id to the weights that start there
 
 
-def read(data: Any, encoding: str) -> Model:
+def read(data: bytes, encoding: str) -> Model:
     file = _BinaryFile(data, encoding)
     file.trie.check_encoding([Template(text).literals[0] for text in file.templates])
     return assemble(file, file.templates, file.columns, "CRF++")
@@ -153,7 +153,7 @@ class _TriePrefixes:
 class _BinaryFile(Store):
     trie: Trie
 
-    def __init__(self, data: Any, encoding: str) -> None:
+    def __init__(self, data: bytes, encoding: str) -> None:
         self._data = data
         self._encoding = encoding
         self._order = "<" if data[0] else ">"  # the version is below 256
@@ -185,7 +185,7 @@ class _BinaryFile(Store):
         return dict(self.trie.items())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _BinaryFile, (self._data[:], self._encoding)
+        return _BinaryFile, (self._data, self._encoding)
 
     def _take(self, size: int) -> memoryview:
         start, self._position = self._position, self._position + size

@@ -24,8 +24,8 @@ _FEATURE = struct.Struct("<IIId")  # kind, source, target, weight
 _COUNT = struct.Struct("<I")
 
 
-def read(data: Any, encoding: str) -> Model:
-    file = CrfsuiteFile(data[:], encoding)
+def read(data: bytes, encoding: str) -> Model:
+    file = CrfsuiteFile(data, encoding)
     transitions = [file.transition_row(label) for label in range(len(file.labels))]
     return Model(file.labels, file, transitions, origin={"format": "CRFsuite"})
 

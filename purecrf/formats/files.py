@@ -17,7 +17,6 @@ from ..errors import ModelError
 # ---- Getting a model file's bytes, within the size limit.
 
 _CHUNK = 2**20
-_MAP_FROM = 4 * 2**20  # smaller files are read; mapping larger ones keeps start-up flat
 _HOLD_BYTES = 64 * 2**20  # past this, compressed data is first measured without being kept
 _PIECE = 2**14  # of compressed input; small, since what follows each stream's end is copied
 _PICKLE = b"\x80"  # how one starts, from protocol 2
@@ -32,18 +31,6 @@ _MAGIC = {
     "lzma": (b"\x5d\0",),
     "lz4": (b"\x04\x22\x4d\x18",),
 }
-
-
-def mapped(file: BinaryIO) -> Any:
-    """A memory map of a large file, where the platform has them."""
-    try:
-        if os.fstat(file.fileno()).st_size >= _MAP_FROM:
-            import mmap
-
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    except (ImportError, OSError):
-        pass
-    return None
 
 
 def too_large() -> ModelError:
@@ -63,7 +50,7 @@ def read_all(file: BinaryIO | io.BufferedIOBase) -> bytes:
     return b"".join(_limited(iter(lambda: file.read(_CHUNK) or b"", b"")))
 
 
-def decompressed(data: Any) -> Any:
+def decompressed(data: bytes) -> bytes:
     """What compressed data holds. Other data is returned as it is."""
     kind = _kind(data, 0)
     if kind is None:
