@@ -65,18 +65,19 @@ class Scheme:
         starts = {name[:3] for name in names}
         self.is_grobid = "I-<" in starts and "B-<" not in starts
         self._spelling = _spelling_of([y for y in labels if y not in self._read_as])
-        self._has_chunks = True  # supposed, so that bookkeeping labels do not count against it
-        split = [self._split(label) for label in labels if not self._is_outside(label)]
+
+        tags = [y for y in labels if not (self._is_o(y) or self._looks_like_bookkeeping(y))]
+        split = list(map(self._split, tags))
         typed = {role for role, kind in split if kind}
         bare = {role for role, kind in split if role and not kind}
-        self._has_typed_chunks = bool(typed & {"B", "I"})
         self._opens_with_b1 = "B" not in typed | bare and {"B1", "E"} <= typed | bare
+        self._has_typed_chunks = bool(typed & {"B", "I"}) or self._opens_with_b1
         # Bare letters are chunk labels only if the model has no other kind, and can open a chunk.
-        is_io = bare == {"I"} and any(map(self._is_outside, labels))
+        is_io = bare == {"I"} and len(tags) < len(labels)
         can_open = "B" in bare or bare >= {"I", "E"} or is_io or self._opens_with_b1
         self._has_bare_chunks = can_open and all(role for role, _ in split)
-        self._has_typed_chunks |= self._opens_with_b1
-        self._has_chunks = any(self.part(label).is_chunk for label in labels)
+
+        self._has_chunks = any(self._part_of_tag(tag).is_chunk for tag in tags)
         self.parts = list(map(self.part, labels))  # by label id
 
     def _split(self, label: str) -> tuple[str, str]:
@@ -86,17 +87,23 @@ class Scheme:
         # A reference may be spelt B-X where the model, which lacks the type X, has X-B.
         return _split(_USUAL if label[:2] in ("B-", "I-") else self._spelling, label)
 
-    def _is_outside(self, label: str) -> bool:
+    def _is_o(self, label: str) -> bool:
         name = self._read_as.get(label, label)
-        if name == "O" or (name == "o" and self._spelling != _USUAL):
-            return True
-        may_be_bookkeeping = self._has_chunks and not self.is_grobid and label not in self._read_as
-        return may_be_bookkeeping and bool(re.fullmatch(_BOOKKEEPING, name))
+        return name == "O" or (name == "o" and self._spelling != _USUAL)
+
+    def _looks_like_bookkeeping(self, label: str) -> bool:
+        if self.is_grobid or label in self._read_as:
+            return False
+        return bool(re.fullmatch(_BOOKKEEPING, label))
 
     def part(self, label: str) -> Part:
-        name = self._read_as.get(label, label)
-        if self._is_outside(label):
+        if self._is_o(label) or (self._has_chunks and self._looks_like_bookkeeping(label)):
             return OUTSIDE
+        return self._part_of_tag(label)
+
+    def _part_of_tag(self, label: str) -> Part:
+        """The part of a label that is in some entity."""
+        name = self._read_as.get(label, label)
         if self.is_grobid and name.removeprefix("I-").startswith("<"):
             return Part("B" if name[0] == "I" else "I", name.removeprefix("I-"), True)
         role, kind = self._split(label)
