@@ -102,6 +102,12 @@ def test_with_transitions_that_vary_by_position(scheme, decoder, seeds):
         ("N S-adv M_x", "S-adv S-adv", [("S-adv", 0, 2)]),
         ("B-x I-x S", "B-x S S", [("x", 0, 1), ("S", 1, 3)]),
         ("B B2 B3 M E S", "B B2 E S", [("", 0, 3), ("", 3, 4)]),
+        ("O S-PER S-LOC", "S-PER S-PER", [("PER", 0, 1), ("PER", 1, 2)]),
+        ("O U-PER [PAD]", "U-PER U-PER [PAD]", [("PER", 0, 1), ("PER", 1, 2)]),
+        ("O E-PER E-LOC", "E-PER E-PER", [("PER", 0, 1), ("PER", 1, 2)]),
+        ("O PER-S LOC-S", "PER-S PER-S", [("PER", 0, 1), ("PER", 1, 2)]),
+        ("O E-MAIL", "E-MAIL E-MAIL", [("E-MAIL", 0, 2)]),
+        ("O S-BAHN U-BAHN", "S-BAHN S-BAHN", [("S-BAHN", 0, 2)]),
     ],
 )
 def test_ordinary_labels_are_not_chunk_labels(tag_set, labels, expected):

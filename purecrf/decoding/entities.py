@@ -71,7 +71,9 @@ class Scheme:
         typed = {role for role, kind in split if kind}
         bare = {role for role, kind in split if role and not kind}
         self._opens_with_b1 = "B" not in typed | bare and {"B1", "E"} <= typed | bare
-        self._has_typed_chunks = bool(typed & {"B", "I"}) or self._opens_with_b1
+        self._has_typed_chunks = (
+            bool(typed & {"B", "I"}) or self._opens_with_b1 or _are_one_item_chunks(split)
+        )
         # Bare letters are chunk labels only if the model has no other kind, and can open a chunk.
         is_io = bare == {"I"} and len(tags) < len(labels)
         can_open = "B" in bare or bare >= {"I", "E"} or is_io or self._opens_with_b1
@@ -124,6 +126,12 @@ def _split(spelling: str, label: str) -> tuple[str, str]:
     return (found["role"].upper(), found["kind"] or "") if found else ("", "")
 
 
+def _are_one_item_chunks(split: Collection[tuple[str, str]]) -> bool:
+    """S-PER and S-LOC are all that a model learns if every entity was one item long."""
+    roles = {role if kind else "" for role, kind in split}
+    return roles in ({"S"}, {"U"}) or (roles == {"E"} and len(split) > 1)  # not E-MAIL alone
+
+
 def _spelling_of(labels: list[str]) -> str:
     """The usual one, unless the labels show another: e-mail and N-S alone do not."""
     if any(label[:2] in ("B-", "B_", "I-", "I_") for label in labels):
@@ -136,6 +144,8 @@ def _spelling_of(labels: list[str]) -> str:
         roles = {role for role, _ in split}
         is_whole = "" not in roles and ("U" in roles) == ("L" in roles)  # b, i and u may be styles
         if has_pair or (is_whole and roles & {"B", "I", "B1"}):
+            return spelling
+        if len(split) > 1 and _are_one_item_chunks(split):
             return spelling
     return _USUAL
 
