@@ -120,7 +120,7 @@ def test_penalties_change_no_answer(decoder, monkeypatch, seeds):
 def test_masking_pairs_gives_what_searching_gives(scheme, kind, monkeypatch):
     """A rule that bans nothing makes the same rules go through the automata's search."""
     harmless = Automaton(0, lambda state, label: 0)
-    labels = ["O", "E-lone", *(f"{role}-{name}" for name in "xyz" for role in "BIES")]
+    labels = ["O", "E-lone", "S-lone", *(f"{role}-{name}" for name in "xyz" for role in "BIES")]
     masked_runs = []
     viterbi = MaskedViterbi.viterbi
     monkeypatch.setattr(MaskedViterbi, "viterbi", lambda *a: masked_runs.append(1) or viterbi(*a))
@@ -130,7 +130,7 @@ def test_masking_pairs_gives_what_searching_gives(scheme, kind, monkeypatch):
         items = oracle.random_items(rng, rng.choice([1, 2, 12, 30] * 3 + [220]))
         rules = scheme
         if scheme == "random":
-            counts = [0, 3, 12, 13]
+            counts = [0, 3, 13, 14]
             rules = {"forbid": {y: rng.sample(labels[1:], rng.choice(counts)) for y in labels}}
         allowed = {rng.randrange(len(items)): ["O", *rng.sample(labels, 2)]} if seed % 2 else None
         expected = Tagger(model, [rules, harmless], decoder="plain").decode(items, allowed)
@@ -319,6 +319,34 @@ def test_ingredient_presets_do_not_depend_on_label_ids():
                 Tagger(m, f"ingredient-{preset}", search).tag(items) for m in (model, shuffled)
             ]
             assert tagged[0] == tagged[1]
+
+
+@pytest.mark.parametrize(
+    ("preset", "labels", "lost"),
+    [
+        ("bioes", "O I-PER E-PER", "I-PER"),
+        ("bio", "O I-PER I-LOC B-LOC", "I-PER"),
+        ("bilou", "O U-LOC B-PER I-PER", "B-PER"),
+        ("bmes", "M E", "M"),
+    ],
+)
+def test_a_preset_that_would_lose_a_type_is_refused(preset, labels, lost):
+    with pytest.raises(ConstraintError, match=f"{preset}: .*'{lost}'.* leave this preset out"):
+        Tagger(flat_model(labels.split()), preset)
+
+
+@pytest.mark.parametrize("preset", ["bio", "bioes"])
+def test_an_accepted_preset_reaches_every_type(preset):
+    for count in range(1, 5):
+        for roles in itertools.combinations("BIES", count):
+            labels = ["O", "B-x", "E-x", *(f"{role}-y" for role in roles)]
+            try:
+                tagger = Tagger(flat_model(labels), preset)
+            except ConstraintError:
+                assert not {"B", "E"} <= set(roles) and "S" not in roles
+                continue
+            legal = [p for p in itertools.product(labels, repeat=2) if not tagger.broken_rules(p)]
+            assert any(label.endswith("y") for path in legal for label in path)
 
 
 def test_which_search_is_the_default():

@@ -178,11 +178,23 @@ def _roles(labels: Sequence[str], read_as: ReadAs) -> Roles:
     return {y: part[:2] if part.is_chunk else ("O", "") for y, part in zip(labels, parts)}
 
 
+def _check_reachable(roles: Roles, ways: Sequence[str], needed: str) -> None:
+    """Each of `ways` is roles that are enough to spell a chunk. Every type must have one."""
+    known = set(roles.values())
+    for label, (role, kind) in roles.items():
+        if role != "O" and not any(all((r, kind) in known for r in way) for way in ways):
+            raise ConstraintError(
+                f"no entity could have the label {brief(label)}, since its type lacks {needed}; "
+                "the labels follow another scheme, so leave this preset out, or see --read-as"
+            )
+
+
 def _bio(roles: Roles) -> Rules:
     """I-X comes only right after B-X or I-X."""
     inside = [label for label in roles if roles[label][0] == "I"]
     if not any(role == "B" for role, _ in roles.values()):
         raise ConstraintError("the model has no labels such as B-X and I-X; see --read-as")
+    _check_reachable(roles, ("B", "E", "S"), "a B label")
     forbid = {
         label: [after for after in inside if role not in "BI" or roles[after][1] != kind]
         for label, (role, kind) in roles.items()
@@ -194,6 +206,7 @@ def _bioes(roles: Roles) -> Rules:
     """A chunk is S-X alone, or B-X, any number of I-X, and E-X."""
     if not any(role in "ES" for role, _ in roles.values()):
         raise ConstraintError("the model has no labels such as E-X, L-X, S-X or U-X; try bio")
+    _check_reachable(roles, ("S", "BE"), "an S label, or both a B and an E")
     continuing = [label for label in roles if roles[label][0] in "IE"]
     unfinished = [label for label in roles if roles[label][0] in "BI"]
     forbid = dict.fromkeys(roles, continuing)
