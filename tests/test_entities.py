@@ -17,7 +17,7 @@ import oracle
 import pytest
 import workloads
 from pytest import approx
-from support import DECODERS, FIXTURES, PAGES, POSIX, environment, output, peer, run, sweep
+from support import DECODERS, FIXTURES, PAGES, POSIX, environment, failure, output, peer, run, sweep
 
 import purecrf
 from purecrf import Model, Tagger
@@ -232,15 +232,44 @@ def test_a_preset_takes_bare_letters_for_chunk_labels_among_others():
     assert told("B I O X", "bio").broken_rules(["X", "I"])
 
 
+LETTERS = {"IOB1": "BI", "IOB2": "BI", "IOE1": "IE", "IOE2": "IE", "IOBES": "BIES", "BILOU": "BILU"}
+# Where seqeval drops a valid chunk or makes one up. They have a test of their own.
+SEQEVALS_SLIPS = {
+    "IOB1": r"(?<!-x )B-x I-x|(?<!-y )B-y I-y|B-x B-y|B-y B-x",
+    "IOE1": r"(?<!-x )E-x .-x|(?<!-y )E-y .-y",
+}
+
+
+def well_formed(rng, scheme):
+    kinds, labels = ["O", *rng.choices("Oxy", k=rng.randint(1, 5)), "O"], []
+    for before, kind, after in zip(kinds, kinds[1:], kinds[2:]):
+        letters = ["I"] * rng.randint(1, 3)
+        if "B" in scheme and (scheme != "IOB1" or before == kind):
+            letters[0] = "B"
+        if scheme in ("IOE2", "IOBES", "BILOU") or (scheme == "IOE1" and after == kind):
+            last, alone = "LU" if scheme == "BILOU" else "ES"
+            letters[-1] = alone if letters == ["B"] else last
+        labels += ["O" if kind == "O" else f"{letter}-{kind}" for letter in letters]
+    return labels
+
+
 @pytest.mark.parametrize("strict", [False, True])
-@pytest.mark.parametrize(
-    ("scheme", "letters"), [("IOB2", "BI"), ("IOE2", "IE"), ("IOBES", "BIES"), ("BILOU", "BILU")]
-)
-def test_chunk_counts_are_seqevals(scheme, letters, strict):
-    names = ["O", *(f"{letter}-{kind}" for letter in letters for kind in "xy")]
+@pytest.mark.parametrize("scheme", LETTERS)
+def test_chunk_counts_are_seqevals(scheme, strict):
+    names = ["O", *(f"{letter}-{kind}" for letter in LETTERS[scheme] for kind in "xy")]
     rng = random.Random(scheme)
-    found = [rng.choices(names, k=rng.randint(1, 8)) for _ in range(300)]
-    expected = [[rng.choice([y] * 5 + [rng.choice(names)]) for y in labels] for labels in found]
+
+    def noisy(labels):
+        return [rng.choice([y] * 5 + [rng.choice(names)]) for y in labels]
+
+    # The first references have no chunk, so they leave the scheme open.
+    truths = [["O"] * 6] * 20 + [well_formed(rng, scheme) for _ in range(400)]
+    pairs = [(truth if strict else noisy(truth), noisy(truth)) for truth in truths]
+    if strict and scheme in SEQEVALS_SLIPS:
+        slip = re.compile(SEQEVALS_SLIPS[scheme])
+        pairs = [pair for pair in pairs if not any(slip.search(" ".join(y)) for y in pair)]
+    assert len(pairs) > 250
+    expected, found = map(list, zip(*pairs))
     data = [(as_items(" ".join(labels)), truth) for labels, truth in zip(found, expected)]
     ours = purecrf.evaluate(told(" ".join(names)), data, strict=strict)
     how = {"mode": "strict", "scheme": getattr(peer("seqeval.scheme"), scheme)}
@@ -252,6 +281,32 @@ def test_chunk_counts_are_seqevals(scheme, letters, strict):
         assert [tally.precision, tally.recall, tally.f1, tally.expected] == approx(
             [theirs[kind][key] for key in ("precision", "recall", "f1-score", "support")]
         )
+
+
+def strictly(tag_set, *pairs):
+    data = [(as_items(predicted), references.split()) for references, predicted in pairs]
+    return purecrf.evaluate(told(tag_set), data, strict=True).chunks
+
+
+def test_strict_scoring_where_seqeval_slips():
+    assert strictly("O I-x E-x", ("O E-x I-x", "O E-x I-x")) == (2, 2, 2)
+    assert strictly("O I-x B-x", ("O O I-x", "O B-x I-x")) == (0, 0, 1)
+    assert strictly("I-x B-x I-y B-y", ("I-x B-x I-y", "I-x B-x B-y")) == (2, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("tag_set", "references", "message"),
+    [
+        ("O B-x I-x", ["B-x", "O I-x"], "sequence 2: .* 'I-x' is ill formed in IOB2"),
+        ("O B-x I-x", ["I-x", "O B-x"], "sequence 2: .* 'B-x' is ill formed in IOB1"),
+        ("O B-x I-x", ["B-x O I-x"], "in IOB2, and the sequence is not IOB1 either"),
+        ("O I-x E-x", ["E-x", "I-x O"], "ill formed in IOE2"),
+        ("O B-x I-x E-x S-x", ["B-x I-x"], "'B-x I-x' is ill formed in BIOES"),
+    ],
+)
+def test_strict_scoring_never_discards_a_reference(tag_set, references, message):
+    with pytest.raises(purecrf.InputError, match=f"{message}.* without --strict"):
+        strictly(tag_set, *zip(references, references))
 
 
 @sweep(150, sample=40)
@@ -343,9 +398,10 @@ def test_the_commands_share_the_reading(tmp_path):
     assert json.loads(output("info", "--json", *flags))["read_as"] == readings
     assert re.search(rb"are in none +none=O \[PAD\]=O\n", output("info", *flags))
     rows = "tail\ttail\nnone\tnone\nhead\thead\ntail\ttail\n"
-    for strict, count in ([], 2), (["--strict"], 1):
-        report = json.loads(output("eval", "-", "--json", *flags, *strict, stdin=rows))
-        assert (report["chunks"]["expected"], report["chunks"]["correct"]) == (count, count)
+    report = json.loads(output("eval", "-", "--json", *flags, stdin=rows))
+    assert (report["chunks"]["expected"], report["chunks"]["correct"]) == (2, 2)
+    message = failure("eval", "-", "--strict", *flags, stdin=rows)
+    assert "line 1: the reference chunk 'tail' is ill formed" in message
 
 
 def test_whole_entity_spans_are_references_in_any_spelling(tmp_path):

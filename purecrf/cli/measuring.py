@@ -46,7 +46,7 @@ As a minimum, 95, 95% and 0.95 are the same."""
     options.add_tagger(parser)
     options.add_output(parser)
     parser.add_argument("--json", action="store_true", help="write JSON instead of tables")
-    strict = "count no ill-formed chunk, such as one that starts with I, as seqeval's strict mode"
+    strict = "count no chunk that is ill formed in the references' scheme, such as IOB2 or IOB1"
     parser.add_argument("--strict", action="store_true", help=strict)
     for name in _MINIMUMS:
         flag, about = f"--min-{name.lower().replace(' ', '-')}", f"fail below this {name}"
@@ -59,7 +59,11 @@ def run_eval(args: options.Args) -> int:
     with console.output(args.output) as file:
         with console.Progress("eval") as progress:
             for example in loading.labelled_examples(args, tagger):
-                evaluation.add(example.references or [], loading.decode(tagger, example).labels)
+                predicted = loading.decode(tagger, example).labels
+                try:
+                    evaluation.add(example.references or [], predicted)
+                except InputError as error:
+                    raise example.record.error(error) from None
                 progress.count(evaluation.sentences)
         shortfalls = list(_shortfalls(evaluation, args))
         if args.json:

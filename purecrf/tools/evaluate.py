@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Optional
 
-from ..decoding.entities import Scheme, spans
+from ..decoding.entities import OUTSIDE, Part, Scheme, spans
 from ..errors import InputError, brief
 from ..tagger import Tagger, check_is_tagger
 
@@ -38,15 +38,65 @@ class Tally(NamedTuple):
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
 
 
+Chunk = tuple[str, int, int]  # type, start and end
+_Counts = Counter[tuple[str, str]]  # (field of Tally, type) -> chunks
+
+
+class _Marking(NamedTuple):
+    """When a chunk opens with B and closes with E. S does both."""
+
+    name: str
+    opens: str = "freely"  # or "always", or "between": only to part two chunks of one type
+    closes: str = "freely"
+
+    def allows(self, parts: Sequence[Part], chunk: Chunk) -> bool:
+        kind, start, end = chunk
+        before = parts[start - 1] if start else OUTSIDE
+        after = parts[end] if end < len(parts) else OUTSIDE
+        edges = (
+            (self.opens, parts[start].role in "BS", before),
+            (self.closes, parts[end - 1].role in "ES", after),
+        )
+        return all(
+            when == "freely" or is_marked == (when == "always" or beside[1:] == (kind, True))
+            for when, is_marked, beside in edges
+        )
+
+
+_LENIENT = _Marking("any scheme")
+
+
+def _markings(roles: Collection[str]) -> list[_Marking]:
+    """The schemes that labels with these roles may follow, the usual one first."""
+    if "B" in roles and "E" in roles:
+        return [_Marking("BIOES", "always", "always")]
+    if "B" in roles:
+        return [_Marking("IOB2", opens="always"), _Marking("IOB1", opens="between")]
+    if "E" in roles:
+        return [_Marking("IOE2", closes="always"), _Marking("IOE1", closes="between")]
+    return [_LENIENT]
+
+
+def _chunks_in(parts: Sequence[Part], marking: _Marking = _LENIENT) -> set[Chunk]:
+    chunks = ((parts[a].kind, a, b) for a, b in spans(parts) if parts[a].is_chunk)
+    return {chunk for chunk in chunks if marking.allows(parts, chunk)}
+
+
 class Evaluation:
     """Running counts of predictions against references.
 
     `labels` are the model's, which decide whether a label such as `S` marks a chunk, and `read_as`
-    is the tagger's. With `strict`, a chunk counts only if it opens with B, where the labels have
-    a B, and closes with E, where they have an E. S does both.
+    is the tagger's. With `strict`, a predicted chunk counts only if it is well formed in the
+    references' scheme: IOB1, IOB2, IOE1, IOE2 or BIOES. An ill-formed reference is an error.
+
+    That is seqeval's strict mode, but for its slips. In IOE1 it drops the valid E of O E I. In
+    IOB1 it makes a chunk of the I in O B I, and drops the valid B-x of I-x B-x B-y.
     """
 
-    _may_open = _may_close = "BIES"  # the roles of a chunk's first and last label
+    _marking = _LENIENT
+    # Labels cannot tell IOB2 from IOB1, or IOE2 from IOE1. Until a reference has a chunk, which
+    # does tell, predictions are counted both ways.
+    _alternative: Optional[tuple[_Marking, _Counts]] = None
 
     def __init__(
         self,
@@ -56,16 +106,14 @@ class Evaluation:
         strict: bool = False,
     ) -> None:
         self._scheme = Scheme(labels, tuple((read_as or {}).items()))
-        roles = {part.role for part in self._scheme.parts if strict}
-        if "B" in roles:
-            self._may_open = "BS"
-        if "E" in roles:
-            self._may_close = "ES"
+        if strict:
+            self._marking, *others = _markings({part.role for part in self._scheme.parts})
+            self._alternative = (others[0], Counter()) if others else None
         self.sentences = 0
         self.correct_sentences = 0
         self.unscored_tokens = 0  # those with no reference
         self.pairs: Counter[tuple[str, str]] = Counter()  # (reference, predicted) -> tokens
-        self._chunks: Counter[tuple[str, str]] = Counter()  # (field of Tally, type) -> chunks
+        self._chunks: _Counts = Counter()
 
     def add(self, references: References, predicted: Sequence[str]) -> None:
         if len(references) != len(predicted):
@@ -73,25 +121,34 @@ class Evaluation:
         if not all(ref is None or isinstance(ref, str) for ref in references):
             raise InputError(f"reference labels must be strings, not {brief(references)}")
         pairs = [(ref, label) for ref, label in zip(references, predicted) if ref is not None]
+        self._add_chunks([ref for ref, _ in pairs], [label for _, label in pairs])
         self.unscored_tokens += len(predicted) - len(pairs)
-        if not pairs:
-            return
-        self.sentences += 1
-        self.correct_sentences += all(ref == label for ref, label in pairs)
-        self.pairs.update(pairs)
-        expected, found = (self._chunks_in(labels) for labels in zip(*pairs))
-        for field, chunks in zip(Tally._fields, (expected & found, found, expected)):
-            self._chunks.update((field, kind) for kind, _, _ in chunks)
+        if pairs:
+            self.sentences += 1
+            self.correct_sentences += all(ref == label for ref, label in pairs)
+            self.pairs.update(pairs)
 
-    def _chunks_in(self, labels: Sequence[str]) -> set[tuple[str, int, int]]:
-        parts = list(map(self._scheme.part, labels))
-        return {
-            (parts[a].kind, a, b)
-            for a, b in spans(parts)
-            if parts[a].is_chunk
-            and parts[a].role in self._may_open
-            and parts[b - 1].role in self._may_close
-        }
+    def _add_chunks(self, references: Sequence[str], predicted: Sequence[str]) -> None:
+        truth, guess = (list(map(self._scheme.part, labels)) for labels in (references, predicted))
+        expected = _chunks_in(truth)
+        ways = [(self._marking, self._chunks), *filter(None, [self._alternative])]
+        fitting = [way for way in ways if all(way[0].allows(truth, chunk) for chunk in expected)]
+        if not fitting:
+            start, end = min(chunk[1:] for chunk in expected - _chunks_in(truth, self._marking))
+            if self._alternative:
+                cause = f"and the sequence is not {self._alternative[0].name} either"
+            else:
+                cause = "the scheme of the model's labels and of any earlier references"
+            raise InputError(
+                f"the reference chunk {brief(' '.join(references[start:end]))} is ill formed in "
+                f"{self._marking.name}, {cause}; correct it, or score without --strict"
+            )
+        self._marking, self._chunks = fitting[0]
+        self._alternative = fitting[1] if fitting[1:] else None
+        for marking, counts in fitting:
+            found = _chunks_in(guess, marking)
+            for field, chunks in zip(Tally._fields, (expected & found, found, expected)):
+                counts.update((field, kind) for kind, _, _ in chunks)
 
     @property
     def tokens(self) -> int:
@@ -167,8 +224,12 @@ def evaluate(tagger: Tagger, data: Iterable[Labelled], *, strict: bool = False) 
     """Tag each (items, reference labels) pair, and count what was right."""
     check_is_tagger(tagger, "evaluate")
     evaluation = Evaluation(tagger.labels, read_as=getattr(tagger, "read_as", None), strict=strict)
-    for items, references in data:
-        evaluation.add(references, tagger.tag(items))
+    for number, (items, references) in enumerate(data, 1):
+        predicted = tagger.tag(items)
+        try:
+            evaluation.add(references, predicted)
+        except InputError as error:
+            raise InputError(f"sequence {number}: {error}") from None
     return evaluation
 
 
