@@ -58,6 +58,23 @@ def test_what_never_passes(answer, work, message):
         report.check()
 
 
+def test_differences_in_labels_are_listed_first():
+    near, other = ("X", 0.76), ("Y", 0.75)
+    answers = [[near] * 7] * 4 + [[near] * 6 + [other], [near] * 7, [other] * 7]
+    for show, listed in (3, [5, 7, 1]), (1, [5]):
+        theirs = iter(answers)
+        report = purecrf.compare(TAGGER, lambda _, a=theirs: next(a), [[["x"]] * 7] * 7, show=show)
+        assert [found.where for found in report.differences] == [f"sequence {n}" for n in listed]
+        assert "sequence 5\n  position 6 'x': ours X (0.750000), theirs Y" in str(report)
+
+
+def test_a_label_takes_the_place_of_another_figure():
+    report, same = Comparison(show=1), Answer(["X"])
+    report.add(same, same, "first", figures=[Figure("probability", 0.5, 0.6)])
+    report.add(same, Answer(["Y"]), "second")
+    assert "second" in str(report) and "first" not in str(report)
+
+
 def test_the_other_taggers_features_are_used_without_a_tokenizer():
     def all_y(tokens):
         return [["y"]] * len(tokens)

@@ -28,7 +28,7 @@ class Answer(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """A sequence on which the two sides disagree, and the positions at which they do."""
+    """A sequence on which the two sides disagree, and where: labels first, then confidences."""
 
     where: str
     positions: list[int]
@@ -86,7 +86,8 @@ class Comparison:
         positions = [t for t, (own, other) in enumerate(pairs) if own != other]
         self.sequences += 1
         self.tokens += len(pairs)
-        self.differing += bool(positions)
+        has_other_labels = bool(positions)
+        self.differing += has_other_labels
         self.differing_tokens += len(positions)
         self.uneven += len(ours.labels) != len(theirs.labels)
         if ours.confidences and theirs.confidences:
@@ -94,19 +95,24 @@ class Comparison:
             both = zip(ours.confidences, theirs.confidences)
             gaps = [abs(a - b) if isfinite(a - b) else inf for a, b in both]  # NaN never passes
             self.largest_gap = max(self.largest_gap, *gaps)
-            positions = sorted({*positions, *(t for t, g in enumerate(gaps) if g > self.max_gap)})
+            wide = (t for t, gap in enumerate(gaps) if gap > self.max_gap)
+            positions = list(dict.fromkeys([*positions, *wide]))
         worst = max(figures, key=lambda figure: figure.gap, default=None)
         if worst:
             self.has_confidences = True
             self.largest_gap = max(self.largest_gap, worst.gap)
-        if len(self.differences) + len(self._figures) >= self._show:
-            return
-        if positions:
-            self.differences.append(Difference(where, positions, ours, theirs, tokens))
+        if positions:  # differences in labels go before those in confidence alone
+            rank = self.differing - 1 if has_other_labels else len(self.differences)
+            self.differences.insert(rank, Difference(where, positions, ours, theirs, tokens))
         elif worst and worst.gap > self.max_gap:
             if worst.position is not None:
                 worst = worst._replace(name=f"{_position(worst.position, tokens)}, {worst.name}")
             self._figures += ((where, worst),)
+        if len(self.differences) + len(self._figures) > self._show:
+            if self._figures:
+                self._figures = self._figures[:-1]
+            else:
+                self.differences.pop()
 
     @property
     def failures(self) -> list[str]:
@@ -183,7 +189,7 @@ def compare(
     other          a Tagger, or a function of the items that returns labels or (label, confidence)
     max_differing  how many sequences may have a different label, and the comparison still pass
     max_gap        how far apart the two confidences for a token may be
-    show           how many differences to keep
+    show           how many differences to keep; those in labels come first
 
     Each side's confidence is in its own label. A function must give confidences for every
     sequence or for none. Comparing no sequences is a failure.
