@@ -174,10 +174,50 @@ def test_against_what_purecrf_printed(model, layout, flags):
     assert (report["largest_gap"] is None) == (flags == "-v0" and layout != "jsonl")
 
 
-def test_references_and_a_report_are_passed_over():
-    assert (
-        compared(*CRFSUITE, "--against-output=-", stdin=output("tag", *CRFSUITE, "-rpilt"))[0] == 0
-    )
+@pytest.mark.parametrize("flags", ["-rpilt", "-t", "-qt"])
+@pytest.mark.parametrize("model", [CRFSUITE, CRFPP])
+def test_a_true_report_passes_whatever_the_time(model, flags):
+    printed = re.sub(rb"time: \S+", b"time: 9.9", output("tag", *model, flags))
+    status, report = compared(*model, "--against-output=-", stdin=printed.replace(b"\n", b"\r\n"))
+    assert (status, report["report"]["differing"]) == (0, 0)
+
+
+@pytest.mark.parametrize("flags", ["-t", "-qt"])
+def test_every_figure_of_a_report_is_checked(flags, tmp_path, capsys):
+    printed, path = output("tag", *CRFSUITE, flags).decode(), tmp_path / "t.out"
+    start, end = printed.index("F1):\n") + 5, printed.index("Elapsed")
+    digits = [found.start() for found in re.compile(r"\d(?=[,) ])").finditer(printed, start, end)]
+    edits = [f"{printed[:at]}{int(printed[at]) ^ 1}{printed[at + 1 :]}" for at in digits]
+    for edited in [*edits[:6], *edits[-9:], printed[: printed.index("Item accuracy")]]:
+        path.write_text(edited)
+        assert main(["compare", *map(str, CRFSUITE), f"--against-output={path}"]) == 3
+        assert "FAILED: the accuracy report's figures differ" in capsys.readouterr().out
+
+
+def test_a_report_may_count_unknown_references_as_crfsuite_does(tmp_path):
+    purecrf.save(TAGGER.model, tmp_path / "m.json")
+    (tmp_path / "in.txt").write_text("X\tx\nNEW\tx\nX\ty\n\nX\tx\nX\ty\n\n")
+    flags = "-m", tmp_path / "m.json", "--input-format=crfsuite", tmp_path / "in.txt"
+    real = """X\tX\n(null)\tX\nX\tY\n\nX\tX\nX\tY\n
+Performance by label (#match, #model, #ref) (precision, recall, F1):
+    X: (2, 2, 3) (1.0000, 0.6667, 0.8000)
+    Y: (0, 1, 0) (******, ******, ******)
+Macro-average precision, recall, F1: (0.500000, 0.333333, 0.400000)
+Item accuracy: 2 / 3 (0.6667)
+Instance accuracy: 0 / 1 (0.0000)
+Elapsed time: 0.000010 [sec] (200000.0 [instance/sec])
+"""
+    for printed in real, output("tag", *flags, "-rt"):
+        assert compared(*flags, "--against-output=-", stdin=printed)[0] == 0
+    status, report = compared(*flags, "--against-output=-", stdin=real.replace("0 / 1", "0 / 2"))
+    assert status == 3
+    assert report["report"]["differences"] == [
+        {
+            "where": "standard input, line 13",
+            "ours": "Instance accuracy: 0 / 1 (0.0000)",
+            "theirs": "Instance accuracy: 0 / 2 (0.0000)",
+        }
+    ]
 
 
 def test_a_difference_is_shown_with_its_line():

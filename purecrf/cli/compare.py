@@ -15,9 +15,11 @@ from ..layouts import Detail
 from ..result import Labelling, Result
 from ..tagger import Tagger
 from ..tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of, item_names
+from ..tools.evaluate import Evaluation, References
 from . import console, loading, options
 from .inputs import INPUTS, Example, Record, each_block, each_line, parse, read_lines
 from .jsonl import JsonWriter
+from .measuring import ELAPSED, REPORT_HEADING, report_figures
 from .tag import add_result_flags
 
 
@@ -52,15 +54,18 @@ def run_compare(args: options.Args) -> int:
     tagger = loading.make_tagger(args, loading.load_model(args))
     records = loading.records(args, args.files, tagger)
     examples = (example for record in records if (example := parse(record, tagger)).items)
-    pairs = _from_output if args.against is None else _from_model
     comparison = Comparison(args.max_differing, args.max_gap, args.show)
+    if args.against is None:
+        pairs = _from_output(args, tagger, examples, comparison)
+    else:
+        pairs = _from_model(args, tagger, examples)
     with console.output(args.output) as file:
         with console.Progress("compare") as progress:
-            for example, result, theirs, figures in pairs(args, tagger, examples):
+            for example, result, theirs, figures in pairs:
                 tokens = example.tokens() if example.cells[0] else item_names(tagger, example.items)
                 comparison.add(answer_of(result), theirs, example.record.place, tokens, figures)
                 progress.count(comparison.sequences)
-        if not comparison.sequences:
+        if not (comparison.sequences or comparison.report_lines):
             raise InputError(f"{', '.join(args.files)}: no sequences to compare")
         if args.json:
             console.show([json.dumps(comparison.as_dict(), ensure_ascii=False)], file)
@@ -86,18 +91,25 @@ def _from_model(
 
 
 def _from_output(
-    args: options.Args, tagger: Tagger, examples: Iterator[Example]
+    args: options.Args, tagger: Tagger, examples: Iterator[Example], comparison: Comparison
 ) -> Iterator[tuple[Example, Result, Answer, list[Figure]]]:
     """Output that does not line up with the input is bad data, whatever the thresholds."""
     reading = INPUTS[loading.input_format(args, args.files[0], tagger, False)]
     encoding = loading.answer_encoding(args, reading)
     writer = JsonWriter(tagger, Detail(trim=args.trim))
-    outputs = _read_printed(args.against_output, encoding, tagger.labels)
+    accuracy = _Accuracy(tagger)
     most = 0  # labellings that any sequence has had
-    for example in examples:
-        printed = next(outputs, None)
-        if printed is None:
-            raise example.record.error(f"{args.against_output} ends before this sequence")
+    for printed in _read_printed(args.against_output, encoding, tagger.labels):
+        if isinstance(printed, Record):
+            if not most:  # with -q there is only the report, which our labels must bear out
+                for unprinted in examples:
+                    accuracy.add(unprinted, _decode(args, tagger, unprinted).labels)
+            comparison.add_report(accuracy.beside(printed))
+            accuracy = _Accuracy(tagger)
+            continue
+        example = next(examples, None)
+        if example is None:
+            raise printed.record.error("the output goes on after the input has ended")
         for path in (printed, *(other for _, other in printed.ranked)):
             _check_rows(path, example, tagger)
         result = _decode(args, tagger, example)
@@ -108,9 +120,54 @@ def _from_output(
         figures = list(_figures(printed, result))
         if printed.data:
             figures += _checked_json(printed, printed.data, example, result, writer)
+        accuracy.add(example, printed.answer.labels)
         yield example, result, printed.answer, figures
-    if extra := next(outputs, None):
-        raise extra.record.error("the output goes on after the input has ended")
+    if extra := next(examples, None):
+        raise extra.record.error(f"{args.against_output} ends before this sequence")
+
+
+class _Accuracy:
+    """What a `tag -t` report should say, as purecrf counts and as CRFsuite does."""
+
+    def __init__(self, tagger: Tagger) -> None:
+        self._tagger = tagger
+        self._purecrf, self._crfsuite = Evaluation(tagger.labels), Evaluation(tagger.labels)
+
+    def add(self, example: Example, labels: Sequence[str]) -> None:
+        references = self._references(example)
+        if not references:
+            return
+        self._purecrf.add(references, labels)
+        known = [ref for ref in takewhile(self._tagger.labels.__contains__, references) if ref]
+        if len(known) == len(references):
+            self._crfsuite.add(references, labels)
+        else:  # it counts the items before an unknown reference, but not their sequence
+            self._crfsuite.pairs.update(zip(known, labels))
+
+    def _references(self, example: Example) -> References | None:
+        try:
+            return example.references or parse(example.record, self._tagger, True).references
+        except InputError:  # input needs none, unless a report follows
+            return None
+
+    def beside(self, report: Record) -> list[tuple[str, str, str]]:
+        """(where, ours, theirs) for each line of figures, by the nearer way of counting."""
+        if not self._purecrf.tokens:
+            raise report.error("the input has no reference labels to check this report against")
+        ways = (report_figures(way, self._tagger.labels) for way in (self._purecrf, self._crfsuite))
+        paired = (_paired(lines, report) for lines in ways)
+        return min(paired, key=lambda lines: sum(ours != theirs for _, ours, theirs in lines))
+
+
+def _paired(expected: list[str], report: Record) -> list[tuple[str, str, str]]:
+    """Match lines by what stands before their figures. One that is missing is "nothing"."""
+    ours = {line.strip().rpartition(": ")[0]: line.strip() for line in expected}
+    pairs = [
+        (report.at(number, ()).place, ours.pop(line.rpartition(": ")[0], "nothing"), line)
+        for number, line in enumerate(map(str.strip, report.lines[1:]), report.line + 1)
+        if not line.startswith(ELAPSED)
+    ]
+    return pairs + [(report.place, line, "nothing") for line in ours.values()]
 
 
 def _other_input(printed: Printed, example: Example, theirs: Any, ours: Any) -> InputError:
@@ -232,10 +289,13 @@ class Printed(NamedTuple):
     data: Optional[dict[str, Any]] = None  # the whole line, if it is JSON
 
 
-def _read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed]:
-    """The best labelling of each sequence that is not empty."""
+def _read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed | Record]:
+    """The best labelling of each sequence that is not empty, and any -t report as a Record."""
     first = None
     for printed in _sequences(path, encoding, labels):
+        if isinstance(printed, Record):
+            yield printed
+            continue
         first = first or printed
         if (printed.answer.confidences is None) != (first.answer.confidences is None):
             raise printed.record.error(_UNEVEN)
@@ -253,7 +313,7 @@ def _read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[P
         yield printed
 
 
-def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed]:
+def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed | Record]:
     file = Record("", "standard input" if path == "-" else path)
     lines = read_lines(path, file.source, encoding)
     head = []
@@ -267,7 +327,11 @@ def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Prin
         return
     best = None  # held back until its runners-up have been read
     for record in each_block(chain(head, lines), file):
-        if record.lines[0].startswith("Performance by label ("):  # from `crfsuite tag -t`
+        if record.lines[0].rstrip() == REPORT_HEADING:
+            if best:
+                yield best
+            best = None
+            yield record
             continue
         rows = [line.rstrip(" \t") for line in record.lines]
         headings = list(takewhile(_HEADING.fullmatch, rows))

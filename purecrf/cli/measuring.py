@@ -259,6 +259,9 @@ def _references(args: options.Args, tagger: Tagger | None) -> Iterator[Reference
 
 # The report that `crfsuite tag -t` ends with
 
+REPORT_HEADING = "Performance by label (#match, #model, #ref) (precision, recall, F1):"
+ELAPSED = "Elapsed time: "
+
 
 class WithReport(BaseWriter):
     """Another writer's output, and then the report."""
@@ -278,29 +281,28 @@ class WithReport(BaseWriter):
         return self._writer.text(own)
 
     def ending(self) -> str:
-        return _crfsuite_report(
-            self._evaluation, self.tagger.labels, time.perf_counter() - self._started
-        )
+        seconds = time.perf_counter() - self._started
+        rate = self._evaluation.sentences / (seconds or 1)
+        elapsed = f"{ELAPSED}{seconds:f} [sec] ({rate:.1f} [instance/sec])"
+        lines = [REPORT_HEADING, *report_figures(self._evaluation, self.tagger.labels), elapsed]
+        return "\n".join(lines) + "\n"
 
 
-def _crfsuite_report(evaluation: Evaluation, labels: Sequence[str], seconds: float) -> str:
-    tallies = evaluation.labels
-    lines = ["Performance by label (#match, #model, #ref) (precision, recall, F1):"]
+def report_figures(total: Evaluation, labels: Sequence[str]) -> list[str]:
+    """The lines between the heading and the time. CRFsuite's arithmetic gives its last digits."""
+    tallies, lines, sums = total.labels, [], [0.0] * 3
     for label in dict.fromkeys([*labels, *tallies]):
         tally = tallies.get(label, Tally(0, 0, 0))
-        rates = [f"{rate:.4f}" for rate in (tally.precision, tally.recall, tally.f1)]
-        shown = ", ".join(rates if tally.expected else ["******"] * 3)
+        precision, recall = tally.precision, tally.recall
+        rates = precision, recall, precision * recall * 2 / (precision + recall or 1)
+        sums = [so_far + rate for so_far, rate in zip(sums, rates)]
+        shown = ", ".join(f"{rate:.4f}" if tally.expected else "******" for rate in rates)
         lines.append(f"    {label}: ({', '.join(map(str, tally))}) ({shown})")
-    averages = ", ".join(
-        f"{sum(getattr(tally, rate) for tally in tallies.values()) / len(labels):f}"
-        for rate in ("precision", "recall", "f1")
-    )
-    total = evaluation
-    lines += [
+    averages = ", ".join(f"{rate / len(labels):f}" for rate in sums)
+    return [
+        *lines,
         f"Macro-average precision, recall, F1: ({averages})",
         f"Item accuracy: {total.correct_tokens} / {total.tokens} ({total.token_accuracy:.4f})",
         f"Instance accuracy: {total.correct_sentences} / {total.sentences} "
         f"({total.sentence_accuracy:.4f})",
-        f"Elapsed time: {seconds:f} [sec] ({total.sentences / (seconds or 1):.1f} [instance/sec])",
     ]
-    return "\n".join(lines) + "\n"

@@ -61,6 +61,8 @@ class Comparison:
     # Where, and the figure furthest apart, for sequences that differ in nothing else.
     # Set on the class, since older pickles lack it.
     _figures: tuple[tuple[str, Figure], ...] = ()
+    report_lines = 0  # that were checked, of `crfsuite tag -t` reports
+    _wrong_lines: tuple[tuple[str, str, str], ...] = ()  # where, ours and theirs
 
     def __init__(self, max_differing: int = 0, max_gap: float = MAX_GAP, show: int = 5) -> None:
         for name, value in ("max_differing", max_differing), ("max_gap", max_gap), ("show", show):
@@ -114,16 +116,26 @@ class Comparison:
             else:
                 self.differences.pop()
 
+    def add_report(self, lines: Sequence[tuple[str, str, str]]) -> None:
+        """Each line of an accuracy report: where it is, what it should say, and what it says."""
+        self.report_lines += len(lines)
+        self._wrong_lines += tuple(line for line in lines if line[1] != line[2])
+
+    def _wrong_lines_shown(self) -> list[tuple[str, str, str]]:
+        return [line for i, line in enumerate(self._wrong_lines) if i < self._show]
+
     @property
     def failures(self) -> list[str]:
         """Why the comparison fails. Empty if it passes."""
         failures = []
-        if not self.tokens:
+        if not (self.tokens or self.report_lines):
             failures.append("nothing was compared")
         if self.uneven:
             failures.append(f"the number of labels differs in {self.uneven:,} sequences")
         if self.differing > self.max_differing:
             failures.append(f"labels differ in more than {self.max_differing:,} sequences")
+        if self._wrong_lines:
+            failures.append("the accuracy report's figures differ")
         if self.largest_gap > self.max_gap:
             failures.append(f"confidences differ by more than {self.max_gap:g}")
         return failures
@@ -147,6 +159,14 @@ class Comparison:
             {"where": where, "name": name, "ours": finite(ours), "theirs": finite(theirs)}
             for where, (name, ours, theirs, _, _) in self._figures
         ]
+        report = {
+            "lines": self.report_lines,
+            "differing": len(self._wrong_lines),
+            "differences": [
+                {"where": where, "ours": ours, "theirs": theirs}
+                for where, ours, theirs in self._wrong_lines_shown()
+            ],
+        }
         counts = "sequences", "differing", "tokens", "differing_tokens"
         return {
             "passed": not self.failures,
@@ -158,6 +178,7 @@ class Comparison:
                 for found in self.differences
             ],
             **({"figures": figures} if figures else {}),
+            **({"report": report} if self.report_lines else {}),
         }
 
     def __str__(self) -> str:
@@ -167,10 +188,17 @@ class Comparison:
             f"Tokens that differ: {self.differing_tokens:,} of {self.tokens:,}",
             f"Largest gap in confidence: {gap}",
         ]
+        if self.report_lines:
+            if not self.sequences:
+                lines = ["Labels and confidences: not compared, since the output has none"]
+            wrong = f"{len(self._wrong_lines):,} of {self.report_lines:,}"
+            lines.append(f"Lines of the accuracy report that differ: {wrong}")
         for difference in self.differences:
             lines += ["", *_described(difference)]
         for where, (name, ours, theirs, _, _) in self._figures:
             lines += ["", where, f"  {name}: ours {ours:.6f}, theirs {theirs:.6f}"]
+        for where, expected, printed in self._wrong_lines_shown():
+            lines += ["", where, f"  ours   {expected}", f"  theirs {printed}"]
         verdict = f"FAILED: {'; '.join(self.failures)}" if self.failures else "Passed"
         return "\n".join([*lines, "", verdict])
 
