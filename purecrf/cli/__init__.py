@@ -17,6 +17,7 @@ from functools import partial
 from .. import __version__
 from ..errors import Error
 from ..parts import import_part
+from .overwriting import guarded
 
 # Each command's module, which is imported only to run it, and its summary.
 _COMMANDS = {
@@ -89,10 +90,12 @@ def _run(argv: list[str]) -> int:
     command = import_part(f"cli.{module}")
     parser = _parser(f"purecrf {name}", f"{summary[0].upper()}{summary[1:]}.")
     getattr(command, f"configure_{name}")(parser)
-    parser.set_defaults(bad_call=parser.error)
+    parser.set_defaults(command=name, bad_call=parser.error)
     # The intermixed parser takes files on both sides of a flag, but it mishandles "--".
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
-    return getattr(command, f"run_{name}")(parse(argv[1:])) or 0
+    args = parse(argv[1:])
+    with guarded(args):
+        return getattr(command, f"run_{name}")(args) or 0
 
 
 def _parser(prog: str, description: str, epilog: str = "") -> argparse.ArgumentParser:

@@ -18,6 +18,7 @@ from typing import Any
 from ..errors import InputError, brief, unknown
 from ..features.items import as_sequence
 from ..parts import PACKAGE
+from .overwriting import SameFileError
 
 
 class UserCodeError(InputError):
@@ -41,6 +42,7 @@ class NamedFunction:
             module = _from_file(self.place) if self.is_file else _from_module(self.place)
         except (Exception, SystemExit) as error:
             raise _failure(f"importing {self.place}", error) from error
+        self._module = module
         self._function: Any = module
         for name in self.name.split("."):
             if not hasattr(self._function, name):
@@ -49,6 +51,14 @@ class NamedFunction:
             self._function = getattr(self._function, name)
         if not callable(self._function):
             raise InputError(f"{reference} is not a function")
+
+    @property
+    def local_file(self) -> str | None:
+        """The file of a module that is not installed, but was found in the working folder."""
+        file = getattr(self._module, "__file__", None)
+        here = os.path.abspath(self.place.replace(".", os.sep))
+        is_local = file and os.path.abspath(file) in (f"{here}.py", f"{here}{os.sep}__init__.py")
+        return file if is_local and not self.is_file else None
 
     def __call__(self, argument: Any) -> Any:
         try:
@@ -84,9 +94,11 @@ def _from_file(path: str) -> ModuleType:
     return module
 
 
-def _failure(what: str, error: BaseException) -> UserCodeError:
+def _failure(what: str, error: BaseException) -> InputError:
     from traceback import TracebackException
 
+    if isinstance(error, SameFileError):
+        return error
     report = TracebackException.from_exception(error)
     ours = (_failure.__code__.co_filename, "<frozen importlib", import_module.__code__.co_filename)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
