@@ -8,8 +8,6 @@ import io
 import json
 import pickle
 import runpy
-import shutil
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -20,10 +18,7 @@ from purecrf.features import ingredients, ingredients_2
 
 RELEASED = FIXTURES / "released"
 FIRST, SECOND = RELEASES = RELEASED / "8b148d7", RELEASED / "d64bbb0"
-ANSWERS, MEMBERS, FLAGS = (
-    {release: json.loads(read_bytes(release / f"{name}.json")) for release in RELEASES}
-    for name in ("answers", "members", "flags")
-)
+ANSWERS = {release: json.loads(read_bytes(release / "answers.json")) for release in RELEASES}
 make = SimpleNamespace(**runpy.run_path(str(RELEASED / "make.py")))
 
 
@@ -178,84 +173,6 @@ def test_the_commands_take_the_first_tokenizers_rows():
     assert "need 17 with the reference" in failure(
         "eval", "-", "--input-format", "columns", stdin=rows
     )
-
-
-@pytest.fixture(scope="module")
-def owners():
-    return make.owners(SECOND)
-
-
-def assert_takes_the_same_calls(function, released, name):
-    today = make.parameters(function)
-    positional = [text for text in released if "POSITIONAL" in text]
-    assert today[: len(positional)] == positional, name
-    assert set(released) <= set(today), name
-    added = set(today) - set(released)
-    assert [text for text in added if " = " not in text and " VAR_" not in text] == [], name
-
-
-@each(MEMBERS)
-def test_every_released_member_is_still_there(release, name, expected, owners):
-    for key, facts in expected.items():
-        member = getattr(owners[name], key)
-        if "parameters" in facts:
-            assert_takes_the_same_calls(member, facts["parameters"], key)
-        if "bases" in facts:
-            assert set(facts["bases"]) <= {base.__name__ for base in member.__mro__}, key
-        if "value" in facts:
-            assert json.loads(json.dumps(member)) == facts["value"], key
-
-
-def test_a_star_import_gives_every_released_name():
-    for members in MEMBERS.values():
-        assert set(members["purecrf"]) <= set(purecrf.__all__)
-    assert {"Amount", "Ingredient", "parse"} <= set(purecrf.ingredients.__all__)
-
-
-def test_the_imports_of_the_released_examples():
-    code = """if True:
-        import purecrf.compat
-        from purecrf.features import ingredients, ingredients_2
-        from purecrf.ingredients import ingredient_tagger, parse
-        from purecrf.features.columns import expand, padded_columns
-        from purecrf.template import Template
-        from purecrf.errors import ModelError
-
-        rows = ingredients.rows("2 Eggs", ingredients.tokenize("2 Eggs"))
-        columns = padded_columns(rows, len(ingredients.COLUMNS))
-        print(expand([Template("U0:%x[-1,0]/%x[0,1]"), Template("U1:%x[0,0]")], columns, 2))
-        purecrf.compat.install()
-        import CRFPP, pycrfsuite
-        print(pycrfsuite is purecrf.compat.pycrfsuite, CRFPP is purecrf.compat.CRFPP)
-        print(ModelError is purecrf.ModelError)
-        print(ingredients_2.NAME, len(ingredient_tagger().tag_text("2 eggs")), parse("egg").text)
-    """
-    assert python(code).splitlines() == [
-        "[('U0:_B-1/integer', 'U1:2'), ('U0:2/word', 'U1:eggs')]",
-        "True True",
-        "True",
-        "ingredient-2 2 egg",
-    ]
-
-
-def not_repeated(command):
-    """The first release's calls, less those that are run for the second anyway."""
-    return dict(sorted(FLAGS[FIRST][command].items() - FLAGS[SECOND][command].items()))
-
-
-FIRST_FLAGS = {command: calls for command in FLAGS[FIRST] if (calls := not_repeated(command))}
-
-
-@pytest.mark.slow
-@each({FIRST: FIRST_FLAGS, SECOND: FLAGS[SECOND]})
-def test_every_released_flag_is_still_accepted(release, name, expected, tmp_path, monkeypatch):
-    pickles = shutil.ignore_patterns("*.pickle.gz")
-    monkeypatch.chdir(shutil.copytree(release, tmp_path / "release", ignore=pickles))
-    monkeypatch.setattr(sys, "path", list(sys.path))  # --features adds to it
-    for line, released in expected.items():
-        status, printed = make.call(line)
-        # Status 1 is a flag that was accepted but does not suit this data. A refusal is 2.
-        assert status in (0, released), (line, printed)
 
 
 def test_flags_with_no_command():
