@@ -13,7 +13,7 @@ import typing as _typing
 
 from . import parts as _parts
 from .decoding.lattice import Lattice, Posterior
-from .errors import ConstraintError, Error, InputError, InputWarning, MissingPartError, ModelError
+from .errors import ConstraintError, Error, InputError, MissingPartError, ModelError
 from .formats import load, save
 from .model import Model
 from .result import Entity, Labelling, Result, Token
@@ -34,7 +34,6 @@ __all__ = [
     "Evaluation",
     "Explanation",
     "InputError",
-    "InputWarning",
     "Labelling",
     "Lattice",
     "MissingPartError",

@@ -38,7 +38,8 @@ LARGE_TOTAL = 10_000  # only differences between totals matter, and a larger one
 def load(source: Any = None, search: str | None = None) -> Decoder:
     """Open a JSON model, gzipped or not: a path, its bytes, or by default the one beside this file.
 
-    `search` is "exact" (the default), or "greedy" to track rules as ingredient-parser does.
+    `search` is "exact", or "greedy" to track rules as ingredient-parser does. The model's own
+    is the default.
     """
     import gzip  # here, so that the package can open other formats without these
     import json
@@ -70,16 +71,17 @@ class Decoder:
     """
 
     def __init__(self, document: Any, search: str | None = None) -> None:
-        if search not in (None, "exact", "greedy"):
-            raise ValueError(f'search must be "exact" or "greedy", not {brief(search)}')
-        self.greedy = search == "greedy"
         extras = checked(checked(document, dict, "the model").get("purecrf", {}), dict, "purecrf")
         for key, value in extras.items():
-            known = key in ("bigrams", "columns", "encoding", "rules", "templates", "tokenizer")
-            if not known and (key != "version" or value not in (1, 2)):
+            known = "bigrams columns encoding read_as rules search templates tokenizer".split()
+            if key not in known and (key != "version" or value not in (1, 2, 3)):
                 raise ValueError(
                     f"the model has {brief(key)}: {brief(value)}, which is unknown here"
                 )
+        search = extras.get("search", "exact") if search is None else search
+        if search not in ("exact", "greedy"):
+            raise ValueError(f'search must be "exact" or "greedy", not {brief(search)}')
+        self.greedy = search == "greedy"
         self.labels = labels = in_id_order(document.get("labels"), "labels")
         names = in_id_order(document.get("attributes"), "attributes")
         if not 0 < (len(names) + len(labels)) * len(labels) <= 10**8:
@@ -213,8 +215,9 @@ def attributes(t: int, item: Any, prefix: str = "", depth: int = 1) -> Attribute
         raise ValueError(f"item {t}: features nest deeper than the limit of {MAX_NESTING}")
     if len(prefix) > MAX_PREFIX:
         raise ValueError(f"item {t}: nested keys are past the limit of {MAX_PREFIX:,} characters")
-    if not isinstance(item, Iterable):
-        raise ValueError(f"item {t}: expected attribute names or a feature dict, not {brief(item)}")
+    if isinstance(item, (str, bytes)) or not isinstance(item, Iterable):
+        expected = "a feature dict or a list of attribute names, as the model was trained on"
+        raise ValueError(f"item {t}: expected {expected}, not {brief(item)}")
     pairs: Attributes = []
     entries = item.items() if isinstance(item, dict) else [(name, 1) for name in item]
     for key, value in entries:

@@ -26,10 +26,6 @@ class MissingPartError(Error, ImportError):
     """The part of purecrf that is needed has been deleted from this copy."""
 
 
-class InputWarning(UserWarning):
-    """Input can be tagged, but is probably not what was meant."""
-
-
 @contextmanager
 def raised_as(kind: type[Error]) -> Iterator[None]:
     """core.py knows only ValueError. This gives its errors their class."""

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Optional, SupportsFloat
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, Optional, SupportsFloat
 
 from . import limits
-from .errors import InputError, ModelError, brief
+from .errors import InputError, ModelError, brief, raised_as
 from .features.columns import Template
 from .weights import (
     LazyWeights,
@@ -17,6 +17,7 @@ from .weights import (
     checked_labels,
     checked_matrix,
     checked_number,
+    checked_readings,
     checked_strings,
     checked_weights,
     tables_of,
@@ -24,7 +25,18 @@ from .weights import (
 
 _Numbers = Iterable[SupportsFloat]  # a list, a tuple or a NumPy array
 _FIELDS = """labels weights transitions scale templates columns bigrams
-    tokenizer rules encoding origin""".split()
+    tokenizer rules search read_as encoding functions origin""".split()
+
+
+class TextFunctions(NamedTuple):
+    """What `purecrf bundle` was given as --tokenizer, --features and --whole-rows."""
+
+    tokenizer: Optional[Callable[[str], Any]] = None
+    features: Optional[Callable[[list[Any]], Any]] = None
+    whole_rows: bool = False
+
+
+NO_FUNCTIONS = TextFunctions()
 
 
 class Model:
@@ -38,7 +50,10 @@ class Model:
     bigrams      attribute -> a matrix that is added to `transitions` where the attribute occurs
     tokenizer    the name of the tokenizer that turns text into such rows
     rules        the rules dict that taggers apply unless told otherwise
+    search       "greedy" if they search those rules greedily; otherwise None
+    read_as      label -> how they read it as part of an entity, such as {"head": "B-WORD"}
     encoding     that in which Wapiti's regular expressions see cells; None for UTF-8
+    functions    those that a bundle packed with the model, for raw text; not saved
     origin       facts about the file that the model came from; not saved, not compared
     """
 
@@ -54,7 +69,10 @@ class Model:
         bigrams: Optional[Mapping[str, Iterable[_Numbers]]] = None,
         tokenizer: Optional[str] = None,
         rules: Optional[dict[str, Any]] = None,
+        search: Optional[str] = None,
+        read_as: Optional[Mapping[str, str]] = None,
         encoding: Optional[str] = None,
+        functions: TextFunctions = NO_FUNCTIONS,
         origin: Optional[dict[str, Any]] = None,
     ) -> None:
         self.labels = checked_labels(labels)
@@ -79,8 +97,14 @@ class Model:
             raise ModelError(f"tokenizer is {brief(tokenizer)}, not a name")
         if not (rules is None or isinstance(rules, dict)):
             raise ModelError(f"rules is {brief(rules)}, not a rules dict")
+        if search not in (None, "exact", "greedy"):
+            raise ModelError(f'search is {brief(search)}, not "exact" or "greedy"')
         self.tokenizer = tokenizer
         self.rules = rules
+        self.search = search if search == "greedy" else None
+        with raised_as(ModelError):
+            self.read_as = {} if read_as is None else checked_readings(read_as, self.labels)
+        self.functions = functions
         self.encoding = None if encoding is None else checked_encoding(encoding)
         self.origin = origin or {}
 
@@ -116,7 +140,8 @@ class Model:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
             return NotImplemented
-        return {**self._fields(), "origin": None} == {**other._fields(), "origin": None}
+        unsaved = dict.fromkeys(["functions", "origin"])
+        return {**self._fields(), **unsaved} == {**other._fields(), **unsaved}
 
     def __repr__(self) -> str:
         return f"<purecrf.Model: {len(self.labels)} labels, {len(self.templates)} templates>"
@@ -135,7 +160,13 @@ class Model:
         import json
         import zlib
 
-        vars(self).update({"encoding": None, **state})
+        # Earlier releases lacked these fields, and kept a bundle's options in `origin`.
+        packed = state["origin"].pop("bundled", {})
+        if isinstance(packed.get("tokenizer"), str):
+            state["tokenizer"] = packed.pop("tokenizer")
+        read_as = packed.pop("read_as", {})
+        added = {"search": None, "read_as": read_as, "functions": TextFunctions(**packed)}
+        vars(self).update({"encoding": None, **added, **state})
         if isinstance(state["weights"], bytes):
             self.weights = json.loads(zlib.decompress(state["weights"]))
 

@@ -12,9 +12,9 @@ from .decoding.checks import check_lattice, score_terms, without_forbidden
 from .decoding.entities import scheme_of
 from .decoding.lattice import Lattice
 from .decoding.plain import Budget, PlainScorer, exact_if_needed, merged, summed
-from .errors import InputError, InputWarning, brief
+from .errors import InputError, brief
 from .features.items import as_sequence
-from .features.tokenizers import check_name, read_text
+from .features.tokenizers import FeatureFunction, check_name, read_text
 from .formats import parse
 from .model import Model, check_is_model
 from .parts import has_part, import_part
@@ -36,8 +36,10 @@ class Tagger:
     tokenizer    for raw text: "characters", "whitespace", "words", "treebank", or a function
                  of the text that returns the tokens, their (start, end), or rows such as
                  ("London", "NNP"); None for the model's own
-    features     for raw text: a function from the list of tokens, or rows, to a list of items
-    read_as      label -> how to read it as part of an entity, such as {"head": "B-WORD"}
+    features     for raw text: a function from the list of tokens, or rows, to a list of items;
+                 one for tokens is first tried on a few made-up words
+    read_as      label -> how to read it as part of an entity, such as {"head": "B-WORD"};
+                 None for the model's own
 
     The packed decoder rounds each weight by less than 1e-11. Its scores and probabilities agree
     with the plain one's to about 1e-8 in a sentence, and at worst to 1e-11 for each attribute.
@@ -63,8 +65,6 @@ class Tagger:
             raise InputError(f'decoder must be "packed" or "plain", not {brief(decoder)}')
         self.model = model = _snapshot(model)
         self.labels = tuple(model.labels)
-        if read_as is None:
-            read_as = model.origin.get("bundled", {}).get("read_as")
         self.rules = RuleSet.of(model, constraints, search, read_as)
         self.read_as = dict(self.rules.read_as)
         self.search = self.rules.search
@@ -76,7 +76,7 @@ class Tagger:
         self.decoder = "packed" if self._fast else "plain"
         self._asked_decoder = decoder
         self.tokenizer, self.features = _text_functions(model, tokenizer, features)
-        self._may_warn = not model.templates
+        self.feature_function = FeatureFunction(self.features) if self.features else None
         self._takes_tokens = False  # until that has been checked
 
     @property
@@ -110,8 +110,6 @@ class Tagger:
         self, items: Iterable[Any], allowed: Optional[Allowed]
     ) -> tuple[Lattice, Path, Choices]:
         items = as_sequence(items)
-        if items and isinstance(items[0], str) and self._may_warn:
-            self._warn_about_words(items)
         choices = {} if allowed is None else self.rules.choices(allowed, len(items))
         if self._fast and (found := self._fast.decode(items, choices)):
             return found[0], found[1], choices
@@ -124,17 +122,6 @@ class Tagger:
         if not self.rules.allows(path, choices):
             path, _ = self.rules.legal_path(lattice, choices, path)
         return path
-
-    def _warn_about_words(self, items: list[Any]) -> None:
-        if any(isinstance(item, str) and len(item) > 1 for item in items):
-            import warnings
-
-            self._may_warn = False
-            advice = (
-                "each item is a string, so its letters are read as attributes; give each word's "
-                "features as a list or a dict, or use Tagger(model, tokenizer=..., features=...)"
-            )
-            warnings.warn(advice, InputWarning, stacklevel=4)
 
     def decode_scores(
         self,
@@ -186,7 +173,7 @@ class Tagger:
 
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
-        spans, items = read_text(self.tokenizer, self.features, text)
+        spans, items = read_text(self.tokenizer, self.feature_function, text)
         if items and self.features is None and not self._takes_tokens:
             _check_takes_tokens(self.model, len(items[0]), isinstance(self.tokenizer, str))
             self._takes_tokens = True
@@ -258,9 +245,8 @@ def _text_functions(model: Model, tokenizer: Any, features: Any) -> tuple[Any, A
         raise InputError(f"tokenizer must be a name or a function, not {brief(tokenizer)}")
     if not (features is None or callable(features)):
         raise InputError(f"features must be a function, not {brief(features)}")
-    packed = model.origin.get("bundled", {})
-    tokenizer = tokenizer or packed.get("tokenizer") or model.tokenizer
-    return tokenizer, features or packed.get("features")
+    packed = model.functions
+    return tokenizer or packed.tokenizer or model.tokenizer, features or packed.features
 
 
 def _check_takes_tokens(model: Model, columns: int, is_built_in: bool) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from . import limits
 from .core import Entries
-from .errors import ModelError, brief
+from .errors import InputError, ModelError, brief, unknown
 
 Row = list[float]
 Matrix = list[Row]
@@ -117,6 +117,17 @@ def checked_labels(labels: Iterable[str]) -> list[str]:
         twice = next(name for name in names if names.count(name) > 1)
         raise ModelError(f"label {brief(twice)} is listed twice")
     return names
+
+
+def checked_readings(read_as: Mapping[str, str], labels: Sequence[str]) -> dict[str, str]:
+    if not isinstance(read_as, Mapping):
+        raise InputError(f"read_as must map labels to their readings, not {brief(read_as)}")
+    for label, reading in read_as.items():
+        if label not in labels:
+            raise InputError(f"read_as: {unknown('label', label, labels)}")
+        if not reading or not isinstance(reading, str) or reading[:2] in ("b-", "i-"):
+            raise InputError(f"read_as: {brief(reading)} is no reading such as B-PER, I-PER or O")
+    return dict(read_as)
 
 
 def keeps_ascii(encoding: str) -> bool:

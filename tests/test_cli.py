@@ -365,10 +365,10 @@ def test_bad_input_leaves_the_old_file(tmp_path):
 
 @POSIX
 def test_output_follows_links_keeps_modes_and_reaches_devices(tmp_path):
-    (tmp_path / "real").write_text("salt")
+    (tmp_path / "real").write_text("old")
     (tmp_path / "real").chmod(0o600)
     (tmp_path / "link").symlink_to("real")
-    output("tag", tmp_path / "real", "-o", tmp_path / "link")
+    output("tag", "-o", tmp_path / "link", stdin="salt")
     assert (tmp_path / "real").read_bytes() == output("tag", "-o", "/dev/stdout", stdin="salt")
     assert (tmp_path / "real").stat().st_mode & 0o777 == 0o600
     assert (tmp_path / "link").is_symlink()
@@ -534,18 +534,3 @@ def test_progress_shows_on_a_terminal(name, tmp_path):
 def test_lone_surrogates_stay_valid_json():
     (row,) = json_lines(output("tag", "--input-format=jsonl", stdin=json.dumps({"text": "\ud800"})))
     assert row["tokens"] == ["\ud800"]
-
-
-@pytest.mark.parametrize("name", ["varying.crfpp", "varying.crfpp.txt", "macros.wapiti"])
-def test_a_utf_8_model_read_in_the_inputs_encoding_gets_a_warning(name):
-    args = ("info", FIXTURES / name, "--encoding=cp1252")
-    assert "add --model-encoding utf-8" in run(*args).stderr
-    assert run(*args, "--model-encoding=utf-8").stderr == ""
-
-
-def test_a_model_in_the_inputs_encoding_or_in_ascii_gets_no_warning(tmp_path):
-    text = (FIXTURES / "varying.crfpp.txt").read_text("utf-8")
-    for encoding in "cp1252", "ascii":
-        (tmp_path / "model").write_bytes(text.encode(encoding, "replace"))
-        assert run("info", tmp_path / "model", "--encoding=cp1252").stderr == ""
-    assert run("info", FIXTURES / "latin-1.wapiti", "--encoding=cp1252").stderr == ""

@@ -57,9 +57,8 @@ def test_random_templates_against_crf_test(seed, tmp_path):
     for flags in ([], ["-v2", "-c2"], ["-n4"]):
         expected = make.crfpp_tool("test", "-m", tmp_path / "m", *flags, tmp_path / "in")
         for model in ("m", "m.txt"):
-            ours = output(
-                "tag", "-m", tmp_path / model, *flags, "--encoding", encoding, tmp_path / "in"
-            )
+            encodings = "--encoding", encoding, "--model-encoding", encoding
+            ours = output("tag", "-m", tmp_path / model, *flags, *encodings, tmp_path / "in")
             assert_same_but_for_rounding(ours, expected, 1e-5)
 
 
@@ -76,7 +75,7 @@ def test_tied_paths_come_in_crf_tests_order(name, tmp_path):
 
 
 def test_nbest_ends_where_every_path_ties(tmp_path):
-    flat = purecrf.Model(["X", "Y"], {}, [[0, 0], [0, 0]], templates=["U:%x[0,0]"])
+    flat = purecrf.Model(["X", "Y"], {"U:a": [1, 1]}, [[0, 0], [0, 0]], templates=["U:%x[0,0]"])
     purecrf.save(flat, tmp_path / "flat.json")
     blocks = output("-m", tmp_path / "flat.json", "-n3", stdin="a\n" * 200).split(b"# ")[1:]
     assert len({block[1:] for block in blocks}) == 3
@@ -198,7 +197,7 @@ def test_a_long_line_is_tagged():
 
 
 def test_a_row_of_other_white_space_is_a_token(tmp_path):
-    model = purecrf.Model(["X"], {}, [[0]], templates=["U:%x[0,0]"])
+    model = purecrf.Model(["X"], {"U:a": [1]}, [[0]], templates=["U:%x[0,0]"])
     purecrf.save(model, tmp_path / "m.json")
     text = "a\n\u3000\n\xa0\n\ufeff\nb\n"
     expected = text.replace("\n", "\tX\n") + "\n"
@@ -214,7 +213,9 @@ def test_latin_1_passes_any_bytes_through(tmp_path):
     )
     (tmp_path / "in").write_bytes(data)
     args = ("-m", tmp_path / "m", tmp_path / "in")
-    assert output(*args, "--encoding=latin-1") == make.crfpp_tool("test", *args)
+    assert output(*args, "--encoding=latin-1", "--model-encoding=latin-1") == make.crfpp_tool(
+        "test", *args
+    )
 
 
 def test_only_spaces_and_tabs_separate_columns():

@@ -38,7 +38,6 @@ class Word(str, enum.Enum):
     ("item", "counts"),
     [
         (["a", "a", b"b", "unknown"], {"a": 2, "b": 1}),
-        ("ab", {"a": 1, "b": 1}),
         (frozenset("a"), {"a": 1}),
         (collections.UserDict(a=5), {"a": 1}),
         (collections.OrderedDict(a=5), {"a": 5}),
@@ -60,7 +59,6 @@ class Word(str, enum.Enum):
         ({"a\0junk": "b", "b": "é\0junk"}, {"a": 1, "b:é": 1}),
     ],
 )
-@pytest.mark.filterwarnings("ignore::purecrf.InputWarning")  # for the item that is a string
 def test_how_items_are_read(decoder, item, counts):
     model = one_label_model()
     tagger = Tagger(model, decoder=decoder)
@@ -93,7 +91,7 @@ def test_generators_are_read_once(decoder):
         ({1: "a"}, "an attribute name must be a string, not 1"),
         ([("a", 1)], "an attribute name must be a string, not ('a', 1)"),
         ([["a"]], "an attribute name must be a string, not ['a']"),
-        (None, "expected attribute names or a feature dict, not None"),
+        (None, "expected a feature dict or a list of attribute names"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

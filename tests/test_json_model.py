@@ -97,7 +97,7 @@ def test_weights_are_all_ints_or_all_floats(tmp_path):
         ({"labels": ["X"]}, '"labels" must be a JSON object'),
         ({"quantization_scale": 0}, "must be positive"),
         ({"quantization_scale": None}, '"quantization_scale" is None'),
-        ({"purecrf": {"version": 3}}, "format version 3"),
+        ({"purecrf": {"version": 4}}, "format version 4"),
         ({"purecrf": {"rule": {}}}, "unknown key 'rule'"),
         ({"purecrf": {"templates": ["U:%y"]}}, "template 'U:%y'"),
         ({"purecrf": {"templates": ["U:%x[9,0]"]}}, "more than 8 rows"),

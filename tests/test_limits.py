@@ -89,7 +89,7 @@ def test_a_trie_with_a_cycle(refusal, tmp_path, spare_slots):
     head = struct.pack("<IIdIIII", 100, 0, 1, 1, 1, len(trie), 2) + b"X\0"
     assert "cycle" in refusal(head + struct.pack("<I", 9) + b"U%x[0,0]\0" + trie + bytes(4))
     if spare_slots:  # too large to be listed on opening, and a lookup ends with its key
-        assert output("tag", "-m", tmp_path / "model", stdin="UU", preexec_fn=cap) == b"UU\tX\n\n"
+        assert purecrf.Tagger(purecrf.load(tmp_path / "model")).tag([["UU"]]) == ["X"]
 
 
 def test_a_hash_table_with_no_empty_slot_is_never_probed(tmp_path):

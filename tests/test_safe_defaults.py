@@ -1,11 +1,35 @@
 """Ordinary slips that must lose no file, leak no data and give no nonsense."""
 
+import gzip
+import json
+import os
+import pickle
+import shlex
 import shutil
+import subprocess
+import sys
+import zipfile
 
 import pytest
-from support import FIXTURES, column_sentences
+from support import (
+    DECODERS,
+    FIXTURES,
+    POSIX,
+    ROOT,
+    column_sentences,
+    command,
+    environment,
+    failure,
+    json_lines,
+    output,
+    peer,
+    python,
+    run,
+)
 
 import purecrf
+from purecrf import core
+from purecrf.compat import pycrfsuite
 
 CHUNKS, CRFPP = FIXTURES / "chunks.crfsuite", FIXTURES / "constant.crfpp"
 
@@ -20,3 +44,306 @@ def test_a_large_model_does_not_depend_on_its_file(tmp_path):
         file.write(bytes(len(data)))
     for rows in column_sentences():
         assert tagger.tag(rows) == original.tag(rows)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    copies = {"m.crfsuite": CHUNKS, "m.crfpp": CRFPP, "f.py": ROOT / "examples/chunk_features.py"}
+    copies.update({name: FIXTURES / name for name in ("items.txt", "columns.txt")})
+    for name, source in {**copies, "t.out": FIXTURES / "constant.v2.out"}.items():
+        shutil.copy(source, tmp_path / name)
+    (tmp_path / "rules.json").write_text("{}")
+    (tmp_path / "text.txt").write_text("The river boils\n")
+    (tmp_path / "words.txt").write_text("the\n")
+    (tmp_path / "g.py").write_text("from f import features\nopen('words.txt').close()\n")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+TEXT = "-m m.crfsuite --tokenizer words --features"
+
+# ---- Output never replaces an input
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tag -m m.crfsuite items.txt -o m.crfsuite",
+        "tag -m m.crfsuite items.txt -o ./items.txt",
+        "tag -m m.crfsuite items.txt --constraints rules.json -o rules.json",
+        "ingredients text.txt -o text.txt",
+        "eval -m m.crfpp columns.txt -o columns.txt",
+        "rules columns.txt -o columns.txt",
+        "sweep -m m.crfpp columns.txt --plot columns.txt",
+        "compare -m m.crfpp columns.txt --against-output t.out -o t.out",
+        "compare -m m.crfpp columns.txt --against m.crfsuite -o m.crfsuite",
+        "convert m.crfsuite m.crfsuite --quantize 4",
+        f"bundle {TEXT} f.py:features -o f.py",
+        f"bundle {TEXT} f.py:features --include words.txt -o words.txt",
+        f"tag {TEXT} f:features text.txt -o f.py",
+        f"tag {TEXT} g.py:features text.txt -o f.py",
+        f"tag {TEXT} g.py:features text.txt -o words.txt",
+    ],
+)
+def test_an_output_may_not_be_an_input(line, folder):
+    before = contents(folder)
+    for _ in range(1 + ("features" in line)):  # the second time, a module's source is not opened
+        assert "is the same file as" in failure(*line.split())
+    assert contents(folder) == before
+
+
+@POSIX
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_nor_may_a_link_to_one(link, folder):
+    link("text.txt", "other.txt")
+    assert "is the same file as" in failure("tag", "text.txt", "-o", "other.txt")
+
+
+@POSIX
+@pytest.mark.parametrize("line", ["words.txt text.txt >> text.txt", "-o text.txt < text.txt"])
+def test_nor_may_a_redirected_stream(line, folder):
+    before = contents(folder)
+    line = f"{shlex.join(command('tag'))} {line}"
+    done = subprocess.run(line, shell=True, env=environment(), stderr=subprocess.PIPE, timeout=60)
+    assert (done.returncode, b"is the same file as" in done.stderr) == (1, True)
+    assert contents(folder) == before
+
+
+def test_an_earlier_output_is_replaced_as_ever(folder):
+    output("tag", *TEXT.split(), "g.py:features", "text.txt", "-o", "t.out")
+    assert (folder / "t.out").read_text().split()[::2] == ["The", "river", "boils"]
+
+
+@pytest.mark.parametrize("name", ["new.crfsuite", "new.PKL.gz", "m.crfpp", "old", "zipped.gz"])
+def test_json_goes_only_where_json_is_expected(name, folder):
+    shutil.copy(FIXTURES / "macros.wapiti", "old")
+    (folder / "zipped.gz").write_bytes(gzip.compress(CHUNKS.read_bytes()))
+    before = contents(folder)
+    with pytest.raises(purecrf.ModelError, match="JSON"):
+        purecrf.save(purecrf.load(CRFPP), name)
+    assert "JSON" in failure("convert", CRFPP, name)
+    assert contents(folder) == before
+
+
+def test_json_may_replace_json(folder):
+    for source in CRFPP, CHUNKS:
+        output("convert", source, "mine")
+    assert purecrf.load("mine") == purecrf.load(CHUNKS)
+
+
+def test_vendor_without_a_model_only_upgrades_the_decoder(folder):
+    output("vendor", "-m", CHUNKS, "-o", "_crf.py")
+    before = contents(folder)
+    (folder / "_crf.py").write_bytes(before["_crf.py"] + b"# as an older release had it\n")
+    output("vendor", "-o", "_crf.py")
+    assert contents(folder) == before
+    assert "-m" in failure("vendor", "-o", "_crf.py", "--quantize", "8", code=2)
+    assert "same file" in failure("vendor", "-m", "_crf.json.gz", "-o", "_crf.py", "--prune", "1")
+    assert "--tokenizer" in failure("vendor", "-o", "_crf.py", "--tokenizer", "words", code=2)
+
+
+@pytest.mark.parametrize("line", ["tag", "eval -", "info", "vendor -o x.py", "bundle -o x.pyz"])
+def test_a_second_model_is_an_error(line, folder):
+    assert "given twice" in failure(*line.split(), "-m", CHUNKS, "-m", CRFPP, code=2)
+
+
+# ---- Bundles
+
+
+def in_bundle(*args, stdin=""):
+    done = subprocess.run(
+        [sys.executable, "-S", "x.pyz", *args], input=stdin, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.mark.parametrize("kind", ["pickle", "json", "gzip", "trailer"])
+def test_a_bundle_holds_the_model_and_nothing_else_of_its_file(kind, folder):
+    purecrf.save(purecrf.load(CHUNKS), "m.json")
+    document = json.loads((folder / "m.json").read_text())
+    crf = {"__FILE_RESOURCE_DATA__": CHUNKS.read_bytes()}  # as sklearn-crfsuite pickles one
+    with gzip.open("PRIVATE-ROW.gz", "wb") as file:
+        file.write(CRFPP.read_bytes())
+    data = {
+        "pickle": pickle.dumps({"crf": crf, "train": ["PRIVATE-ROW"]}),
+        "json": json.dumps({**document, "train": ["PRIVATE-ROW"]}).encode(),
+        "gzip": (folder / "PRIVATE-ROW.gz").read_bytes(),
+        "trailer": CHUNKS.read_bytes() + b"PRIVATE-ROW",
+    }[kind]
+    assert b"PRIVATE-ROW" in data
+    (folder / "source").write_bytes(data)
+    output("bundle", "-m", "source", "-o", "x.pyz")
+    with zipfile.ZipFile("x.pyz") as archive:
+        for content in map(archive.read, archive.namelist()):
+            assert b"PRIVATE-ROW" not in content
+            assert content[:2] != b"\x1f\x8b" or b"PRIVATE-ROW" not in gzip.decompress(content)
+    assert purecrf.load("x.pyz") == purecrf.load("source")
+
+
+def test_a_bundles_model_opens_without_its_code_and_is_never_mistaken(folder):
+    (folder / "f.py").write_text((folder / "f.py").read_text() + "\nprint('CODE RAN')\n")
+    run("bundle", *TEXT.split(), "f.py:features", "--read-as", "O=B-X", "-o", "x.pyz")
+    assert output("tag", "-m", "x.pyz", "items.txt") == output("tag", "-m", CHUNKS, "items.txt")
+    assert purecrf.load("x.pyz") == purecrf.load(CHUNKS).replace(read_as={"O": "B-X"})
+    code = """if True:
+        import sys
+        sys.path.append("x.pyz")
+        import purecrf
+        try:
+            purecrf.load()
+        except purecrf.ModelError as error:
+            print(error)
+    """
+    assert "the bundle x.pyz is on sys.path" in python(code)
+    with pytest.raises(purecrf.ModelError, match="damaged bundle"):
+        purecrf.load((folder / "x.pyz").read_bytes()[:-100])
+
+
+def test_a_local_module_must_be_packed(folder):
+    flags = "bundle", *TEXT.split(), "f:features", "-o", "x.pyz"
+    assert "f.py:features" in failure(*flags)
+    output(*flags, "--include", "f.py")
+    os.remove("f.py")
+    assert in_bundle("tag", "text.txt").split()[1::2] == ["B-NP", "I-NP", "B-VP"]
+
+
+# ---- Input that cannot be what the model reads
+
+
+@DECODERS
+@pytest.mark.parametrize("items", [["the", "kettle"], [{"word": "the"}, "a"], [b""]])
+def test_a_string_is_no_item(items, decoder, folder):
+    model = purecrf.load(CHUNKS)
+    with pytest.raises(purecrf.InputError, match="expected a feature dict"):
+        purecrf.Tagger(model, decoder=decoder).tag(items)
+    purecrf.save(model, "m.json")
+    with pytest.raises(ValueError, match="expected a feature dict"):
+        core.load("m.json").tag(items)
+
+
+def test_the_stand_in_reads_a_string_as_the_original_does():
+    items = [{"word": "the"}, "kettle", "a"]
+    answers = []
+    for module in pycrfsuite, peer("pycrfsuite"):
+        with module.Tagger().open(str(CHUNKS)) as tagger:
+            answers.append((tagger.tag(iter(items)), module.ItemSequence(items).items()))
+    assert answers[0] == answers[1]
+
+
+def lines_of(*sequences):
+    return "".join(json.dumps({"items": s, "labels": ["O"] * len(s)}) + "\n" for s in sequences)
+
+
+MISTYPED, KNOWN = [{"wrod": "the"}, {"wrod": "kettle"}], [{"word": "the"}]
+
+
+@pytest.mark.parametrize("line", ["tag", "eval", "sweep", "explain", f"compare --against {CHUNKS}"])
+def test_commands_stop_if_the_model_knows_no_attribute(line, folder):
+    (folder / "in.jsonl").write_text(lines_of(MISTYPED, MISTYPED))
+    done = run(*line.split(" ", 2), "-m", CHUNKS, "in.jsonl")
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert "'wrod:the'" in done.stderr and "'word:the'" in done.stderr
+
+
+@pytest.mark.parametrize(("unknown", "status"), [(1, 0), (99, 0), (100, 1)])
+def test_the_first_hundred_sequences_decide(unknown, status):
+    lines = lines_of(*[MISTYPED] * unknown, KNOWN, MISTYPED)
+    done = run("tag", "-m", CHUNKS, "--input-format", "jsonl", stdin=lines)
+    assert done.returncode == status
+    assert status or len(json_lines(done.stdout)) == unknown + 2
+
+
+def test_compare_stops_too():
+    model = purecrf.load(CHUNKS)
+    tagger, empty = purecrf.Tagger(model), purecrf.Tagger(model.replace(weights={}))
+    with pytest.raises(purecrf.InputError, match=r"'wrod:the'.*'word:the'"):
+        purecrf.compare(tagger, empty, [MISTYPED])
+    purecrf.compare(tagger, tagger, [MISTYPED, KNOWN]).check()
+
+
+FOR_ROWS = {
+    "pairs": "[{'word': s[i][0].lower(), 'pos': s[i][1]} for i in range(len(s))]",
+    "unpacked": "[{'word': word.lower()} for word, pos, *_ in s]",
+    "first cell": "[{'word': row[0].lower(), 'first': not i} for i, row in enumerate(s)]",
+}
+
+
+@pytest.mark.parametrize("body", FOR_ROWS.values(), ids=FOR_ROWS)
+def test_a_function_for_rows_is_not_given_words(body, folder):
+    (folder / "f.py").write_text(f"def features(s):\n    return {body}\n")
+    flags = "-m m.crfsuite --features f.py:features".split()
+    for line in "tag --tokenizer words text.txt", "eval columns.txt", "bundle -o x.pyz":
+        assert "written for rows" in failure(*line.split(), *flags)
+    assert "written for rows" in failure("bundle", *flags, "--tokenizer", "words", "-o", "x.pyz")
+    expected = output("tag", *flags, "--whole-rows", "columns.txt").decode()
+    output("bundle", *flags, "--whole-rows", "-o", "x.pyz")
+    assert in_bundle("tag", "columns.txt") == expected
+
+
+def test_a_function_for_rows_may_be_given_letters():
+    def features(rows):
+        return [{"word": row[0]} for row in rows]
+
+    tagger = purecrf.Tagger(purecrf.load(CHUNKS), tokenizer="characters", features=features)
+    assert tagger.tokenize("ab")[1] == [{"word": "a"}, {"word": "b"}]
+
+
+# ---- Encodings, and options that are stored
+
+
+@pytest.mark.parametrize("model", [CRFPP, FIXTURES / "macros.wapiti"])
+def test_the_models_encoding_is_not_assumed_from_the_inputs(model, folder):
+    text = (folder / "columns.txt").read_text("utf-8")
+    assert not text.isascii()
+    (folder / "old.txt").write_bytes(text.encode("cp1252", "replace"))
+    (folder / "new.txt").write_text((folder / "old.txt").read_text("cp1252"), "utf-8")
+    flags = "tag", "-v1", "-m", model, "old.txt", "--encoding", "cp1252"
+    assert "--model-encoding" in failure(*flags)
+    expected = output("tag", "-v1", "-m", model, "new.txt").decode()
+    assert output(*flags, "--model-encoding", "utf-8").decode("cp1252") == expected
+
+
+def test_the_command_that_sweep_recommends_writes_the_model_that_it_tested(folder):
+    (folder / "my rules.json").write_text('{"not_first": ["I-NP"]}')
+    flags = ["--constraints", "my rules.json", "--search", "greedy", "--read-as", "O=B-X"]
+    flags += ["--model-encoding", "latin-1", "--bits", "8", "--thresholds", "0.1"]
+    line = output("sweep", "-m", CRFPP, "columns.txt", *flags).decode().splitlines()[-1]
+    output(*[CRFPP if word == "MODEL" else word for word in shlex.split(line)[1:]])
+    saved = purecrf.load("OUT.json.gz")
+    assert (saved.search, saved.read_as) == ("greedy", {"O": "B-X"})
+    assert saved.rules == {"not_first": ["I-NP"]}
+    assert set(saved.weights) <= set(purecrf.load(CRFPP, encoding="latin-1").weights)
+
+
+def test_a_greedy_search_is_stored(folder):
+    labels = purecrf.load().labels
+    b, i, qty = (labels.index(label) for label in ("B_NAME_TOK", "I_NAME_TOK", "QTY"))
+    weights = {name: [0] * len(labels) for name in "123"}
+    weights["1"][qty], weights["1"][b], weights["2"][qty], weights["3"][i] = 2, 1, 5, 9
+    model = purecrf.Model(labels, weights, [[0] * len(labels)] * len(labels))
+    items = [["1"], ["2"], ["3"]]
+    greedy = purecrf.Tagger(model, "ingredient-2.10").tag(items)
+    exact = purecrf.Tagger(model, "ingredient-2.10", "exact").tag(items)
+    assert greedy != exact
+    purecrf.save(model, "m.json")
+    output("convert", "m.json", "c.json", "--constraints", "ingredient-2.10")
+    output("vendor", "-m", "m.json", "-o", "_crf.py", "--constraints", "ingredient-2.10")
+    output("bundle", "-m", "m.json", "-o", "x.pyz", "--constraints", "ingredient-2.10")
+    for name in "c.json", "_crf.json.gz", "x.pyz":
+        assert purecrf.Tagger(purecrf.load(name)).tag(items) == greedy
+        assert purecrf.Tagger(purecrf.load(name), search="exact").tag(items) == exact
+    assert core.load("_crf.json.gz").tag(items) == greedy
+    assert core.load("_crf.json.gz", "exact").tag(items) == exact
+
+
+@pytest.mark.parametrize(("flags", "version"), [("--constraints bio", 1), ("--read-as O=B-X", 3)])
+def test_readings_are_stored_under_a_version_of_their_own(flags, version, folder):
+    output("convert", CHUNKS, "c.json", *flags.split())
+    assert json.loads((folder / "c.json").read_text())["purecrf"]["version"] == version
+    assert ("X" in purecrf.Tagger(purecrf.load("c.json")).entity_labels) == (version == 3)
+    assert core.load("c.json").labels == purecrf.load(CHUNKS).labels

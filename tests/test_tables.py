@@ -143,6 +143,8 @@ def test_header_line():
 
 
 def test_every_row_that_csv_writes_comes_out_or_the_run_fails(folder):
+    any_text = purecrf.Model(["O"], {"U": [1]}, [[0]], templates=["U"], tokenizer="words")
+    purecrf.save(any_text, "model.json")
     rng = random.Random(0)
     cells = ["note", "Note", "ada", "", "7", "a, note, b", "a;note", "a\tnote", "a,b", "a;b"]
     cells += ['"', 'say "note"', "a\nnote\nb", " note"]
@@ -259,7 +261,7 @@ def test_formulas_are_written_as_text():
 
 
 def test_an_entity_that_is_a_formula_is_written_as_text():
-    purecrf.save(purecrf.Model(["X"], {}, [[0]], tokenizer="words"), "model.json")
+    purecrf.save(purecrf.Model(["X"], {"1": [1]}, [[0]], tokenizer="words"), "model.json")
     assert rows_of(tagged("note\n=1+1\n"))[1][:2] == ["'=1+1", "'=1+1"]
 
 

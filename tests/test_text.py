@@ -7,13 +7,12 @@ import runpy
 import shutil
 import subprocess
 import sys
-import warnings
 
 import pytest
 from support import FIXTURES, ROOT, documented, environment, failure, json_lines, output, peer, run
 
 import purecrf
-from purecrf import InputError, InputWarning, Model, Tagger
+from purecrf import InputError, Model, Tagger
 
 CHUNKS = FIXTURES / "chunks.crfsuite"
 FEATURES_FILE = ROOT / "examples/chunk_features.py"
@@ -162,7 +161,6 @@ def test_read_as_reaches_entities_presets_and_bundles(folder):
     ]
     use = "import purecrf as p; print(p.Tagger(p.load()).entity_labels)"
     assert bare_python("-c", f"import sys; sys.path.insert(0, 'a.pyz'); {use}").strip() == b"['W']"
-    assert "not stored" in failure("convert", "m.json", "x.json", *readings, code=2)
     assert "LABEL=READING" in failure("tag", "--read-as=tail", code=2)
 
 
@@ -412,19 +410,21 @@ def test_a_sklearn_crfsuite_tagger_ships_as_one_file(folder):
     assert found == [("PER", "Bo", 0, 2), ("LOC", "New  York", 11, 20)]
 
 
-def test_sentences_given_to_a_character_model_get_one_warning():
-    done = run("tag", "-m", "seg.json", stdin="東京都に住んだ。\n\n" * 3)
-    assert (done.returncode, done.stdout.decode()) == (0, "東京都に住んだ。\tB\n\n" * 3)
-    assert done.stderr.count("\n") == done.stderr.count("--tokenizer characters") == 1
+def test_sentences_given_to_a_character_model_are_refused():
+    text = "東京都に住んだ。\n\n" * 3
+    assert "--tokenizer characters" in failure("tag", "-m", "seg.json", stdin=text)
+    output("tag", "-m", "seg.json", "--input-format=columns", stdin=text + "東\n")
     output("tag", "-m", "seg.json", stdin="東\n京\n都\n")
-    output("tag", "-m", "seg.json", stdin="unknown\nwords\n")
+    output("tag", "-m", "seg.json", stdin="unknown\nwords\n\n東\n")
 
 
-def test_sentences_given_to_a_feature_function_get_one_warning():
+def test_sentences_given_to_a_feature_function_are_refused():
     flags = "tag", "-m", CHUNKS, "--features=mine.py:features"
     for text in ("the river boils\nevery café\n", "the river still boils\n"):
-        assert run(*flags, stdin=text).stderr.count("pass --tokenizer") == 1
+        assert "pass --tokenizer" in failure(*flags, stdin=text)
+        output(*flags, "--input-format=columns", stdin=text)
     output(*flags, stdin="the D\nriver N\n\nboils V\n")
+    output(*flags, stdin="-DOCSTART- -X- -X- O\n\nthe D B-NP O\n")
 
 
 @pytest.mark.parametrize("model", [CHUNKS, FIXTURES / "constant.crfpp"])
@@ -437,21 +437,8 @@ def test_a_missing_feature_function_is_named_before_deploying(model):
 def test_a_table_read_as_text_gets_one_warning(folder):
     for name in ("a.txt", "b.CSV", "c.csv"):
         (folder / name).write_text("note\n" + "the|river\n" * 30)
-    done = run("tag", *FLAGS, "a.txt", "b.CSV", "c.csv")
+    done = run("tag", *FLAGS, "b.CSV", "a.txt", "c.csv")
     assert (done.returncode, done.stdout) == (0, output("tag", *FLAGS, "a.txt") * 3)
     assert done.stderr.count("\n") == done.stderr.count("b.CSV: ") == 1
     assert "--column" in done.stderr
     output("tag", *FLAGS, "--column=note", "c.csv")
-
-
-def test_a_list_of_words_gets_one_warning():
-    tagger, words = Tagger(purecrf.load(CHUNKS)), ["the", "river"]
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        expected = tagger.tag(map(list, words))
-        tagger.tag(features(words))
-        assert not caught
-        assert tagger.tag(words) == tagger.decode(words).labels == expected
-    assert [(warning.category, warning.filename) for warning in caught] == [
-        (InputWarning, __file__)
-    ]

@@ -76,22 +76,14 @@ def test_shrinking_keeps_real_values(name):
 
 def test_convert_prunes_first(tmp_path):
     purecrf.save(SMALL, tmp_path / "m.json")
-    output("convert", tmp_path / "m.json", tmp_path / "m.json", "--quantize", 4, "--prune", 0.27)
-    assert purecrf.load(tmp_path / "m.json").weights == {"a": [4, 0]}  # -0.26 would become -0.29
+    output("convert", tmp_path / "m.json", tmp_path / "n.json", "--quantize", 4, "--prune", 0.27)
+    assert purecrf.load(tmp_path / "n.json").weights == {"a": [4, 0]}  # -0.26 would become -0.29
 
 
 @pytest.mark.parametrize("flag", ["--quantize=1", "--quantize=33", "--prune=-1", "--prune=nan"])
 def test_convert_refuses_bad_settings_before_any_work(tmp_path, flag):
     assert flag[:7] in failure("convert", "no such model", tmp_path / "out.json", flag, code=2)
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("name", ["out.crfsuite", "out.pkl.gz", "model", "OUT.JSON.GZ"])
-def test_convert_warns_of_a_name_that_hides_the_json(tmp_path, name):
-    done = run("convert", FIXTURES / "chunks.crfsuite", tmp_path / name)
-    assert done.returncode == 0
-    assert (f"{name} holds JSON" in str(done.stderr)) == ("JSON" not in name)
-    assert purecrf.load(tmp_path / name).labels == purecrf.load(FIXTURES / "chunks.crfsuite").labels
 
 
 def test_convert_stores_rules(tmp_path):

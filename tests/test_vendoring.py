@@ -241,7 +241,7 @@ def test_the_printed_lines_run_the_copy(place, myapp, capsys):
 
 
 def test_vendor_takes_converts_flags_and_running_it_again_is_the_upgrade(myapp):
-    flags = ["--quantize=8", "--prune=0.1", "--constraints=bio", "--separator=pipe"]
+    flags = ["--quantize=8", "--prune=0.1", "--constraints=bio"]
     assert cli.main(["convert", str(CRFSUITE), "converted.json.gz", *flags]) == 0
     expected = {"_crf.py": CORE, "_crf.json.gz": (myapp.parent / "converted.json.gz").read_bytes()}
     assert vendor("-m", CRFPP) == 0
@@ -254,9 +254,9 @@ def test_vendor_takes_converts_flags_and_running_it_again_is_the_upgrade(myapp):
 
 def test_vendor_says_what_the_model_needs(myapp, capsys):
     (myapp / "__init__.py").unlink()
-    assert vendor("--constraints=ingredient-2.10") == 0
+    assert vendor("-m", ROOT / "purecrf/data/ingredients-en.json.gz") == 0
     lines = capsys.readouterr().out
-    assert '\nimport _crf\ndecoder = _crf.load(search="greedy")\n' in lines
+    assert "\nimport _crf\ndecoder = _crf.load()\n" in lines
     assert "a list of 20 strings" in lines and "stays behind" in lines
     assert vendor("-m", CRFSUITE) == 0
     assert "_crf.load()\nlabels = decoder.tag(items)" in capsys.readouterr().out
@@ -268,8 +268,7 @@ def test_vendor_runs_from_a_bundle_and_under_another_name(host, myapp):
     output("bundle", "-m", CRFPP, "-o", "a.pyz")
     for name, program in [("a", [myapp.parent / "a.pyz"]), ("b", ["-m", "host._crf"])]:
         (host / name).mkdir()
-        flags = ["-m", CRFPP] if name == "b" else []
-        bare(*program, "vendor", *flags, "-o", f"{name}/_crf.py", cwd=host, check=True)
+        bare(*program, "vendor", "-m", CRFPP, "-o", f"{name}/_crf.py", cwd=host, check=True)
         assert written(host / name) == expected
 
 

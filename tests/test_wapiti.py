@@ -471,7 +471,14 @@ def test_a_latin_1_model_on_the_command_line(tmp_path):
     path, text = FIXTURES / "latin-1.wapiti", as_columns(SENTENCES)
     tagged = output("tag", "-m", path, "--model-encoding", "latin-1", stdin=text)
     assert tagged.decode().split()[2::3] == " ".join(p[0] for p in ANSWERS["latin-1"]).split()
-    in_kind = output("tag", "-m", path, "--encoding", "latin-1", stdin=text.encode("latin-1"))
+    in_kind = output(
+        "tag",
+        "-m",
+        path,
+        "--encoding=latin-1",
+        "--model-encoding=latin-1",
+        stdin=text.encode("latin-1"),
+    )
     assert in_kind.decode("latin-1") == tagged.decode()
     output("convert", path, tmp_path / "m.json", "--model-encoding", "latin-1")
     assert output("tag", "-m", tmp_path / "m.json", stdin=text) == tagged

@@ -34,7 +34,12 @@ exit status: 0 if they agree, 3 if they differ, 1 for bad data, 2 for a bad call
     options.add_tagger(parser)
     options.add_column(parser)
     add_result_flags(parser)
-    add("--against", metavar="MODEL", help="another model, which gets the same flags")
+    add(
+        "--against",
+        action=options.Once,
+        metavar="MODEL",
+        help="another model, which gets the same flags",
+    )
     printed = "what crf_test, `crfsuite tag` or `purecrf tag` printed for this input"
     add("--against-output", metavar="FILE", help=printed)
     differing = "sequences in which a label may differ (default: 0)"

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
@@ -12,9 +13,9 @@ from typing import Any
 
 from ..errors import InputError
 from ..features.tokenizers import TOKENIZERS
+from ..formats import check_takes_json
 from ..formats.json_model import dump
 from ..model import Model
-from ..rules import RuleSet
 from ..tools.shrink import FEWEST_BITS, MOST_BITS, shrink
 from ..tools.sweep import MEASURES, Setting, grid, plot, recommend, sweep
 from . import console, loading, options
@@ -34,6 +35,9 @@ def configure_convert(parser: options.Parser) -> None:
     add("model", metavar="MODEL", help="a model in any format")
     add("output", metavar="OUT", help="the JSON file to write; gzipped if it ends in .gz")
     add_convert_flags(parser)
+    add("--tokenizer", choices=TOKENIZERS, help="store its name, so that the model tags raw text")
+    separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
+    add("--separator", choices=("unit", "pipe"), default="unit", help=separators)
 
 
 def add_convert_flags(parser: options.Parser) -> None:
@@ -41,44 +45,26 @@ def add_convert_flags(parser: options.Parser) -> None:
     add = parser.add_argument
     add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
     add("--quantize", type=_BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
-    options.add_constraints(parser, "rules to store, which taggers then search exactly")
+    options.add_constraints(parser, "rules to store")
     options.add_read_as(parser)
-    add("--tokenizer", choices=TOKENIZERS, help="store its name, so that the model tags raw text")
-    options.add_encodings(parser)
-    separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
-    add("--separator", choices=("unit", "pipe"), default="unit", help=separators)
+    options.add_model_encoding(parser)
 
 
 def run_convert(args: options.Args) -> None:
+    check_takes_json(args.output)
     with console.output(args.output) as file, console.Progress("convert") as progress:
         progress.stage("reading")
         model = loading.load_model(args)
         progress.stage("shrinking")
         model = converted(model, args)
+        model.tokenizer = args.tokenizer or model.tokenizer
         progress.stage("writing")
-        file.write(as_json(model, args, compress=False))  # `output` gzips a .gz
-    named_as_json = args.output.lower().endswith((".json", ".json.gz"))
-    if not named_as_json and os.path.isfile(args.output):  # not a pipe or a device
-        console.warn(
-            f"{args.output} holds JSON, which CRFsuite, CRF++ and Wapiti cannot read; "
-            "convert writes no other format, so end the name in .json or .json.gz"
-        )
+        separator = "|" if args.separator == "pipe" else "\x1f"
+        file.write(dump(model, separator, compress=False))  # `output` gzips a .gz
 
 
 def converted(model: Model, args: options.Args) -> Model:
-    if args.constraints:
-        rules = RuleSet.of(model, args.constraints, None, loading.read_as(args)).rules
-        model = model.replace(rules=rules or None)
-    elif args.read_as:
-        args.bad_call("--read-as is not stored in a model; here it only guides --constraints")
-    if args.tokenizer:
-        model = model.replace(tokenizer=args.tokenizer)
-    shrunk: Model = shrink(model, args.prune, args.quantize)
-    return shrunk
-
-
-def as_json(model: Model, args: options.Args, compress: bool) -> bytes:
-    return dump(model, "|" if args.separator == "pipe" else "\x1f", compress=compress)
+    return shrink(loading.with_options(args, model), args.prune, args.quantize)
 
 
 # purecrf sweep
@@ -168,8 +154,19 @@ def _sweep_report(results: list[Setting], chosen: Setting, args: options.Args) -
     heading = ("weights", "threshold", "gzipped KB", "smaller", "tokens", "sentences")
     table = [(*heading, *["chunk F1"] * has_chunks, "loss", ""), *rows]
     yield from console.table(table, "<" + ">" * (6 + has_chunks) + "<")
-    flags = f" --prune {chosen.threshold:g}" if chosen.threshold else ""
-    flags += f" --quantize {chosen.bits}" if chosen.bits else ""
-    flags += "".join(f" --constraints {rules}" for rules in args.constraints or ())
     yield f"\nThe smallest within {args.max_loss:g} points of {MEASURES[args.judge_by]}:"
-    yield f"  purecrf convert MODEL OUT.json.gz{flags}"
+    yield f"  {shlex.join(['purecrf', 'convert', 'MODEL', 'OUT.json.gz', *_flags(chosen, args)])}"
+
+
+def _flags(chosen: Setting, args: options.Args) -> Iterator[str]:
+    """Those with which `convert` writes a model that answers as the chosen one did."""
+    flags = [
+        ("--prune", chosen.threshold or None),
+        ("--quantize", chosen.bits),
+        *(("--constraints", rules) for rules in args.constraints or ()),
+        ("--search", args.search),
+        *(("--read-as", "=".join(pair)) for pair in (args.read_as or {}).items()),
+        ("--tokenizer", args.tokenizer if args.tokenizer in TOKENIZERS else None),
+        ("--model-encoding", args.model_encoding),
+    ]
+    return (str(word) for pair in flags if pair[1] is not None for word in pair)

@@ -30,19 +30,21 @@ def configure_info(parser: options.Parser) -> None:
   purecrf info ne.model --model-encoding euc-jp --top 30"""
     add = parser.add_argument
     add("path", nargs="?", metavar="MODEL", help="default: the bundled ingredient model")
-    add("-m", "--model", help="the same as MODEL")
-    options.add_encodings(parser)
+    add("-m", "--model", action=options.Once, help="the same as MODEL")
+    options.add_model_encoding(parser)
     options.add_read_as(parser)
     add("--top", type=options.COUNT, default=10, metavar="N", help="strongest weights to show")
     add("--json", action="store_true", help="write JSON instead of tables")
 
 
 def run_info(args: options.Args) -> None:
+    if args.path and args.model:
+        args.bad_call("name one model, either with -m or without")
     args.model = args.path or args.model
     model = loading.load_model(args)
     weights, strongest = _survey(model, model.weights.items(), args.top)
     transitions, strongest_steps = _survey(model, zip(model.labels, model.transitions), args.top)
-    rules = RuleSet.of(model, None, None, loading.read_as(args))
+    rules = RuleSet.of(model, None, None, loading.read_as(args, model))
     parts = scheme_of(rules.labels, rules.read_as).parts
     facts = {
         "format": model.origin["format"],
@@ -58,6 +60,7 @@ def run_info(args: options.Args) -> None:
         "read_as": {label: part.spelt() for label, part in zip(model.labels, parts)},
         "templates": model.templates,
         "rules": rules.rules,
+        "search": model.search,
         "strongest_weights": strongest,
         "strongest_transitions": strongest_steps,
     }

@@ -19,7 +19,7 @@ from .. import limits
 from ..errors import InputError, brief
 from ..features.columns import EVERY_CELL
 from ..features.items import attributes, too_long
-from ..features.tokenizers import featured, older_width, read_text
+from ..features.tokenizers import older_width, read_text
 from ..layouts import split_rows
 from ..model import Model
 from ..parts import import_part
@@ -236,7 +236,7 @@ def _paragraphs(lines: Iterable[str], file: Record, args: Args) -> Iterator[Reco
 
 def _parse_columns(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     model = tagger.model if tagger else None
-    features = tagger.features if tagger else None
+    features = tagger.feature_function if tagger else None
     if model is not None and not (model.templates or features):
         raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
     rows = split_rows(record.lines)
@@ -264,7 +264,7 @@ def _parse_columns(record: Record, tagger: Tagger | None, labelled: bool) -> Exa
         items = inputs
         if features:
             given = [tuple(row) if record.whole_rows else row[0] for row in inputs]
-            items = featured(features, given)
+            items = features.items(given)
     except InputError as error:
         raise record.error(error) from None
     return Example(record, items, rows, references, last_cell_is_reference=labelled)
@@ -403,13 +403,15 @@ def default_format(path: str, tagger: Tagger | None, labelled: bool) -> str:
     return "columns" if tagger is None or tagger.model.templates or tagger.features else "crfsuite"
 
 
-def read_records(path: str, name: str, args: Args, blank_lines: bool = False) -> Iterator[Record]:
+def read_records(
+    path: str, name: str, args: Args, whole_rows: bool, blank_lines: bool
+) -> Iterator[Record]:
     """Each record of a file, or of standard input for "-", as soon as it is complete."""
     source = "standard input" if path == "-" else path
     row = INPUTS[name]
     records = every_line if blank_lines and row.has_blank_sequences else row.records
     lines = read_lines(path, source, args.encoding, bom_is_token=name == "columns")
-    return records(lines, Record(name, source, whole_rows=args.whole_rows), args)
+    return records(lines, Record(name, source, whole_rows=whole_rows), args)
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool = False) -> Example:

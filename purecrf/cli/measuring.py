@@ -21,6 +21,7 @@ from ..tools.explain import Contribution, Decision, Explanation, explain
 from . import console, loading, options
 from .inputs import Example, Record, parse
 from .outputs import BaseWriter
+from .screening import screened
 
 # purecrf eval
 
@@ -161,7 +162,7 @@ def _records(args: options.Args, tagger: Tagger) -> Iterable[Record]:
     is_file = subject == "-" or exists or subject.lower().endswith(_SUFFIXES)
     if is_file or args.column or args.header_line or args.whole_rows or not tagger.tokenizer:
         return loading.records(args, [subject], tagger)
-    return [Record("text", "the text", 1, [subject])]
+    return screened(iter([Record("text", "the text", 1, [subject])]), tagger, args, False, True)
 
 
 def _as_json(explanation: Explanation, tokens: list[str]) -> dict[str, Any]:

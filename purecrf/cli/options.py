@@ -39,8 +39,18 @@ def _encoding(name: str) -> str:
         raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
 
 
+class Once(argparse.Action):
+    """argparse would keep the last of a repeated flag, and say nothing."""
+
+    def __call__(self, parser: Parser, args: Args, value: Any, flag: str | None = None) -> None:
+        if getattr(args, self.dest) is not None:
+            raise argparse.ArgumentError(self, "is given twice; a command takes one")
+        setattr(args, self.dest, value)
+
+
 def add_model(parser: Parser, default: str = "the bundled ingredient model") -> None:
-    parser.add_argument("-m", "--model", help=f"a model in any format (default: {default})")
+    about = f"a model in any format, or a bundle (default: {default})"
+    parser.add_argument("-m", "--model", action=Once, help=about)
 
 
 def add_input_encoding(parser: Parser) -> None:
@@ -49,13 +59,12 @@ def add_input_encoding(parser: Parser) -> None:
     )
 
 
-def add_encodings(parser: Parser) -> None:
-    add_input_encoding(parser)
+def add_model_encoding(parser: Parser) -> None:
     parser.add_argument(
         "--model-encoding",
         type=_encoding,
         metavar="ENCODING",
-        help="of a model's names (default: --encoding for CRF++ and Wapiti, UTF-8 for CRFsuite)",
+        help="of a CRF++, Wapiti or CRFsuite model's names (default: UTF-8)",
     )
 
 
@@ -64,7 +73,8 @@ def add_input(parser: Parser) -> None:
         "--input-format", choices=INPUTS, help="default: by the file's name and the model"
     )
     parser.set_defaults(column=None, header_line=None, whole_rows=False)
-    add_encodings(parser)
+    add_input_encoding(parser)
+    add_model_encoding(parser)
 
 
 def add_constraints(parser: Parser, purpose: str = "rules to obey") -> None:
@@ -75,6 +85,11 @@ def add_constraints(parser: Parser, purpose: str = "rules to obey") -> None:
         help=f"{purpose}: a rules file, or none, stored, bio, bioes, contiguous, "
         "ingredient-2.7, ingredient-2.8 or ingredient-2.10; may repeat "
         "(default: stored, the model's own)",
+    )
+    parser.add_argument(
+        "--search",
+        choices=("exact", "greedy"),
+        help="how they are searched (default: as stored; greedy for the ingredient presets)",
     )
 
 
@@ -106,6 +121,11 @@ def add_text_functions(parser: Parser) -> None:
         "--features",
         metavar="FUNCTION",
         help="makes items of a list of tokens; a function is module:name or file.py:name",
+    )
+    parser.add_argument(
+        "--whole-rows",
+        action="store_true",
+        help="the input is columns, and --features gets each whole row, not its first cell",
     )
 
 
@@ -157,18 +177,8 @@ def add_tagger(parser: Parser) -> None:
     add_model(parser)
     add_input(parser)
     add_text_functions(parser)
-    parser.add_argument(
-        "--whole-rows",
-        action="store_true",
-        help="the input is columns, and --features gets each whole row, not its first cell",
-    )
     add_constraints(parser)
     add_read_as(parser)
-    parser.add_argument(
-        "--search",
-        choices=("exact", "greedy"),
-        help="how rules are searched (default: exact; greedy for the ingredient presets)",
-    )
 
 
 def add_output(parser: Parser) -> None:

@@ -16,19 +16,19 @@ from .. import __version__
 from ..errors import InputError
 from ..formats.json_model import dump
 from ..model import Model
-from ..rules import RuleSet
 from ..tagger import Tagger
 from ..tools.packing import (
     check_needs,
     check_runs,
     included_files,
     is_copy,
+    model_alone,
     package_files,
     standin_wheel,
     write_bundle,
 )
 from . import console, loading, options
-from .converting import add_convert_flags, as_json, converted
+from .converting import add_convert_flags, converted
 
 # purecrf vendor
 
@@ -36,8 +36,9 @@ from .converting import add_convert_flags, as_json, converted
 def configure_vendor(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf vendor -m usaddr.crfsuite -o myapp/_crf.py
-  purecrf vendor -m crfpp.model -o myapp/_crf.py --quantize 8 --constraints bio"""
-    options.add_model(parser)
+  purecrf vendor -m crfpp.model -o myapp/_crf.py --quantize 8 --constraints bio
+  purecrf vendor -o myapp/_crf.py                 upgrades the decoder, and keeps the model"""
+    options.add_model(parser, "none, so only the decoder is written")
     where = "the module to write; the model goes beside it, as NAME.json.gz"
     parser.add_argument("-o", "--output", required=True, metavar="NAME.py", help=where)
     add_convert_flags(parser)
@@ -48,45 +49,43 @@ def run_vendor(args: options.Args) -> None:
     if module.suffix != ".py" or not _is_name(module.stem) or module.stem == "__init__":
         args.bad_call(f"-o needs a module's file name, such as myapp/_crf.py, not {args.output!r}")
     beside = module.with_suffix(".json.gz")
+    advice = "move it, or give -o another name"
+    if module.exists() and not is_copy(module.read_bytes()):
+        raise InputError(f"{module} exists and is not a copy of the decoder; {advice}")
+    source = package_files()["core.py"]
+    if args.model is None:
+        for flag in "prune", "quantize", "constraints", "search", "read_as", "model_encoding":
+            if getattr(args, flag) is not None:
+                args.bad_call(f"--{flag.replace('_', '-')} is for a model; name one with -m")
+        with console.output(str(module)) as code:
+            code.write(source)
+        console.show([console.printable(f"# Wrote {module}, and no model.")])
+        return
+
     with console.Progress("vendor") as progress:
-        progress.stage("reading")
-        original = loading.load_model(args)
         progress.stage("converting")
-        model = converted(original, args)
-        data = as_json(model, args, compress=True)
+        model = converted(loading.load_model(args), args)
+        data = dump(model, compress=True)
         progress.stage("checking")
         check_runs(data, model.rules or {})
-    _check_replaceable(module, beside, data)
-    source = package_files()["core.py"]
-
+    if not module.exists() and beside.exists() and beside.read_bytes() != data:
+        raise InputError(f"{beside} exists, with no copy of the decoder beside it; {advice}")
     # Neither file takes its place until both are written out.
     with console.output(str(module)) as code, console.output(str(beside), may_gzip=False) as file:
         code.write(source)
         code.flush()
         file.write(data)
-    search = RuleSet.of(original, args.constraints, None, loading.read_as(args)).search
-    console.show(map(console.printable, _usage(module, beside, model, search)))
+    console.show(map(console.printable, _usage(module, beside, model)))
 
 
-def _check_replaceable(module: Path, beside: Path, data: bytes) -> None:
-    """Only what an earlier run wrote may be replaced."""
-    advice = "move it, or give -o another name"
-    if module.exists():
-        if not is_copy(module.read_bytes()):
-            raise InputError(f"{module} exists and is not a copy of the decoder; {advice}")
-    elif beside.exists() and beside.read_bytes() != data:
-        raise InputError(f"{beside} exists, with no copy of the decoder beside it; {advice}")
-
-
-def _usage(module: Path, beside: Path, model: Model, search: str) -> Iterator[str]:
+def _usage(module: Path, beside: Path, model: Model) -> Iterator[str]:
     """Python that uses the copy."""
     yield f"# Wrote {module} and {beside}."
     yield f"# If you build a wheel, list {beside.name} as package data."
     packages = takewhile(_is_package, module.resolve().parents)
     package = ".".join(reversed([folder.name for folder in packages]))
     yield f"from {package} import {module.stem}" if package else f"import {module.stem}"
-    argument = 'search="greedy"' if search == "greedy" else ""
-    yield f"decoder = {module.stem}.load({argument})"
+    yield f"decoder = {module.stem}.load()"
     if model.templates:
         strings = "1 string" if model.columns == 1 else f"{model.columns} strings"
         yield f"labels = decoder.tag(rows)  # for each token, a list of {strings}"
@@ -115,7 +114,7 @@ def configure_bundle(parser: options.Parser) -> None:
   PYTHONPATH=tagger.pyz python -c "import purecrf; print(purecrf.load().labels)" """
     options.add_model(parser)
     parser.add_argument("-o", "--output", required=True, metavar="OUT.pyz")
-    options.add_constraints(parser, "rules to store, which taggers then search exactly")
+    options.add_constraints(parser, "rules to store")
     options.add_read_as(parser)
     options.add_text_functions(parser)
     parser.add_argument(
@@ -126,19 +125,20 @@ def configure_bundle(parser: options.Parser) -> None:
         help="pack a module or data file that a function needs; may repeat. "
         "Read a data file with pkgutil.get_data(__name__, NAME)",
     )
-    options.add_encodings(parser)
+    options.add_model_encoding(parser)
 
 
 def run_bundle(args: options.Args) -> None:
     data = Path(args.model).read_bytes() if args.model else None
-    model = loading.load_model(args, data)
+    original = loading.load_model(args, data)
+    model = loading.with_options(args, original)
     functions = loading.text_functions(args)
-    read_as = loading.read_as(args)
-    # It fails here, not once deployed.
-    tagger = Tagger(model, args.constraints, read_as=read_as, **functions)
-    if isinstance(tagger.tokenizer, str):
-        # And so does an unknown tokenizer, or one that needs a feature function and has none.
-        tagger.tokenize("" if tagger.features else "a")
+    if args.whole_rows or args.features:
+        model.functions = model.functions._replace(whole_rows=args.whole_rows)
+    tagger = Tagger(model, **functions)
+    if args.whole_rows and not tagger.features:
+        args.bad_call("--whole-rows is for a feature function; name one with --features")
+    _try_out(tagger)
     if args.include and not (tagger.features or callable(tagger.tokenizer)):
         args.bad_call(
             "--include is for a function's files; name one with --features or --tokenizer"
@@ -146,17 +146,25 @@ def run_bundle(args: options.Args) -> None:
     included = included_files(functions, args.include)
     for advice in check_needs(functions, included):
         console.warn(advice)
-    if args.constraints:  # only JSON can store rules
-        rules = RuleSet.of(model, args.constraints, None, read_as).rules
-        data = dump(model.replace(rules=rules or None), compress=True)
+    if (model.rules, model.search) != (original.rules, original.search):  # only JSON stores them
+        data = dump(model, compress=True)
+    elif data is not None:
+        data = model_alone(model, data)
     archive = io.BytesIO()  # zipfile writes other bytes to a stream that cannot seek
-    encoding, is_own = model.origin.get("encoding"), not args.model
-    write_bundle(archive, data, encoding, functions, is_own, read_as, included)
+    write_bundle(archive, data, model, functions, not args.model, included)
     with console.output(args.output, may_gzip=False) as file:
         file.write(archive.getbuffer())
     if os.path.isfile(args.output):
         mode = os.stat(args.output).st_mode
         os.chmod(args.output, mode | (mode & 0o444) >> 2)  # whoever may read it may run it
+
+
+def _try_out(tagger: Tagger) -> None:
+    """Fail now, and not once deployed, if the model, tokenizer and features do not fit together."""
+    if tagger.feature_function and not tagger.tokenizer and not tagger.model.functions.whole_rows:
+        tagger.feature_function.check_takes_words()
+    elif tagger.tokenizer:
+        tagger.tokenize("The kettle boils")
 
 
 # purecrf standin

@@ -1,16 +1,59 @@
-"""Checks on scores that come from the caller rather than from a model."""
+"""Checks on what the caller gives: scores, and items that the model may not know at all."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from math import inf, isfinite
 from sys import float_info
 from typing import Any
 
 from ..errors import ConstraintError, InputError, brief
 from ..features.items import as_sequence
+from ..model import Model
 from . import Choices, Scores
 from .lattice import Lattice
+from .plain import features_of
+
+_SEQUENCES_SCREENED = 100
+
+
+class Recognition:
+    """Whether a model knows any attribute of an input. If not, only transitions would count."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._features = features_of(model)
+        self._sequences = 0
+        self._stranger: str | None = None
+        self._knows_one = False
+
+    def add(self, items: list[Any]) -> None:
+        """Look at one more sequence, unless enough have been seen."""
+        if items and not self.is_settled:
+            attributes, steps = self._features.attributes(items)
+            names = [name for item in attributes for name, value in item if value]
+            self._sequences += 1
+            self._stranger = self._stranger or next(iter(names), None)
+            self._knows_one = any(name in self._model.weights for name in names) or any(
+                name in self._model.bigrams for step in steps for name in step
+            )
+
+    @property
+    def is_settled(self) -> bool:
+        return self._knows_one or self._sequences >= _SEQUENCES_SCREENED
+
+    def complaint(self) -> str | None:
+        if self._knows_one or self._stranger is None:
+            return None
+        from difflib import get_close_matches
+
+        close = get_close_matches(self._stranger[:100], islice(self._model.weights, 5000), 1, 0)
+        own = f"it has names such as {brief(close[0])}" if close else "it has no weights for any"
+        return (
+            f"the model knows none of the input's attributes, such as {brief(self._stranger)}; "
+            f"{own}. Is this the right model, with the features that it was trained on?"
+        )
 
 
 def check_lattice(lattice: Any, labels: Sequence[str]) -> None:

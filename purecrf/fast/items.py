@@ -74,6 +74,8 @@ class _Level:
         if len(item) >= MAX_TERMS:
             raise UnpackableError
         if not isinstance(item, dict):
+            if isinstance(item, (str, bytes)):
+                raise UnpackableError
             prefix = self._prefix
             return self._names.total([prefix + text_of(n) for n in item] if prefix else item)
         if self._by_name:

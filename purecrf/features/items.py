@@ -58,7 +58,7 @@ def attributes(t: int, item: Any, prefix: str = "") -> Attributes:
     try:
         return core.attributes(t, item, prefix)
     except ValueError:
-        is_names = isinstance(item, Iterable) and not isinstance(item, dict)
+        is_names = isinstance(item, Iterable) and not isinstance(item, (dict, str, bytes))
         with raised_as(InputError):
             return core.attributes(t, _ordinary(list(item) if is_names else item), prefix)
 

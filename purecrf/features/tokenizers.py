@@ -57,7 +57,7 @@ def up_to_date(tokenizer: str, rows: list[Any]) -> list[Any]:
 
 def read_text(
     tokenizer: str | Callable[[str], Any] | None,
-    features: Callable[[list[Any]], Any] | None,
+    features: FeatureFunction | None,
     text: str,
 ) -> tuple[Spans, list[Any]]:
     """The offsets of the tokens in `text`, and an item for each."""
@@ -72,7 +72,7 @@ def read_text(
     if callable(tokenizer):
         spans, own_rows = _located(tokenizer(text), text)
         if own_rows:
-            return spans, own_rows if features is None else featured(features, own_rows)
+            return spans, own_rows if features is None else features.items(own_rows)
     elif tokenizer in TOKENIZERS:
         built_in = TOKENIZERS[tokenizer]
         module = import_part(built_in.module)
@@ -81,22 +81,58 @@ def read_text(
     else:
         raise ModelError(f"the model needs the unknown tokenizer {brief(tokenizer)}")
     if features is not None:
-        return spans, featured(features, [text[start:end] for start, end in spans])
+        return spans, features.items([text[start:end] for start, end in spans])
     return spans, rows(text, spans) if rows else [(text[start:end],) for start, end in spans]
 
 
-def featured(features: Callable[[list[Any]], Any], tokens: list[Any]) -> list[Any]:
-    """What the user's feature function makes of the tokens, or of their rows."""
-    if not tokens:  # few feature functions expect that
-        return []
-    count = len(tokens)
-    items = features(tokens)
-    if isinstance(items, (str, dict)) or not isinstance(items, Iterable):
-        raise InputError(f"the feature function must return a list of items, not {brief(items)}")
-    items = as_sequence(items)
-    if len(items) != count:
-        raise InputError(f"the feature function gave {len(items)} items for {count} tokens")
-    return items
+class FeatureFunction:
+    """A user's function from tokens, or their rows, to items; with checks on what it does."""
+
+    def __init__(self, function: Callable[[list[Any]], Any]) -> None:
+        self._function = function
+        self._takes_words = False  # until that has been checked
+
+    def items(self, tokens: list[Any]) -> list[Any]:
+        if not tokens:  # few feature functions expect that
+            return []
+        count = len(tokens)
+        if not self._takes_words and isinstance(tokens[0], str) and max(map(len, tokens)) > 1:
+            self.check_takes_words()
+            self._takes_words = True
+        items = self._function(tokens)
+        if isinstance(items, (str, dict)) or not isinstance(items, Iterable):
+            found = brief(items)
+            raise InputError(f"the feature function must return a list of items, not {found}")
+        items = as_sequence(items)
+        if len(items) != count:
+            raise InputError(f"the feature function gave {len(items)} items for {count} tokens")
+        return items
+
+    def check_takes_words(self) -> None:
+        """One that was written for rows takes a word's letters for its columns, with no error.
+
+        If it reads `row[1]`, it fails on one-letter words. If it reads only `row[0]`, it makes the
+        same items of a word as of its first letter, though it can tell them apart in rows.
+        """
+        words = "kettle", "boils", "today"
+        if (of_words := self._tried(list(words))) is None:
+            return
+        of_letters = self._tried([word[0] for word in words])
+        if of_letters is None or (
+            of_letters == of_words and self._tried([(w,) for w in words]) not in (None, of_words)
+        ):
+            raise InputError(
+                "the feature function seems to be written for rows such as ('London', 'NNP'), "
+                "and would read each word's letters as columns; give it rows, from a tokenizer "
+                "that returns them or with --whole-rows. If it is for words, make it read "
+                "whole words, and cope with those of one letter"
+            )
+
+    def _tried(self, tokens: list[Any]) -> str | None:
+        try:
+            return repr(as_sequence(self._function(tokens)))
+        except Exception:  # if it fails on real input too, that is reported then
+            return None
 
 
 def _limited(values: Iterable[Any]) -> list[Any]:

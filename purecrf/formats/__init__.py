@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import Any, BinaryIO, NamedTuple, Optional, Union
+from contextlib import suppress
+from typing import BinaryIO, NamedTuple, Optional, Union
 
 from .. import limits
 from ..errors import ModelError, brief
@@ -12,7 +13,7 @@ from ..model import Model
 from ..parts import import_part
 from ..rules import RuleSet
 from ..weights import checked_encoding
-from .bundled import read_bundled, tagger_options
+from .bundled import FIRST_LINE, model_in_bundle, own_model
 from .files import decompressed, read_all, replacing, too_large
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
@@ -53,6 +54,11 @@ FORMATS = (
     Format("sklearn_pickle", _is_pickle),
 )
 
+# As `origin` names them. Their files hold only the model, in the encoding of its training data.
+WITH_TEMPLATES = ("CRF++", "CRF++ text", "Wapiti")
+_OTHER_SUFFIXES = """.crfsuite .crfpp .wapiti .crf .model .mod .bin .pkl .pickle .joblib
+    .pyz .zip .bz2 .xz .lzma""".split()
+
 _UNPACK = "unpack it, and open the model file inside"
 _NETWORK = "for a network's CRF layer, see Tagger.decode_scores"
 # Sound files that are not read: an offset, the bytes found there, and what to say.
@@ -77,7 +83,7 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     CRF++ model only samples are checked against it, so the error may come during tagging.
     """
     if source is None:
-        return load_default(parse)
+        return own_model(parse)
     if isinstance(source, (bytes, bytearray, memoryview)):
         return parse(bytes(source), encoding)
     if isinstance(source, (str, os.PathLike)):
@@ -102,15 +108,15 @@ def _content(file: BinaryIO) -> bytes:
     return read_all(file)
 
 
-def load_default(read: Callable[[bytes, Any], Model]) -> Model:
-    """The bundled model, with whatever `purecrf bundle` packed beside it."""
-    model = read(*read_bundled())
-    if options := tagger_options():
-        model.origin["bundled"] = options
-    return model
-
-
 def parse(data: bytes, encoding: str | None) -> Model:
+    if data.startswith(FIRST_LINE + b"PK"):
+        model = model_in_bundle(data, _parse_file)
+        model.origin["format"] += ", in a bundle"
+        return model
+    return _parse_file(data, encoding)
+
+
+def _parse_file(data: bytes, encoding: str | None) -> Model:
     encoding = checked_encoding(encoding or "utf-8")
     data = decompressed(data)
     try:
@@ -149,7 +155,24 @@ def save(model: Model, path: Union[str, os.PathLike[str]], *, separator: str = "
 
     if not isinstance(model, Model):
         raise ModelError(f"only a Model can be saved, not {brief(model)}")
+    check_takes_json(os.fsdecode(path))
     RuleSet.of(model, None)  # a mistake in the stored rules is found now, not by whoever opens it
     data = dump(model, separator, compress=os.fsdecode(path).lower().endswith(".gz"))
     with replacing(path) as file:
         file.write(data)
+
+
+def check_takes_json(path: str) -> None:
+    """Refuse to put JSON where another tool would look for a model in its own format."""
+    advice = "end the name in .json or .json.gz"
+    suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
+    if suffix in _OTHER_SUFFIXES:
+        raise ModelError(f"{path}: the model would be JSON, which {suffix} files are not; {advice}")
+    if os.path.isfile(path):
+        with open(path, "rb", buffering=0) as file:
+            data = _content(file)
+        with suppress(ModelError):  # a damaged file may be replaced
+            data = decompressed(data)
+        found = next((row.module for row in FORMATS if row.matches(data)), "json_model")
+        if found != "json_model" or data.startswith(FIRST_LINE):
+            raise ModelError(f"{path} holds a model in another format; give the JSON a new name")

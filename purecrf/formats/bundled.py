@@ -1,67 +1,125 @@
-"""The default model: the one `purecrf bundle` put in, or else the ingredient model."""
+"""The files beside the code: the ingredient model, and what `purecrf bundle` packed."""
 
 from __future__ import annotations
 
+import io
 import os
-from typing import Any
+import sys
+from collections.abc import Callable
 
+from .. import limits
 from ..errors import MissingPartError, ModelError
-from ..parts import import_part
+from ..model import Model, TextFunctions
+from ..parts import PACKAGE, import_part
+from .files import too_large
 
+FIRST_LINE = b"#!/usr/bin/env python3\n"  # of a bundle, before its zip archive
+FOLDER = "purecrf/data/"  # in that archive
 INGREDIENTS = "ingredients-en.json.gz"
-CHOSEN = "default.model"
-CHOSEN_ENCODING = "default.encoding"
-CHOSEN_READINGS = "default.readings"
-CHOSEN_FUNCTIONS = {"tokenizer": "default.tokenizer", "features": "default.features"}
+MODEL = "default.model"
+ENCODING = "default.encoding"
+READINGS = "default.readings"
+TOKENIZER = "default.tokenizer"  # a built-in one's name, or module:function
+FEATURES = "default.features"
+WHOLE_ROWS = "default.whole-rows"
+
+Files = Callable[[str], "bytes | None"]  # a name in FOLDER -> that file's content, if it is there
+Parser = Callable[[bytes, "str | None"], Model]
 
 
 class _NoModelError(MissingPartError, ModelError):
     """Programs may catch it as either."""
 
 
-def read_bundled() -> tuple[bytes, str | None]:
-    """The default model's bytes and encoding."""
+def own_model(parse: Parser) -> Model:
+    """This copy's default model, with the functions that were packed with it."""
+    if _own_file(MODEL) is None:
+        _refuse_hidden_bundle()
+    model = _model(_own_file, parse)
+    names = [_text(_own_file, file) for file in (TOKENIZER, FEATURES)]
+    tokenizer, features = (
+        import_part("cli.functions").NamedFunction(name) if ":" in name else None for name in names
+    )
+    if names[0] and not tokenizer:
+        model.tokenizer = names[0]
+    model.functions = TextFunctions(tokenizer, features, _own_file(WHOLE_ROWS) is not None)
+    return model
+
+
+def model_in_bundle(data: bytes, parse: Parser) -> Model:
+    """Another bundle's model. None of its code is run, so its functions stay behind."""
+    import zipfile
+    import zlib
+
+    def file(name: str) -> bytes | None:
+        if FOLDER + name not in archive.namelist():
+            return None
+        with archive.open(FOLDER + name) as entry:
+            content = entry.read(limits.MODEL_BYTES + 1)
+        if len(content) > limits.MODEL_BYTES:
+            raise too_large()
+        return content
+
     try:
-        return _read(CHOSEN), _read(CHOSEN_ENCODING).decode()
-    except OSError:
-        return read_ingredient_model(), None
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        model = _model(file, parse)
+        tokenizer, features = _text(file, TOKENIZER), _text(file, FEATURES)
+    except ModelError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise ModelError(f"damaged bundle: {error}") from None
+    if tokenizer or features:  # the model reads a tokenizer's output only where no function did
+        model.tokenizer = None if ":" in tokenizer or features else tokenizer
+    return model
 
 
 def read_ingredient_model() -> bytes:
-    try:
-        return _read(INGREDIENTS)
-    except OSError:
+    return _ingredient_model(_own_file)
+
+
+def _ingredient_model(files: Files) -> bytes:
+    if (data := files(INGREDIENTS)) is None:
         raise _NoModelError(
             f"this copy of purecrf has no bundled model of ingredients: data/{INGREDIENTS} is "
             "missing; name another model with -m or load(path)"
-        ) from None
+        )
+    return data
 
 
-def tagger_options() -> dict[str, Any]:
-    """The Tagger's `tokenizer`, `features` and `read_as` that `purecrf bundle` was given."""
-    functions: dict[str, Any] = {"read_as": read_as} if (read_as := readings()) else {}
-    for key, file in CHOSEN_FUNCTIONS.items():
-        try:
-            functions[key] = name = _read(file).decode()
-        except OSError:
-            continue
-        if ":" in name:
-            functions[key] = import_part("cli.functions").NamedFunction(name)
-    return functions
+def _model(files: Files, parse: Parser) -> Model:
+    model = parse(files(MODEL) or _ingredient_model(files), _text(files, ENCODING) or None)
+    if readings := _text(files, READINGS):
+        import json  # only now: every `tag` comes here, and most need no JSON
+
+        model = model.replace(read_as=json.loads(readings))
+    return model
 
 
-def readings() -> dict[str, str]:
-    try:
-        data = _read(CHOSEN_READINGS)
-    except OSError:
-        return {}
-    import json  # only now: every `tag` comes here, and most need no JSON
-
-    return dict(json.loads(data))
+def _text(files: Files, name: str) -> str:
+    return (files(name) or b"").decode()
 
 
-def _read(name: str) -> bytes:
+def _own_file(name: str) -> bytes | None:
     # The loader reads from a folder or a zip alike, and importlib.resources is slow to import.
     package = os.path.dirname(os.path.dirname(__file__))
-    data: bytes = __spec__.loader.get_data(os.path.join(package, "data", name))  # type: ignore[union-attr]
+    try:
+        data: bytes = __spec__.loader.get_data(os.path.join(package, "data", name))  # type: ignore[union-attr]
+    except OSError:
+        return None
     return data
+
+
+def _refuse_hidden_bundle() -> None:
+    """Whoever puts a bundle on the path wants its model, and not the ingredient model."""
+    from zipimport import zipimporter
+
+    for path in filter(os.path.isfile, sys.path if PACKAGE == "purecrf" else ()):
+        try:
+            zipimporter(path).get_data(os.path.join(path, *FOLDER.split("/"), MODEL))
+        except (ImportError, OSError):
+            continue
+        raise ModelError(
+            f"the bundle {path} is on sys.path, but purecrf was imported from "
+            f"{os.path.dirname(os.path.dirname(__file__))}, which lacks its model; put the bundle "
+            f"first, before importing purecrf, or open its model with load({path!r})"
+        )

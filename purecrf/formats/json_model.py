@@ -33,10 +33,12 @@ from ..weights import (
     entries_of,
 )
 
-VERSIONS = (1, 2)  # 2 adds Wapiti's templates and `encoding`, and is written only if they are used
+# 2 adds Wapiti's templates and `encoding`, and 3 `search` and `read_as`. The lowest that holds the
+# model is written, so that earlier releases can open it.
+VERSIONS = (1, 2, 3)
 _SEPARATORS = ("\x1f", "|")
 _TABLES = ("attributes", "labels", "state_features", "transitions")
-_EXTRAS = ("tokenizer", "templates", "columns", "rules", "encoding")
+_EXTRAS = ("tokenizer", "templates", "columns", "rules", "encoding", "search", "read_as")
 
 
 def read(data: bytes, encoding: str) -> Model:
@@ -56,7 +58,7 @@ def read(data: bytes, encoding: str) -> Model:
     bigrams = _object(extras.get("bigrams", {}), '"bigrams"')
 
     labels = checked_labels(_in_id_order(label_ids, "labels"))
-    is_sparse = extras.get("version") == 2
+    is_sparse = extras.get("version", 1) > 1
     check_cells(len(attributes) + (0 if is_sparse else len(bigrams) * len(labels)), len(labels))
     ids = {label: i for i, label in enumerate(labels)}
 
@@ -159,6 +161,8 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
         for key in sorted(model.bigrams)
     }
     version = 2 if model.encoding or any(map(is_wapiti, model.templates)) else 1
+    if model.search or model.read_as:
+        version = 3
 
     # The NumPy decoder takes int32 or float32 from the first weight, so all must be alike.
     weights = chain(states.values(), pairs.values(), *(t.values() for t in bigrams.values()))
@@ -169,6 +173,7 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
 
     extras = {key: getattr(model, key) for key in _EXTRAS}
     extras["rules"] = json.loads(json.dumps(model.rules, sort_keys=True, default=sorted))
+    extras["read_as"] = dict(sorted(model.read_as.items()))
     extras["bigrams"] = {key: uniform(sparse) for key, sparse in bigrams.items()}
     document = {
         "attributes": {name: i for i, name in enumerate(attributes)},

@@ -19,6 +19,7 @@ from ..decoding.entities import ReadAs
 from ..decoding.lattice import Lattice, Posterior
 from ..errors import InputError, brief, unknown
 from ..model import Model
+from ..weights import checked_readings
 from .automata import Automaton, Checker, over_ids
 
 Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
@@ -69,7 +70,10 @@ class RuleSet:
         """The rules that `constraints` names. None names those stored in the model."""
         if search not in (None, "exact", "greedy"):
             raise InputError(f'search must be "exact" or "greedy", not {brief(search)}')
-        readings = () if read_as is None else _checked_readings(read_as, model.labels)
+        read_as = model.read_as if read_as is None else checked_readings(read_as, model.labels)
+        readings = tuple(read_as.items())
+        if constraints in (None, "stored", ["stored"]):  # other rules bring their own search
+            search = search or model.search
         if constraints is None and not model.rules:
             return cls(model.labels, {}, [], search or "exact", readings)
         from .language import gather
@@ -157,14 +161,3 @@ class RuleSet:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RuleSet, (self.labels, self.rules, self.custom, self.search, self.read_as)
-
-
-def _checked_readings(read_as: Any, labels: Sequence[str]) -> ReadAs:
-    if not isinstance(read_as, Mapping):
-        raise InputError(f"read_as must map labels to their readings, not {brief(read_as)}")
-    for label, reading in read_as.items():
-        if label not in labels:
-            raise InputError(f"read_as: {unknown('label', label, labels)}")
-        if not reading or not isinstance(reading, str) or reading[:2] in ("b-", "i-"):
-            raise InputError(f"read_as: {brief(reading)} is no reading such as B-PER, I-PER or O")
-    return tuple(read_as.items())

@@ -10,9 +10,9 @@ from math import inf, isfinite
 from numbers import Real
 from typing import Any, NamedTuple, Optional, Union
 
+from ..decoding.checks import Recognition
 from ..errors import Error, InputError, brief
 from ..features.items import as_sequence, attributes
-from ..features.tokenizers import featured
 from ..result import Result
 from ..tagger import Tagger, check_is_tagger
 
@@ -232,19 +232,26 @@ def compare(
         raise InputError("sequences must be a list of sequences or of lines, not one string")
     comparison = Comparison(max_differing, max_gap, show)
     has_confidences = set()
+    recognition = Recognition(tagger.model)
     for number, given in enumerate(sequences, 1):
         where = f"sequence {number}"
         with _placed(where):
-            ours, theirs, tokens = _both_answers(tagger, other, given)
+            ours, theirs, tokens = _both_answers(tagger, other, given, recognition)
             if theirs.labels:
                 has_confidences.add(theirs.confidences is not None)
             if len(has_confidences) > 1:  # the labels alone would pass for a full comparison
                 raise InputError("the function must return confidences for all sequences or none")
         comparison.add(ours, theirs, where, tokens)
+        if recognition.is_settled and recognition.complaint():
+            break
+    if cause := recognition.complaint():
+        raise InputError(cause)
     return comparison
 
 
-def _both_answers(tagger: Tagger, other: Any, given: Any) -> tuple[Answer, Answer, list[str]]:
+def _both_answers(
+    tagger: Tagger, other: Any, given: Any, recognition: Recognition
+) -> tuple[Answer, Answer, list[str]]:
     """Ours, theirs, and something to call each item by."""
     tokens = []
     if isinstance(given, str):
@@ -253,13 +260,14 @@ def _both_answers(tagger: Tagger, other: Any, given: Any) -> tuple[Answer, Answe
     else:
         items = as_sequence(given)
     ours = answer_of(tagger.decode(items))
+    recognition.add(items)
     tokens = tokens or item_names(tagger, items)
     if not isinstance(other, Tagger):
         return ours, _returned(other(items)) if items else Answer([]), tokens
     if isinstance(given, str) and other.tokenizer:
         items = other.tokenize(given)[1]
-    elif isinstance(given, str) and other.features:
-        items = featured(other.features, tokens)
+    elif isinstance(given, str) and other.feature_function:
+        items = other.feature_function.items(tokens)
     return ours, answer_of(other.decode(items)), tokens
 
 

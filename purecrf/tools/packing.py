@@ -22,7 +22,11 @@ from typing import Any, BinaryIO
 
 from .. import core
 from ..errors import ConstraintError, InputError, ModelError, brief
-from ..formats import bundled
+from ..formats import WITH_TEMPLATES, bundled
+from ..formats.crfsuite import CrfsuiteFile
+from ..formats.files import decompressed
+from ..formats.json_model import dump
+from ..model import Model
 from ..parts import PACKAGE, missing
 from ..rules.language import PRESETS, normalized, read_rules_file
 
@@ -91,31 +95,29 @@ _OWN_INIT = b"import sys\n\nsys.path.extend(__path__)\n"
 
 def write_bundle(
     file: BinaryIO,
-    model: bytes | None,
-    encoding: str | None,
+    data: bytes | None,
+    model: Model,
     functions: dict[str, Any],
     is_own: bool,
-    read_as: Mapping[str, str],
     included: Mapping[str, Path],
 ) -> None:
-    """Write a zip application whose default model is `model`, or else this copy's own.
+    """Write a zip application whose default model is the file `data`, or else this copy's own.
 
+    `model` is that model, with the options to keep.
     `functions` has the "tokenizer" and "features" to tag text with. Each is None, a tokenizer's
     name, or the command line's NamedFunction.
-    `is_own` says that `model` was made from this copy's own, whose other files then stay.
+    `is_own` says that it was made from this copy's own model, whose other files then stay.
     `included` is what `included_files` returns.
     The same sources, model and Python give the same bytes: entries are sorted and carry no dates.
     """
-    entries = {f"purecrf/{name}": data for name, data in package_files().items()}
+    entries = {f"purecrf/{name}": content for name, content in package_files().items()}
     entries["__main__.py"] = entries["purecrf/__main__.py"].replace(b"from .", b"from purecrf.")
-    if model is None:
-        bundled.read_bundled()  # refuses if there is none to carry over
-    else:
-        entries.pop(f"purecrf/data/{bundled.INGREDIENTS}", None)
-        entries = {name: data for name, data in entries.items() if is_own or not _is_model(name)}
-        entries[f"purecrf/data/{bundled.CHOSEN}"] = model
-        entries[f"purecrf/data/{bundled.CHOSEN_ENCODING}"] = (encoding or "utf-8").encode()
-    entries.update(_compiled({name: data for name, data in entries.items() if _is_ours(name)}))
+    if data is not None:
+        entries.pop(bundled.FOLDER + bundled.INGREDIENTS, None)
+        entries = {name: entries[name] for name in entries if is_own or not _is_model(name)}
+        entries[bundled.FOLDER + bundled.MODEL] = data
+        entries[bundled.FOLDER + bundled.ENCODING] = model.origin["encoding"].encode()
+    entries.update(_compiled({name: entries[name] for name in entries if _is_ours(name)}))
     entries.update(_function_entries(functions))
     entries.update({_OWN + name: path.read_bytes() for name, path in included.items()})
     if own := [PurePosixPath(name.removeprefix(_OWN)) for name in entries if name.startswith(_OWN)]:
@@ -123,10 +125,25 @@ def write_bundle(
         entries[f"{_OWN}__init__.py"] = _OWN_INIT
         # In a zip, a folder with no __init__.py can be imported only if it has an entry.
         entries.update({f"{_OWN}{up}/": b"" for name in own for up in name.parents if up.name})
-    if read_as:
-        entries[f"purecrf/data/{bundled.CHOSEN_READINGS}"] = json.dumps(read_as).encode()
-    file.write(b"#!/usr/bin/env python3\n")
+    if model.read_as:
+        entries[bundled.FOLDER + bundled.READINGS] = json.dumps(model.read_as).encode()
+    entries.pop(bundled.FOLDER + bundled.WHOLE_ROWS, None)
+    if model.functions.whole_rows:
+        entries[bundled.FOLDER + bundled.WHOLE_ROWS] = b""
+    file.write(bundled.FIRST_LINE)
     write_zip(file, entries, compress=True)
+
+
+def model_alone(model: Model, data: bytes) -> bytes:
+    """A file of the model that was read from `data`, with nothing else that `data` holds.
+
+    A pickle may hold training data too, JSON may have other keys, and gzip records a file's name.
+    """
+    if isinstance(model.weights, CrfsuiteFile):
+        return model.weights.data[: model.weights.header["size"]]
+    if model.origin["format"] in WITH_TEMPLATES:
+        return decompressed(data)
+    return dump(model, compress=True)
 
 
 def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
@@ -141,7 +158,8 @@ def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
             function = f".data.own.{module}:{function.name}"
         if function:
             reference = getattr(function, "reference", function)
-            yield f"purecrf/data/{bundled.CHOSEN_FUNCTIONS[key]}", reference.encode()
+            name = bundled.TOKENIZER if key == "tokenizer" else bundled.FEATURES
+            yield bundled.FOLDER + name, reference.encode()
 
 
 def included_files(functions: dict[str, Any], paths: Sequence[str]) -> dict[str, Path]:
@@ -172,6 +190,13 @@ def check_needs(functions: dict[str, Any], included: Mapping[str, Path]) -> list
             modules[path] = path.parents[name.count("/")]
     advice = []
     packed = set(included.values())
+    for function in functions.values():
+        if (file := getattr(function, "local_file", None)) and _absolute(file) not in packed:
+            shown = os.path.relpath(file)
+            raise InputError(
+                f"{function.reference} would not be packed; name it as {shown}:{function.name}, "
+                f"or add --include {shown}"
+            )
     for path, root in modules.items():
         source, shown = path.read_bytes(), os.path.relpath(path)
         try:

@@ -60,7 +60,7 @@ def test_exact_search_beats_the_reference_on_gram_flour():
 def test_crf_test(name, tmp_path):
     folder = DATA / "crfpp" / name.partition("/")[0]
     (tmp_path / "model").write_bytes(read_bytes(DATA / "crfpp" / name))
-    encoding = ["--encoding=euc-jp"] if "eucjp" in name else []
+    encoding = ["--encoding=euc-jp", "--model-encoding=euc-jp"] if "eucjp" in name else []
     output("convert", tmp_path / "model", tmp_path / "model.json", *encoding)
     for model in (tmp_path / "model", tmp_path / "model.json"):
         tag = ("tag", "-m", model, *encoding)

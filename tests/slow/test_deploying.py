@@ -65,7 +65,9 @@ def test_trimmed_copies_pass_a_strict_type_check(tmp_path):
         trimmed_copy(tmp_path / f"myapp/_crf{number}", patterns)
     (tmp_path / "myapp/__init__.py").touch()
     trimmed_copy(tmp_path / "purecrf", EVERY_PART)
-    output("vendor", "-o", tmp_path / "alone.py")
+    output(
+        "vendor", "-m", ROOT / "purecrf/data/ingredients-en.json.gz", "-o", tmp_path / "alone.py"
+    )
     command = [sys.executable, "-m", "mypy", "--strict", "myapp", "purecrf", "alone.py"]
     done = subprocess.run(command, cwd=tmp_path, env=CLEAN, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

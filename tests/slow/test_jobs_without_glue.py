@@ -5,7 +5,7 @@ import random
 import shutil
 import sys
 
-from support import DATA, POSIX, documented, output, peer, python, read_bytes, run
+from support import DATA, POSIX, documented, failure, output, peer, python, read_bytes
 
 SEG = DATA / "crfpp/seg"
 
@@ -28,10 +28,9 @@ def test_japanese_sentences_to_the_words_that_crf_test_gives(tmp_path):
     assert output(*documented("seg.model"), cwd=tmp_path).decode().split("\n") == [*words, ""]
 
 
-def test_a_sentence_given_to_the_segmenter_as_columns_gets_a_warning():
-    done = run("tag", "-m", SEG / "model.gz", stdin="東京都に住んでいます。\n")
-    assert (done.returncode, done.stdout.decode()) == (0, "東京都に住んでいます。\tB\n\n")
-    assert "--tokenizer characters" in done.stderr
+def test_a_sentence_given_to_the_segmenter_as_columns_is_refused():
+    message = failure("tag", "-m", SEG / "model.gz", stdin="東京都に住んでいます。\n")
+    assert "--tokenizer characters" in message
 
 
 def made_up_addresses(count):

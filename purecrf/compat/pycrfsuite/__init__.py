@@ -42,13 +42,18 @@ class _MisuseError(InputError, RuntimeError):
     """Raised where python-crfsuite raises RuntimeError."""
 
 
+def _with_letters(xseq: Iterable[Any]) -> list[Any]:
+    """The original reads an item that is a string as its letters, which purecrf refuses to do."""
+    return [list(item) if isinstance(item, str) else item for item in as_sequence(xseq)]
+
+
 class ItemSequence:
     """A sequence whose items have been turned into attributes."""
 
     def __init__(self, pyseq: Iterable[Any]) -> None:
         given = pyseq._items if isinstance(pyseq, ItemSequence) else None
         self._items: list[list[tuple[str, float]]] = given or sequence_attributes(
-            as_sequence(pyseq)
+            _with_letters(pyseq)
         )
 
     def items(self) -> list[dict[str, float]]:
@@ -106,11 +111,7 @@ class Tagger:
         return list(self._opened().labels)
 
     def set(self, xseq: Iterable[Any]) -> None:
-        if (
-            type(xseq) is list and xseq and isinstance(xseq[0], str)
-        ):  # the original gives no warning
-            xseq = [list(xseq[0]), *xseq[1:]]
-        self._thread.current = self._latest = self._opened().decode(xseq)
+        self._thread.current = self._latest = self._opened().decode(_with_letters(xseq))
 
     def tag(self, xseq: Optional[Iterable[Any]] = None) -> list[str]:
         if xseq is not None:
