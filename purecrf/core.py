@@ -2,12 +2,12 @@
 # Copyright (c) 2026 The purecrf authors
 """A decoder for linear-chain CRFs. This file needs only the standard library: copy it anywhere.
 
-`load("model.json.gz").tag([{"word": "the"}, {"word": "kettle"}])` gives a label for each item.
-`purecrf vendor` copies this file, and writes your model beside it. The purecrf package is built
-on this file. It is faster, opens other formats, and adds entities and n-best.
+`load("model.crfsuite").tag([{"word": "the"}, {"word": "kettle"}])` gives a label for each item.
+A labelling's score adds up the weights of each item's attributes for its label, and those of the
+transitions between neighbouring labels. Tagging finds the labelling that scores highest.
 
-After `Decoder`, the functions follow the data: model, attributes, scores, best path, rules,
-probabilities. Throughout, t is a position, y a label there, and p the label before it.
+After `Decoder`, the functions follow the data: file, weights, scores, best path, probabilities,
+and last the optional rules. Throughout, t is a position, y a label there, and p the one before.
 """
 
 # ruff: noqa: TRY004  (whatever is wrong with the data, the error is a ValueError)
@@ -15,8 +15,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import struct
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import repeat
 from math import exp, inf, isfinite, log
+from operator import add, sub
 from reprlib import Repr
 from typing import Any, NamedTuple
 
@@ -24,176 +28,230 @@ __version__ = "0.3.0"
 
 Scores = Sequence[float]  # one for each label
 Pairs = Sequence[Scores]  # [previous label][label]
-Entries = Sequence[tuple[int, int, float]]  # a sparse Pairs: (previous label, label, score)
-Attributes = list[tuple[str, float]]  # (name, value) for each attribute of one item
+Row = list[tuple[int, float]]  # one attribute's (label, weight), for the weights that are not 0
+RowOf = Callable[[str], "Row | None"]  # finds an attribute's row, if the model has one
+Entries = Sequence[tuple[int, int, float]]  # a sparse Pairs: (previous label, label, weight)
+Matrices = Sequence["Matrix"]  # the transitions from each position to the next
 Path = list[int]  # a label for each position
+TEXT, NESTED = (str, bytes), (dict, list, set)
 
-MAX_CELLS = 10_000  # pairs of rule state and label, at one position
-MAX_NESTING = 32  # of dicts in a feature dict
+MAX_LABELS = 2048
+MAX_CELLS = 100_000  # pairs of rule state and label, at one position
 MAX_PREFIX = 4096  # characters in the keys above a nested value, which each name repeats
-REACH = 8  # how many rows away a template may look
+MAX_OFFSET = 8  # how many rows away a template may look
+MAX_SCORE = 1e200  # so that no sum of scores overflows
 LARGE_TOTAL = 10_000  # only differences between totals matter, and a larger one swallows them
 
 
 def load(source: Any = None, search: str | None = None) -> Decoder:
-    """Open a JSON model, gzipped or not: a path, its bytes, or by default the one beside this file.
+    """Open a CRFsuite or JSON model, given its path or its bytes. It may be gzipped.
 
-    `search` is "exact", or "greedy" to track rules as ingredient-parser does. The model's own
-    is the default.
+    With no source, it is the one that `purecrf vendor -m` wrote beside this file.
+    `search` overrides the model's: "exact", or "greedy" to track rules as ingredient-parser does.
     """
-    import gzip  # here, so that the package can open other formats without these
-    import json
+    import gzip  # here, so that the purecrf package can start without these
     import zlib
 
-    if source is None:  # the module's loader reads from a folder or a zip alike
-        loader: Any = __spec__.loader
-        data = loader.get_data(os.path.splitext(__file__)[0] + ".json.gz")
-    elif isinstance(source, (str, os.PathLike)):
+    if source is None:
+        source = os.path.splitext(__file__)[0] + ".json.gz"
+        loader: Any = __spec__ and __spec__.loader  # it can read from a zip; a script has none
+        source = loader.get_data(source) if loader else source
+    if isinstance(source, (str, os.PathLike)):
         with open(source, "rb") as file:
-            data = file.read()
-    else:
-        data = checked(source, bytes, "a model that is not a path")
+            source = file.read()
+    data = checked(source, bytes, "a model that is not a path")
     try:
-        document = json.loads(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data)
-    except (ValueError, EOFError, OSError, RecursionError, zlib.error) as error:
-        raise ValueError(f"not a JSON model ({error}); `purecrf vendor` makes one") from None
-    return Decoder(document, search)
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (EOFError, OSError, zlib.error) as error:
+        raise ValueError(f"the model's gzip data is damaged: {error}") from None
+    return Decoder(read_crfsuite(data) if data.startswith(b"lCRF") else read_json(data), search)
+
+
+class Stored(NamedTuple):
+    """What a model file holds."""
+
+    labels: list[str]  # a label's id is its place in this list
+    weights: dict[str, Row]  # by attribute
+    transitions: Pairs
+    bigrams: dict[str, Entries]  # what an attribute adds to `transitions` where it occurs
+    scale: float  # stored weight = real weight * scale; 1 unless the model is quantized
+    options: dict[str, Any]  # such as "templates" and "rules"
 
 
 class Decoder:
-    """One model. An item is a feature dict, a list of attributes or, with templates, a row.
+    """One model. An item is a feature dict, a list of attributes or, with templates, a row."""
 
-    labels       the labels' names; a label's id is its place in this list
-    weights      attribute -> a list with one weight for each label
-    transitions  the weight of each pair of labels: [previous label][label]
-    bigrams      attribute -> what it adds to `transitions` where it occurs
-    scale        stored weight = real weight * scale; 1 unless the model is quantized
-    """
-
-    def __init__(self, document: Any, search: str | None = None) -> None:
-        extras = checked(checked(document, dict, "the model").get("purecrf", {}), dict, "purecrf")
-        for key, value in extras.items():
-            known = "bigrams columns encoding read_as rules search templates tokenizer".split()
-            if key not in known and (key != "version" or value not in (1, 2, 3)):
-                raise ValueError(
-                    f"the model has {brief(key)}: {brief(value)}, which is unknown here"
-                )
-        search = extras.get("search", "exact") if search is None else search
-        if search not in ("exact", "greedy"):
-            raise ValueError(f'search must be "exact" or "greedy", not {brief(search)}')
-        self.greedy = search == "greedy"
-        self.labels = labels = in_id_order(document.get("labels"), "labels")
-        names = in_id_order(document.get("attributes"), "attributes")
-        if not 0 < (len(names) + len(labels)) * len(labels) <= 10**8:
-            raise ValueError("a model needs labels, and may have up to 100 million weights")
-        self.weights = read_rows(document.get("state_features"), names, labels, "state_features")
-        pairs = read_rows(document.get("transitions"), labels, labels, "transitions")
-        self.transitions = list(pairs.values())
-        self.bigrams: dict[str, Entries] = {}
-        for name, table in checked(extras.get("bigrams", {}), dict, "bigrams").items():
-            rows = enumerate(read_rows(table, labels, labels, f"bigram {brief(name)}").values())
-            self.bigrams[name] = [(p, y, w) for p, row in rows for y, w in enumerate(row) if w]
-        # "quantization_zero_offset" moves every path's score alike, so it changes no answer.
-        self.scale: Any = document.get("quantization_scale")
-        if not is_finite(self.scale) or self.scale <= 0:
-            raise ValueError(f"quantization_scale is {brief(self.scale)}, not a positive number")
-        weights = [w for row in self.transitions for w in row]
-        weights += [w for entries in self.bigrams.values() for _, _, w in entries]
-        if max(map(abs, weights)) / min(self.scale, 1) > 1e200:
-            raise ValueError("the transitions, over quantization_scale, are too large for floats")
-        texts = checked(extras.get("templates", []), list, "templates")
+    def __init__(self, model: Stored, search: str | None = None) -> None:
+        self.labels, self.weights, transitions, self.bigrams, self.scale, options = model
+        self.search = options.get("search", "exact") if search is None else search
+        if self.search not in ("exact", "greedy"):
+            raise ValueError(f'search must be "exact" or "greedy", not {brief(self.search)}')
+        texts = checked(options.get("templates", []), list, "templates")
         self.templates = [Template(checked(text, str, "a template")) for text in texts]
         needed = [template.columns for template in self.templates]
-        self.columns = max([checked(extras.get("columns", 0), int, "columns"), *needed])
-        self.rules = Tracker(read_rules(extras.get("rules", {}), labels))
+        self.columns = max([checked(options.get("columns", 0), int, "columns"), *needed])
+        self.rules = read_rules(options.get("rules", {}), self.labels)
+        self.transitions = Matrix(transitions)
+        banned = {min(rule.labels): rule.others for rule in self.rules if rule.kind == "forbid"}
+        self.legal = Matrix([without(row, banned.get(p, ())) for p, row in enumerate(transitions)])
 
     def tag(self, items: Iterable[Any]) -> list[str]:
         """The best label for each item, among the labellings that obey the model's rules."""
-        states, transitions = self.scores(items)
-        path = viterbi(states, transitions)
-        if path and not self.rules.allows(path):
-            path = tracked_viterbi(states, transitions, self.rules, self.greedy)
-            if not path and self.greedy:  # it ran into a dead end, which exact tracking avoids
-                path = tracked_viterbi(states, transitions, self.rules, greedy=False)
-            if not path:
-                raise ValueError(f"no labelling of these {len(states)} items obeys the rules")
+        states, steps = self.scores(items)
+        path = viterbi(states, transition_scores(self.transitions, steps))
+        if not all(rule.allows(path) for rule in self.rules):
+            path = legal_path(states, transition_scores(self.legal, steps), self.rules, self.search)
         return [self.labels[y] for y in path]
 
     def marginals(self, items: Iterable[Any]) -> list[dict[str, float]]:
         """The probability of every label, for each item. Rules do not change them."""
-        states, transitions = self.scores(items)
-        shared = divided(self.transitions, self.scale)
-        real = [shared if m is self.transitions else divided(m, self.scale) for m in transitions]
-        alpha, beta, _ = forward_backward(divided(states, self.scale), real)
-        logs = [[a + b for a, b in zip(before, after)] for before, after in zip(alpha, beta)]
-        return [dict(zip(self.labels, softmax(row))) for row in logs]
+        states, steps = self.scores(items)
+        steps = [[(p, y, weight / self.scale) for p, y, weight in step] for step in steps]
+        transitions = transition_scores(Matrix(divided(self.transitions, self.scale)), steps)
+        alpha, beta, _ = forward_backward(divided(states, self.scale), transitions)
+        logs = [lowered(list(map(add, a, b)))[0] for a, b in zip(alpha, beta)]
+        totals = zip(logs, map(log_sum_exp, logs))  # each is 0, unless huge weights have rounded it
+        return [{y: exp(x - total) for y, x in zip(self.labels, row)} for row, total in totals]
 
-    def scores(self, items: Iterable[Any]) -> tuple[list[Scores], list[Pairs]]:
-        """states[t][y] and transitions[t][p][y], which are all that the algorithms read."""
+    def scores(self, items: Iterable[Any]) -> tuple[list[Scores], Sequence[Entries]]:
+        """Each label's score at each position, and what each step adds to the transitions."""
         if isinstance(items, (str, bytes, dict)) or not isinstance(items, Iterable):
             raise ValueError(f"a sequence is a list of items, not {brief(items)}")
-        if self.templates:
-            rows = [row_cells(t, row, self.columns) for t, row in enumerate(items)]
-            unigrams = [one for one in self.templates if one.is_unigram]
-            # A B template without cells is already part of self.transitions.
-            bigrams = [one for one in self.templates if one.is_bigram and one.cells]
-            named = [[(one.expand(rows, t), 1.0) for one in unigrams] for t in range(len(rows))]
-            steps = [[one.expand(rows, t) for one in bigrams] for t in range(1, len(rows))]
-        else:
-            named = [attributes(t, item) for t, item in enumerate(items)]
-            steps = [[] for _ in named[1:]]
-        states = state_scores(self.weights, named, len(self.labels))
-        for t, row in enumerate(states):
-            if not isfinite(sum(row) / self.scale):
-                raise ValueError(f"item {t}: its scores are too large for floats")
-        return states, transition_scores(self.transitions, self.bigrams, steps)
+        if not self.templates:
+            states = state_scores(self.weights.get, items, len(self.labels))
+            return states, [()] * (len(states) - 1)
+        rows = [row_cells(t, row, self.columns) for t, row in enumerate(items)]
+        columns = [BEFORE + column + AFTER for column in zip(*rows)] or [()] * self.columns
+        unigrams = expand([one for one in self.templates if one.is_unigram], columns, len(rows))
+        # A B template without cells is already part of self.transitions.
+        varying = [one for one in self.templates if one.is_bigram and one.cells]
+        bigrams = expand(varying, columns, len(rows))[1:]
+        steps = [[one for name in step for one in self.bigrams.get(name, ())] for step in bigrams]
+        return state_scores(self.weights.get, unigrams, len(self.labels)), steps
 
 
-# ---- JSON to weights
+# ---- Files to weights
+
+
+def read_crfsuite(data: bytes, encoding: str = "utf-8") -> Stored:
+    """CRFsuite's binary model. Its indexes are not needed: the names and weights lie in order."""
+
+    def chunk(start: int, tag: bytes) -> bytes:
+        size = int.from_bytes(data[start + 4 : start + 8], "little")
+        if not data.startswith(tag, start) or start + size > len(data):
+            raise ValueError(f"no whole {tag.decode()} chunk at offset {start}")
+        return data[start : start + size]
+
+    def names(table: bytes, count: int) -> Iterator[str]:
+        end = 2072  # of the table's header. Each record is an id, a length, a name and a NUL.
+        for expected in range(count):
+            number, length = struct.unpack_from("<II", table, end)
+            start, end = end + 8, end + 8 + length
+            if number != expected or not length or table[end - 1]:
+                raise ValueError(f"name {expected} of {count:,} is broken")
+            yield table[start : end - 1].decode(encoding, "surrogateescape")
+
+    try:
+        size, form, label_count, attribute_count = struct.unpack_from("<4xI8s4xII", data)
+        features_at, labels_at, names_at = struct.unpack_from("<III", data, 28)
+        if size > len(data):
+            raise ValueError(f"it is cut short: expected {size} bytes, found {len(data)}")
+        if form != b"FOMCd\0\0\0":  # a first-order chain, in version 100 of the format
+            raise ValueError(f"its type and version are unknown: {form!r}")
+        labels = list(names(chunk(labels_at, b"CQDB"), label_count))
+        weights: dict[str, Row] = {a: [] for a in names(chunk(names_at, b"CQDB"), attribute_count)}
+        features = chunk(features_at, b"FEAT")
+        counts = len(set(labels)), len(weights), (len(features) - 12) / 20
+        if counts != (label_count, attribute_count, *struct.unpack_from("<I", features, 8)):
+            raise ValueError("a name is listed twice, or the weights are miscounted")
+        followers: list[Row] = [[] for _ in labels]
+        rows = list(weights.values()), followers
+        for kind, source, y, weight in struct.iter_unpack("<IIId", features[12:]):
+            if kind < 2:  # 0 is an attribute's weight, and 1 a transition. CRFsuite ignores others.
+                if y >= label_count or not -MAX_SCORE < weight < MAX_SCORE:
+                    raise ValueError(f"name {source} has the unusable weight {weight} for id {y}")
+                rows[kind][source].append((y, weight))
+    except (struct.error, IndexError):
+        raise ValueError("damaged CRFsuite model: it is cut short, or points astray") from None
+    except ValueError as error:
+        raise ValueError(f"damaged CRFsuite model: {error}") from None
+    return Stored(labels, weights, list(dense(followers, label_count)), {}, 1.0, {})
+
+
+def read_json(data: bytes) -> Stored:
+    """ingredient-parser's schema, with options under the key "purecrf"."""
+    import json
+
+    try:
+        document = checked(json.loads(data), dict, "the model")
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise ValueError(f"the model is malformed JSON: {error}") from None
+    options = checked(document.get("purecrf", {}), dict, '"purecrf"')
+    if (version := options.get("version", 1)) not in (1, 2, 3):
+        raise ValueError(f"the model has format version {brief(version)}; upgrade purecrf")
+    used = {"bigrams", "columns", "rules", "search", "templates", "version"}
+    for key in options.keys() - used - {"encoding", "read_as", "tokenizer"}:  # for the package
+        raise ValueError(f'"purecrf" has the unknown key {brief(key)}')
+    labels = in_id_order(document.get("labels"), '"labels"')
+    names = in_id_order(document.get("attributes"), '"attributes"')
+    weights = read_rows(document.get("state_features"), names, labels, '"state_features"')
+    followers = read_rows(document.get("transitions"), labels, labels, '"transitions"')
+    transitions = list(dense(followers.values(), len(labels)))
+    bigrams: dict[str, Entries] = {}
+    for name, table in checked(options.pop("bigrams", {}), dict, '"bigrams"').items():
+        rows = read_rows(table, labels, labels, f"bigram {brief(name)}").values()
+        bigrams[name] = [(p, y, weight) for p, row in enumerate(rows) for y, weight in row]
+    # "quantization_zero_offset" moves every path's score alike, so it changes no answer.
+    scale = document.get("quantization_scale")
+    if type(scale) not in (int, float) or not 1e-100 < scale < MAX_SCORE:
+        raise ValueError(f'"quantization_scale" is {brief(scale)}, not a usable positive number')
+    return Stored(labels, weights, transitions, bigrams, scale, options)
 
 
 def in_id_order(table: Any, where: str) -> list[str]:
     """The names in a table of {name: id}."""
-    names = {str(i): name for name, i in checked(table, dict, where).items()}
+    if list(checked(table, dict, where).values()) == list(range(len(table))):
+        return list(table)
+    names = {str(i): name for name, i in table.items()}
     if names.keys() != set(map(str, range(len(table)))):
         raise ValueError(f"the ids in {where} must run from 0 to {len(table) - 1}, each used once")
     return [names[str(i)] for i in range(len(table))]
 
 
-def read_rows(table: Any, names: list[str], labels: list[str], where: str) -> dict[str, Any]:
-    """Turn {name + separator + label: weight} into a list of weights for each of `names`."""
+def read_rows(table: Any, names: list[str], labels: list[str], where: str) -> dict[str, Row]:
+    """Turn {name + separator + label: weight} into a row for each of `names`."""
     ids = {label: y for y, label in enumerate(labels)}
-    rows = {name: [0] * len(labels) for name in names}
-    separator = separator_in(checked(table, dict, where), ids)
+    rows: dict[str, Row] = {name: [] for name in names}
+    # ingredient-parser 2.7 joins its keys with "|", and later releases with U+001F.
+    _, found, last = next(iter(checked(table, dict, where)), "").rpartition("\x1f")
+    separator = "\x1f" if found and (last in ids or "|" not in last) else "|"
     for key, weight in table.items():
         name, found, label = key.rpartition(separator)
-        if type(weight) not in (int, float) or not is_finite(weight):
-            raise ValueError(f"{brief(key)} in {where} is {brief(weight)}, not a finite number")
+        if type(weight) not in (int, float) or not abs(weight) < MAX_SCORE:
+            raise ValueError(f"{brief(key)} in {where} is {brief(weight)}, not a usable number")
         if not found or label not in ids or (row := rows.get(name)) is None:
             unknown = f"label {brief(label)}" if label not in ids else f"name {brief(name)}"
             cause = f"has the unknown {unknown}" if found else f"lacks the separator {separator!r}"
             raise ValueError(f"the key {brief(key)} in {where} {cause}")
-        row[ids[label]] = weight
+        row.append((ids[label], weight))
     return rows
 
 
-def separator_in(table: dict[str, Any], labels: Collection[str]) -> str:
-    """ingredient-parser 2.7 joins its keys with "|", and later releases with U+001F."""
-    _, found, last = next(iter(table), "").rpartition("\x1f")
-    return "\x1f" if found and (last in labels or "|" not in last) else "|"
+def dense(rows: Iterable[Row], label_count: int) -> Iterator[list[float]]:
+    """Each row as a list with a weight for every label."""
+    if not 0 < label_count <= MAX_LABELS:
+        raise ValueError(f"the model has {label_count or 'no'} labels; the limit is {MAX_LABELS:,}")
+    for row in rows:
+        weights: list[float] = [0] * label_count
+        for y, weight in row:
+            weights[y] += weight
+        yield weights
 
 
 def checked(value: Any, kind: type, where: str) -> Any:
     if not isinstance(value, kind):
         raise ValueError(f"{where} must be of type {kind.__name__}, not {brief(value)}")
     return value
-
-
-def is_finite(value: Any) -> bool:
-    try:
-        return isfinite(value)
-    except (TypeError, ValueError, OverflowError):
-        return False
 
 
 def brief(value: object) -> str:
@@ -206,37 +264,69 @@ def brief(value: object) -> str:
         return "a huge number"
 
 
-# ---- Items to attributes
+# ---- Items to scores
 
 
-def attributes(t: int, item: Any, prefix: str = "", depth: int = 1) -> Attributes:
-    """A list of names or a feature dict, read as python-crfsuite reads it. Repeats add up."""
-    if depth > MAX_NESTING:
-        raise ValueError(f"item {t}: features nest deeper than the limit of {MAX_NESTING}")
-    if len(prefix) > MAX_PREFIX:
-        raise ValueError(f"item {t}: nested keys are past the limit of {MAX_PREFIX:,} characters")
-    if isinstance(item, (str, bytes)) or not isinstance(item, Iterable):
-        expected = "a feature dict or a list of attribute names, as the model was trained on"
-        raise ValueError(f"item {t}: expected {expected}, not {brief(item)}")
-    pairs: Attributes = []
-    entries = item.items() if isinstance(item, dict) else [(name, 1) for name in item]
-    for key, value in entries:
-        if not isinstance(key, (str, bytes, bytearray)):
-            raise ValueError(f"item {t}: an attribute name must be a string, not {brief(key)}")
-        name = prefix + as_text(key)
-        if isinstance(value, (dict, list, set)):  # {"next": ["a"]} is next:a
-            pairs += attributes(t, value, name + ":", depth + 1)
-        elif isinstance(value, (str, bytes)):  # {"word": "the"} is word:the
-            pairs.append((name + ":" + as_text(value), 1.0))
-        elif is_finite(value) and not isinstance(value, Sequence):  # a number, and not its text
-            pairs.append((name, float(value)))
-        else:
-            cause = f"item {t}: feature {brief(name)} has the value {brief(value)}"
-            raise ValueError(f"{cause}; use a string, a bool, a finite number, a dict or a list")
-    return [(name.partition("\0")[0], value) for name, value in pairs]  # in C, NUL ends a string
+def state_scores(row_of: RowOf, items: Iterable[Any], label_count: int) -> list[Scores]:
+    """states[t][y] = sum over the attributes a of item t of value(a) * weight(a, y)"""
+    states: list[Scores] = []
+    for t, item in enumerate(items):
+        if type(item) is not dict and (isinstance(item, TEXT) or not isinstance(item, Iterable)):
+            raise ValueError(f"item {t}: expected a feature dict or a list, not {brief(item)}")
+        scores = [0.0] * label_count
+        try:
+            add_weights(scores, row_of, item, "")
+        except (TypeError, RecursionError) as error:
+            raise ValueError(f"item {t}: {error}") from None
+        if not abs(sum(scores)) < MAX_SCORE:
+            raise ValueError(f"item {t}: its scores are too large for floats")
+        states.append(scores)
+    return states
 
 
-def as_text(name: str | bytes | bytearray) -> str:
+def add_weights(scores: Any, row_of: RowOf, item: Any, prefix: str) -> None:
+    """Add the weights of a feature dict or a list of names, read as python-crfsuite reads it."""
+    for key, value in item.items() if isinstance(item, dict) else zip(item, repeat(True)):
+        if value is False:
+            continue
+        if type(key) is not str:
+            key = as_text(key)
+        if value is True:  # {"first": True} is first
+            name = prefix + key
+        elif type(value) is str:  # {"word": "the"} is word:the
+            name = f"{prefix}{key}:{value}"
+        elif isinstance(value, NESTED):  # {"next": ["a"]} is next:a
+            if len(prefix) + len(key) >= MAX_PREFIX:
+                raise TypeError(f"nested keys are past the limit of {MAX_PREFIX:,} characters")
+            add_weights(scores, row_of, value, f"{prefix}{key}:")
+            continue
+        elif isinstance(value, TEXT):
+            name = f"{prefix}{key}:{as_text(value)}"
+        else:  # {"length": 3} is length, with three times its weights
+            factor = as_number(prefix + key, value)
+            for y, weight in row_of((prefix + key).partition("\0")[0]) or ():
+                scores[y] += weight * factor
+            continue
+        row = row_of(name)
+        if row is None and "\0" in name:  # in C, that ends a string
+            row = row_of(name.partition("\0")[0])
+        for y, weight in row or ():
+            scores[y] += weight
+
+
+def as_number(name: str, value: Any) -> float:
+    try:
+        if isfinite(value) and not hasattr(value, "split"):  # a number, and not its text
+            return float(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    advice = "use a string, a bool, a finite number, a dict or a list"
+    raise TypeError(f"feature {brief(name)} has the value {brief(value)}; {advice}")
+
+
+def as_text(name: Any) -> str:
+    if not isinstance(name, TEXT):
+        raise TypeError(f"an attribute name must be a string, not {brief(name)}")
     # Not str(name): a subclass, such as an enum, may print as other text.
     return str.__str__(name) if isinstance(name, str) else name.decode("utf-8", "surrogateescape")
 
@@ -260,116 +350,153 @@ class Template:
         self.columns: int = max((column + 1 for _, column in self.cells), default=0)
         if "%" in "".join(self.literals):
             raise ValueError(f"template {brief(text)} has a % that is not %x[row,col]")
-        if any(abs(row) > REACH for row, _ in self.cells):
-            raise ValueError(f"template {brief(text)} looks more than {REACH} rows away")
+        if any(abs(row) > MAX_OFFSET for row, _ in self.cells):
+            raise ValueError(f"template {brief(text)} looks more than {MAX_OFFSET} rows away")
 
-    def expand(self, rows: Sequence[Sequence[str]], t: int) -> str:
-        """The attribute at position t. Rows beyond the ends read _B-1, _B-2... and _B+1, _B+2..."""
-        values = []
-        for row, column in self.cells:
-            at, last = t + row, len(rows) - 1
-            beyond = f"_B{at}" if at < 0 else f"_B+{at - last}"
-            values.append(rows[at][column] if 0 <= at <= last else beyond)
-        return self.pattern % tuple(values)
+
+BEFORE = tuple(f"_B-{k}" for k in range(MAX_OFFSET, 0, -1))  # what rows beyond the ends read
+AFTER = tuple(f"_B+{k}" for k in range(1, MAX_OFFSET + 1))
+
+
+def expand(templates: Sequence[Template], columns: Any, length: int) -> list[tuple[str, ...]]:
+    """Per position, each template's attribute. A column is BEFORE, its cells, and AFTER."""
+    by_template = []
+    for template in templates:
+        cells = [columns[c][MAX_OFFSET + r : MAX_OFFSET + r + length] for r, c in template.cells]
+        values = zip(*cells) if cells else [()] * length
+        by_template.append([template.pattern % filling for filling in values])
+    return list(zip(*by_template)) or [()] * length
 
 
 def row_cells(t: int, row: Any, width: int) -> list[str]:
     """The first `width` strings of a row."""
-    if isinstance(row, (str, bytes, dict, set)) or not isinstance(row, Iterable):
+    is_row = isinstance(row, Iterable) and not isinstance(row, (str, bytes, dict, set))
+    cells = list(row)[:width] if is_row else []
+    if not is_row or len(cells) < width or not all(isinstance(cell, str) for cell in cells):
         expected = f"this model has templates, so an item is a list of {width} column strings"
-        raise ValueError(f"item {t}: {expected}, not {brief(row)}")
-    cells = [cell for _, cell in zip(range(width), row)]
-    if len(cells) < width:
-        raise ValueError(f"item {t}: {len(cells)} columns, but the model needs {width}")
-    for column, cell in enumerate(cells):
-        if not isinstance(cell, str):
-            raise ValueError(f"item {t}: column {column} is {brief(cell)}, not a string")
+        raise ValueError(f"item {t}: {expected}, not {brief(cells or row)}")
     return [as_text(cell) for cell in cells]
 
 
-# ---- Attributes to scores
+class Matrix(list[Scores]):
+    """The transitions, as matrix[p][y]. A row of `reach` is worked out when it is first needed."""
+
+    def __init__(self, rows: Pairs) -> None:
+        super().__init__(rows)
+        self.reaches: dict[int, Scores] = {}
+
+    def reach(self, best: int) -> Scores:
+        """How far each label p may trail the label `best`, and still lead at the next position."""
+        # reach[p] = max over the y that may follow p of (matrix[p][y] - matrix[best][y])
+        if best not in self.reaches:
+            own = [max(weight, -1e300) for weight in self[best]]  # since -inf - -inf is NaN
+            self.reaches[best] = [max(map(sub, row, own)) + 1e-9 for row in self]  # for rounding
+        return self.reaches[best]
 
 
-def state_scores(
-    weights: Mapping[str, Scores], items: Sequence[Attributes], label_count: int
-) -> list[Scores]:
-    """The score of each label at each position."""
-    states: list[Scores] = []
-    # states[t][y] = sum over the attributes a of item t of value(a) * weights[a][y]
-    for item in items:
-        scores = [0.0] * label_count
-        for attribute, value in item:
-            row = weights.get(attribute)
-            if row is None:  # the model never saw this attribute
-                continue
-            for y in range(label_count):
-                scores[y] += value * row[y]
-        states.append(scores)
-    return states
-
-
-def transition_scores(
-    base: Pairs, bigrams: Mapping[str, Entries], steps: Sequence[Sequence[str]]
-) -> list[Pairs]:
-    """The score of each pair of labels, for each step from one position to the next."""
-    # transitions[t][p][y] = base[p][y] + sum over the attributes a of step t of bigrams[a][p][y]
+def transition_scores(base: Matrix, steps: Iterable[Entries]) -> list[Matrix]:
+    """transitions[t][p][y] = base[p][y] + what the step from position t to t + 1 adds to it"""
     transitions = []
     for step in steps:
-        entries = [entry for attribute in step for entry in bigrams.get(attribute, ())]
-        matrix: Any = [list(row) for row in base] if entries else base  # most models share one
-        for p, y, weight in entries:
-            matrix[p][y] += weight
-        transitions.append(matrix)
+        rows = [list(row) for row in base] if step else []
+        for p, y, weight in step:
+            rows[p][y] += weight
+        transitions.append(Matrix(rows) if step else base)  # in most models, no step adds any
     return transitions
 
 
 # ---- Scores to the best path
 
 
-def viterbi(states: Sequence[Scores], transitions: Sequence[Pairs]) -> Path:
+def viterbi(states: Sequence[Scores], transitions: Matrices) -> Path:
     """The best path. A tie goes to the lowest label, at the last position and then backwards."""
     if not states:
         return []
     labels = range(len(states[0]))
 
-    # best[t][y] is the score of the best path that ends with label y at position t:
-    #   best[0][y] = states[0][y]
-    #   best[t][y] = max over p of (best[t - 1][p] + transitions[t - 1][p][y]) + states[t][y]
-    # back[t][y] is the p that gave that maximum.
-    best = [list(states[0])]
-    back: list[list[int]] = [[]]
-    for t in range(1, len(states)):
-        before, matrix = lowered(best[t - 1]), transitions[t - 1]
-        scores, pointers = [], []
-        for y in labels:
-            winner, highest = 0, before[0] + matrix[0][y]
-            for p in labels:
-                score = before[p] + matrix[p][y]
-                if score > highest:
-                    winner, highest = p, score
-            scores.append(highest + states[t][y])
-            pointers.append(winner)
-        best.append(scores)
-        back.append(pointers)
+    # best[y] is the score of the best path that ends with label y at position t:
+    #   best[y] = max over p of (before[p] + matrix[p][y]) + states[t][y]
+    # where `before` is `best` at t - 1. back[t - 1][y] is the p that gave that maximum.
+    best, back = states[0], []
+    for matrix, scores in zip(transitions, states[1:]):
+        before, top = lowered(best)
+        leader = before.index(top)
+        # Start with the ways on from the leader. A label beyond its reach can improve on none.
+        highest, winners = [top + weight for weight in matrix[leader]], [leader] * len(labels)
+        reach = matrix.reach(leader)
+        for p in labels:
+            if before[p] + reach[p] >= top and p != leader:
+                total, row = before[p], matrix[p]
+                for y in labels:
+                    if total + row[y] < highest[y]:
+                        continue
+                    if total + row[y] > highest[y] or p < winners[y]:
+                        highest[y], winners[y] = total + row[y], p
+        best = list(map(add, highest, scores))
+        back.append(winners)
 
     # Walk back from the best last label.
-    path = [best[-1].index(max(best[-1]))]
-    for t in range(len(states) - 1, 0, -1):
-        path.append(back[t][path[-1]])
+    path = [best.index(max(best))]
+    for winners in reversed(back):
+        path.append(winners[path[-1]])
     return path[::-1]
 
 
-def lowered(totals: list[float]) -> list[float]:
-    """The same differences between totals, brought near zero if the highest has grown large."""
-    top = max(totals, default=0)
-    return [total - top for total in totals] if abs(top) > LARGE_TOTAL else totals
+def lowered(totals: Scores) -> tuple[Scores, float]:
+    """The totals and their highest, all brought down to 0 if that has grown large."""
+    top = max(totals)
+    return ([total - top for total in totals], 0) if LARGE_TOTAL < abs(top) < inf else (totals, top)
 
 
-# ---- Rules
+# ---- Scores to probabilities
+
+
+def forward_backward(states: Pairs, transitions: Sequence[Pairs]) -> tuple[Pairs, Pairs, Scores]:
+    """alpha, beta and shifts. Label y at t has the probability exp(alpha[t][y] + beta[t][y]).
+
+    Each row of alpha is shifted so that its exponentials add up to 1, and beta takes the same
+    shifts. That keeps the numbers small in a long sequence, and the shifts add up to log Z.
+    """
+    # alpha[t][y] sums the paths from the start that end with label y at position t:
+    #   alpha[t][y] = log(sum over p of exp(alpha[t-1][p] + transitions[t-1][p][y])) + states[t][y]
+    alpha: list[Scores] = []
+    shifts = []
+    for t, scores in enumerate(states):
+        if t > 0:
+            scores = list(map(add, log_sums(alpha[t - 1], zip(*transitions[t - 1])), scores))
+        shifts.append(log_sum_exp(scores))
+        alpha.append([score - shifts[t] for score in scores])
+
+    # beta[t][p] sums the ways to go on to the end, after label p at position t:
+    #   beta[t][p] = log(sum over y of exp(transitions[t][p][y] + states[t+1][y] + beta[t+1][y]))
+    beta: list[Scores] = [[0.0] * len(scores) for scores in states]
+    for t in range(len(states) - 2, -1, -1):
+        after = [score - shifts[t + 1] + rest for score, rest in zip(states[t + 1], beta[t + 1])]
+        sums = log_sums(after, transitions[t])
+        drift = log_sum_exp(list(map(add, alpha[t], sums)))  # 0, but for rounding
+        beta[t] = [total - drift for total in sums]
+    return alpha, beta, shifts
+
+
+def log_sums(scores: Scores, lines: Iterable[Scores]) -> Scores:
+    return [log_sum_exp(list(map(add, scores, line))) for line in lines]
+
+
+def log_sum_exp(scores: Scores) -> float:
+    """log(sum(exp(score))). Taking the highest score out first keeps exp from overflowing."""
+    top = max(scores)
+    return top + log(sum([exp(score - top) for score in scores]))
+
+
+def divided(rows: Pairs, scale: float) -> Pairs:
+    return [[score / scale for score in row] for row in rows]
+
+
+# ---- Rules, which only a JSON model can store
 
 
 class Rule(NamedTuple):
-    """One rule, which reads a path label by label. Its state starts at 0, or False."""
+    """One rule, which reads a path label by label. Its state starts at 0."""
 
     kind: str
     labels: frozenset[int]  # those that the rule is about
@@ -378,30 +505,36 @@ class Rule(NamedTuple):
 
     def step(self, state: int, y: int) -> int | None:
         """The state after label y, or None if y is illegal here."""
-        kind, labels, others, reset = self
+        kind, is_subject = self.kind, y in self.labels
+        if kind == "contiguous":  # 1: in the label's one run; 2: that run is over
+            if is_subject:
+                return None if state == 2 else 1
+            return 2 if state else 0
         if kind == "forbid":  # 1: the label before was one of `labels`
-            return None if state and y in others else y in labels
+            return None if state and y in self.others else is_subject
         if kind == "not_first":  # 1: the first label is behind us
-            return None if not state and y in labels else 1
+            return None if not state and is_subject else 1
         if kind == "not_last":  # 1: the latest label may not be the last
-            return y in labels
+            return is_subject
         if kind == "history":  # 1: one of `others` has come since the last of `reset`
-            if y in labels and not state:
+            if is_subject and not state:
                 return None
-            return y in others or (state and y not in reset)
+            return y in self.others or (state and y not in self.reset)
         if kind == "obligation":  # 1: one of `labels` still waits for one of `others`
-            return y in labels or (state and y not in others)
-        if kind == "at_least_one":  # 1: one of `labels` has come
-            return state or y in labels
-        # "contiguous". 1: in the label's one run; 2: that run is over
-        if y in labels:
-            return None if state == 2 else 1
-        return 2 if state else 0
+            return is_subject or (state and y not in self.others)
+        return state or is_subject  # "at_least_one". 1: one of `labels` has come
 
     def may_end(self, state: int) -> bool:
         if self.kind == "at_least_one":
-            return state == 1
-        return state == 0 or self.kind not in ("not_last", "obligation")
+            return bool(state)
+        return not state or self.kind not in ("not_last", "obligation")
+
+    def allows(self, path: Path) -> bool:
+        state: Any = 0
+        for y in path:
+            if (state := self.step(state, y)) is None:
+                return False
+        return not path or self.may_end(state)
 
 
 def read_rules(rules: Any, labels: Sequence[str]) -> list[Rule]:
@@ -410,166 +543,108 @@ def read_rules(rules: Any, labels: Sequence[str]) -> list[Rule]:
     fields = {"history": ("label", "after", "reset"), "obligation": ("label", "followed_by")}
     found = []
 
+    def listed(value: Any, where: str) -> list[Any]:
+        return [value] if isinstance(value, str) else checked(value, list, f"the rule {where}")
+
     def group(value: Any, where: str, may_be_empty: bool = True) -> frozenset[int]:
         """The ids of a label, or of a list of them."""
-        names = [value] if isinstance(value, str) else checked(value, list, where)
-        are_known = all(isinstance(name, str) and name in ids for name in names)
-        if not are_known or not (names or may_be_empty):
-            raise ValueError(f"the rule {where} has {brief(value)}, not labels of the model")
-        return frozenset(ids[name] for name in names)
+        for name in listed(value, where):
+            if not isinstance(name, str) or name not in ids:
+                raise ValueError(f"the rule {where} has the unknown label {brief(name)}")
+        if not (value or may_be_empty):
+            raise ValueError(f"the rule {where} needs at least one label")
+        return frozenset(ids[name] for name in listed(value, where))
 
-    for kind, value in checked(rules, dict, '"rules"').items():
+    for kind, value in checked(rules, dict, "the rules").items():
         if kind == "forbid":
-            for label, banned in checked(value, dict, kind).items():
+            for label, banned in checked(value, dict, "the rule forbid").items():
                 found.append(Rule(kind, group(label, kind), group(banned, kind)))
         elif kind in ("not_first", "not_last"):
             found.append(Rule(kind, group(value, kind)))
-        elif kind in fields:
-            for record in checked(value, list, kind):
-                if unknown := checked(record, dict, kind).keys() - fields[kind]:
-                    raise ValueError(f"the rule {kind} has the unknown key {brief(min(unknown))}")
-                sets = [group(record.get(k, []), f"{kind}.{k}", k == "reset") for k in fields[kind]]
-                found.append(Rule(kind, *sets))
+        elif keys := fields.get(kind):
+            for record in listed(value, kind):
+                for key in checked(record, dict, f"each rule in {kind}").keys() - keys:
+                    raise ValueError(f"the rule {kind} has the unknown key {brief(key)}")
+                groups = [group(record.get(k, []), f"{kind}.{k}", k == "reset") for k in keys]
+                found.append(Rule(kind, *groups))
         elif kind == "at_least_one":  # a list of groups, or just one group
-            is_one = checked(value, list, kind) and all(isinstance(one, str) for one in value)
-            found += [Rule(kind, group(one, kind, False)) for one in ([value] if is_one else value)]
+            is_one = value and all(isinstance(one, str) for one in listed(value, kind))
+            for one in [value] if is_one else listed(value, kind):
+                found.append(Rule(kind, group(one, kind, may_be_empty=False)))
         elif kind == "contiguous":
-            listed = [value] if isinstance(value, str) else checked(value, list, kind)
-            found += [Rule(kind, group([label], kind)) for label in listed]
+            found += [Rule(kind, frozenset([y])) for y in sorted(group(value, kind))]
         elif kind != "comment" and (kind, value) != ("version", 1):
             raise ValueError(f"the rules have {brief(kind)}: {brief(value)}, which is unknown here")
     return found
 
 
-class Tracker:
-    """Any number of rules, followed as one. Its state is a tuple of theirs."""
-
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self.rules = rules
-        self.start: Any = (0,) * len(rules)
-        self.moves: dict[Any, Any] = {}  # the same few come up at every position
-
-    def step(self, state: Any, y: int) -> Any:
-        after = self.moves.get((state, y))
-        if after is None:
-            after = tuple(rule.step(own, y) for rule, own in zip(self.rules, state))
-            if len(self.moves) < MAX_CELLS:
-                self.moves[state, y] = after
-        return None if None in after else after
-
-    def may_end(self, state: Any) -> bool:
-        return all(map(Rule.may_end, self.rules, state))
-
-    def allows(self, path: Path) -> bool:
-        state = self.start
-        for y in path:
-            if (state := self.step(state, y)) is None:
-                return False
-        return self.may_end(state)
+def without(scores: Scores, labels: Container[int]) -> Scores:
+    return [-inf if y in labels else score for y, score in enumerate(scores)]
 
 
-class Cell(NamedTuple):
-    """The end of a legal path."""
+def legal_path(states: list[Scores], transitions: Matrices, rules: list[Rule], search: str) -> Path:
+    """The best path that obeys the rules. Pairs that they forbid must already score -inf."""
+    for rule in rules:
+        if rule.kind in ("not_first", "not_last"):
+            t = 0 if rule.kind == "not_first" else -1
+            states[t] = without(states[t], rule.labels)
+    if search == "greedy":
+        tracked = [rule for rule in rules if rule.kind != "forbid"]
+        if path := tracked_viterbi(states, transitions, tracked, greedy=True):
+            return path  # or else it ran into a dead end, which exact tracking avoids
 
-    label: int
-    back: int  # the place of the path's previous cell, in the list for t - 1
-    score: float
-    state: Any  # of the rules
+    # Each tracked rule multiplies the work, so track only those that some answer has broken.
+    path, tracked = viterbi(states, transitions), []
+    while broken := [rule for rule in rules if not rule.allows(path)]:
+        tracked += broken
+        if not (path := tracked_viterbi(states, transitions, tracked, greedy=False)):
+            raise ValueError(f"no labelling of these {len(states)} items obeys the rules")
+    return path
 
 
-def tracked_viterbi(
-    states: Sequence[Scores], transitions: Sequence[Pairs], rules: Tracker, greedy: bool
-) -> Path:
+def tracked_viterbi(states: Pairs, transitions: Matrices, rules: list[Any], greedy: bool) -> Path:
     """Viterbi over the legal paths; empty if it finds none. To rule a label out, score it -inf.
 
-    Exact tracking keeps a cell for each rule state and label, and finds the best legal path.
+    Exact tracking keeps a cell for each label and state of the rules, and finds the best path.
     Greedy tracking keeps one for each label, so it can drop a path that would have ended better.
     """
+    labels = range(len(states[0]))
+
+    @cache
+    def moves(q: Any) -> list[tuple[int, Any]]:
+        """Each label that is legal when the rules are in the states q, and their next states."""
+        steps = [tuple([rule.step(own, y) for rule, own in zip(rules, q)]) for y in labels]
+        return [(y, after) for y, after in enumerate(steps) if None not in after]
+
+    # A cell ends a legal path. It is (label, place of the cell before it, rule states, score).
     # As in Viterbi, but over only those cells c at t - 1 after which the rules allow y:
-    #   score = max over such c of (c.score + transitions[t - 1][c.label][y]) + states[t][y]
-    table = []
-    cells = [Cell(0, 0, 0, rules.start)]  # before the first position, there is the empty path
-    for t in range(len(states)):
-        before = lowered([cell.score for cell in cells])
-        best: dict[Any, Cell] = {}
-        for y in range(len(states[t])):
-            for back, cell in enumerate(cells):
-                after = rules.step(cell.state, y)
-                if after is None or states[t][y] == -inf:
-                    continue
-                score = before[back] + transitions[t - 1][cell.label][y] if t > 0 else 0
-                key = y if greedy else (y, after)
-                if key not in best or score > best[key].score:
-                    best[key] = Cell(y, back, score, after)
+    #   score = max over such c of (c's score + matrix[c's label][y]) + states[t][y]
+    table = [[(0, 0, (0,) * len(rules), 0.0)]]  # before the first position: the empty path
+    for matrix, scores in zip([Matrix([[0.0] * len(labels)]), *transitions], states):
+        before, _ = lowered([score for *_, score in table[-1]] or [0])
+        cells = [(total, p, q) for total, (p, _, q, _) in zip(before, table[-1])]
+        leaders = {q: (total, p) for total, p, q in sorted(cells, key=lambda cell: cell[0])}
+        best: dict[Any, Any] = {}
+        for back, (total, p, q) in enumerate(cells):
+            top, leader = leaders[q]  # the best cell after which the same labels are legal
+            for y, after in moves(q) if total + matrix.reach(leader)[p] >= top else ():
+                score, key = total + matrix[p][y], y if greedy else (y, after)
+                if key not in best or score > best[key][-1]:
+                    best[key] = y, back, after, score
             if len(best) > MAX_CELLS:
                 raise ValueError(f"the rules need over {MAX_CELLS} cells; use the purecrf package")
         # Sorted by label and then by `back`, so that ties go as they do in Viterbi.
-        cells = [Cell(y, back, s + states[t][y], q) for y, back, s, q in sorted(best.values())]
-        table.append(cells)
+        ended = [(y, back, q, score + scores[y]) for y, back, q, score in sorted(best.values())]
+        table.append([cell for cell in ended if cell[-1] > -inf])
 
     # Walk back from the best cell that may end the sequence.
-    endings = {i: cell.score for i, cell in enumerate(cells) if rules.may_end(cell.state)}
-    if not endings:
-        return []
-    path, back = [], max(endings, key=lambda i: endings[i])
-    for cells in reversed(table):
-        path.append(cells[back].label)
-        back = cells[back].back
+    endings = {
+        place: score
+        for place, (_, _, q, score) in enumerate(table[-1])
+        if all(rule.may_end(own) for rule, own in zip(rules, q))
+    }
+    path, back = [], max(endings, key=endings.__getitem__, default=0)
+    while endings and len(table) > 1:
+        y, back, _, _ = table.pop()[back]
+        path.append(y)
     return path[::-1]
-
-
-# ---- Scores to probabilities
-
-
-def forward_backward(
-    states: Sequence[Scores], transitions: Sequence[Pairs]
-) -> tuple[list[Scores], list[Scores], list[float]]:
-    """alpha, beta and shifts. Label y at t has the probability exp(alpha[t][y] + beta[t][y]).
-
-    Each row of alpha is shifted so that its exponentials add up to 1, and beta takes the same
-    shifts. That keeps the numbers small in a long sequence, and the shifts add up to log Z.
-    """
-    labels = range(len(states[0]) if states else 0)
-
-    # alpha[t][y] sums the paths from the start that end with label y at position t:
-    #   alpha[t][y] = log(sum over p of exp(alpha[t-1][p] + transitions[t-1][p][y])) + states[t][y]
-    alpha: list[Scores] = []
-    shifts = []
-    for t in range(len(states)):
-        row = list(states[t])
-        if t > 0:
-            before, matrix = alpha[t - 1], transitions[t - 1]
-            for y in labels:
-                row[y] += log_sum_exp([before[p] + matrix[p][y] for p in labels])
-        shifts.append(log_sum_exp(row))
-        alpha.append([score - shifts[t] for score in row])
-
-    # beta[t][p] sums the ways to go on to the end, after label p at position t:
-    #   beta[t][p] = log(sum over y of exp(transitions[t][p][y] + states[t+1][y] + beta[t+1][y]))
-    beta: list[Scores] = [[0.0] * len(labels)] * len(states)
-    for t in range(len(states) - 2, -1, -1):
-        after = [states[t + 1][y] + beta[t + 1][y] - shifts[t + 1] for y in labels]
-        matrix = transitions[t]
-        beta[t] = [log_sum_exp([matrix[p][y] + after[y] for y in labels]) for p in labels]
-    return alpha, beta, shifts
-
-
-def log_sum_exp(scores: Scores) -> float:
-    """log(sum(exp(score))). Taking the highest score out first keeps exp from overflowing."""
-    highest = max(scores)
-    total = 0.0
-    for score in scores:
-        total += exp(score - highest)
-    return highest + log(total)
-
-
-def softmax(scores: Scores) -> list[float]:
-    """exp(score) for each score, scaled so that they add up to 1."""
-    highest = max(scores)
-    weights = [exp(score - highest) for score in scores]
-    total = sum(weights)
-    return [weight / total for weight in weights]
-
-
-def divided(rows: Pairs, scale: float) -> Pairs:
-    return [[score / scale for score in row] for row in rows]

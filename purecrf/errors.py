@@ -31,6 +31,8 @@ def raised_as(kind: type[Error]) -> Iterator[None]:
     """core.py knows only ValueError. This gives its errors their class."""
     try:
         yield
+    except Error:
+        raise
     except ValueError as error:
         raise kind(str(error)) from None
 

@@ -3,7 +3,7 @@
 MODEL_BYTES = 512 * 2**20  # after decompression
 LZMA_BYTES = 128 * 2**20  # to decompress xz or lzma; the highest preset takes 65 MiB
 MODEL_CELLS = 100_000_000  # attributes x labels, where weights are held as lists
-LABELS = 2048
+NESTING = 32  # of feature dicts, past which the fast decoder leaves them to the plain one
 LINE_LENGTH = 16 * 2**20
 SEQUENCE_ITEMS = 1_000_000
 SEQUENCE_LENGTH = 128 * 2**20  # characters, in a file

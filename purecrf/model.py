@@ -85,8 +85,8 @@ class Model:
         self.weights = checked_weights(weights, self.labels)
         self.transitions = checked_matrix(transitions, self.labels, "transitions")
         self.scale = checked_number(scale, "scale")
-        if self.scale <= 0:
-            raise ModelError(f"scale is {scale}, but must be positive")
+        if self.scale <= 1e-100:  # or real scores could overflow
+            raise ModelError(f"scale is {scale}, but must be positive, and above 1e-100")
         self.templates = checked_strings(templates, "templates")
         needed = max((template.columns for template in parsed_templates(self)), default=0)
         self.columns = needed if columns is None else columns

@@ -6,7 +6,6 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from .decoding.exact import ExactLattice
 from .parts import PACKAGE, import_part
 
 # A module that old pickles or programs import from -> its new name, and what they may ask it for.
@@ -53,8 +52,6 @@ def old_result_state(old: dict[str, Any]) -> dict[str, Any]:
             "_names": vars(old["_result"])["_names"],
         }
     lattice, rules = old["_lattice"], old["_tagger"].rules
-    if lattice.scale > 2**1024:  # exact ints, which had no class of their own
-        lattice = ExactLattice(lattice.states, lattice.transitions, lattice.scale)
     return {
         **state,
         "lattice": lattice,

@@ -69,7 +69,7 @@ class Labelling:
 
     @property
     def score(self) -> float:
-        """The sum of the real weights along the path, or the largest float if that overflows."""
+        """The sum of the real weights along the path."""
         return self.lattice.real(self._stored_score())
 
     @property
@@ -77,7 +77,7 @@ class Labelling:
         """The probability of this whole labelling."""
         if not self._posterior().allows(self.label_ids):
             return 0.0
-        return self._posterior().probability(self._stored_score())
+        return self._posterior().probability(self.label_ids, self._stored_score())
 
     @property
     def confidences(self) -> list[float]:
@@ -125,7 +125,7 @@ class Result(Labelling):
     def given_rules(self) -> Result:
         """The same result, with every probability over the labellings that obey the rules and
         `allowed`. An illegal labelling then has the probability 0."""
-        if self._given_rules or not (self._rules.automata or self._choices):
+        if self._given_rules or not (self._rules.each or self._choices):
             return self
         result = Result(self.lattice, self.label_ids, self._rules, self._choices)
         result._given_rules = self._rules.posterior(self.lattice, self._choices)
@@ -168,8 +168,6 @@ class Result(Labelling):
             return [self._other([])][:count]
         lattice = self.lattice.for_ranking(self._rules.banned)
         found = self._rules.nbest(lattice, self._choices, int(count))
-        if lattice.scale != self.lattice.scale:  # so the losses are in other units
-            return [self._other(path) for path, _ in found]
         first = lattice.score(found[0][0])
         return [self._other(path, first - loss) for path, loss in found]
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any, Literal, Optional, Union
 
-from .core import Path, viterbi
-from .decoding.checks import check_lattice, score_terms, without_forbidden
+from .core import Path
+from .decoding.checks import checked_states, without_forbidden
 from .decoding.entities import scheme_of
 from .decoding.lattice import Lattice
-from .decoding.plain import Budget, PlainScorer, exact_if_needed, merged, summed
+from .decoding.plain import Budget, PlainScorer
 from .errors import InputError, brief
 from .features.items import as_sequence
 from .features.tokenizers import FeatureFunction, check_name, read_text
@@ -43,10 +43,7 @@ class Tagger:
 
     The packed decoder rounds each weight by less than 1e-11. Its scores and probabilities agree
     with the plain one's to about 1e-8 in a sentence, and at worst to 1e-11 for each attribute.
-
-    Scores are added as floats. A sequence with a feature value under 1e-9, or scores past about
-    1e6, is decoded in exact arithmetic instead. One case goes unnoticed, as in the C tools: huge
-    weights that cancel within an item, such as 1e17 and -1e17, swallow its small ones.
+    As in the C tools, scores are added as floats, so a huge one swallows small ones beside it.
     """
 
     def __init__(
@@ -114,14 +111,7 @@ class Tagger:
         if self._fast and (found := self._fast.decode(items, choices)):
             return found[0], found[1], choices
         lattice = self._plain.lattice(items)
-        return lattice, self._best_path(lattice, choices), choices
-
-    def _best_path(self, lattice: Lattice, choices: Choices) -> Path:
-        """The best of all paths is usually legal, and then needs no search."""
-        path = viterbi(lattice.states, lattice.transitions)
-        if not self.rules.allows(path, choices):
-            path, _ = self.rules.legal_path(lattice, choices, path)
-        return path
+        return lattice, self.rules.best_path(lattice, choices), choices
 
     def decode_scores(
         self,
@@ -140,36 +130,24 @@ class Tagger:
         pytorch-crf's `decode` is `result.label_ids`, and its log likelihood is
         `result.labelling(labels).score - result.log_z`.
         """
-        terms = score_terms(rows, start, end, self.labels)
-        choices = {} if allowed is None else self.rules.choices(allowed, len(terms))
-        choices = without_forbidden(choices, merged(terms, min))  # a sum could overflow to -inf
-        if self._fast and (found := self._fast.decode_scores(terms, choices)):
-            lattice, path = found
-        else:
-            scale, transitions = self.model.scale, [self.model.transitions] * (len(terms) - 1)
-            lattice = summed(terms, scale, transitions, scale)
-            path = self._best_path(lattice, choices)
+        states, scale = checked_states(rows, start, end, self.labels), self.model.scale
+        if scale != 1:
+            states = [[score * scale for score in row] for row in states]
+        choices = {} if allowed is None else self.rules.choices(allowed, len(states))
+        choices = without_forbidden(choices, states)
+        lattice = Lattice(states, [self._plain.transitions] * (len(states) - 1), scale)
+        found = self._fast and self._fast.decode_lattice(lattice, choices)
+        lattice, path = found or (lattice, self.rules.best_path(lattice, choices))
         return Result(lattice, path, self.rules, choices)
 
     def lattice(self, items: Iterable[Any]) -> Lattice:
         """The items' scores, as the plain decoder adds them up."""
         return self._plain.lattice(as_sequence(items))
 
-    def decode_lattice(self, lattice: Lattice, allowed: Optional[Allowed] = None) -> Result:
-        """What `decode` gives, for scores that you have made or changed.
-
-        Make a new `Lattice(states, transitions, scale)`: an old one's matrices are the model's own.
-        """
-        check_lattice(lattice, self.labels)
-        choices = {} if allowed is None else self.rules.choices(allowed, lattice.length)
-        choices = without_forbidden(choices, lattice.states)
-        lattice = exact_if_needed(lattice)
-        return Result(lattice, self._best_path(lattice, choices), self.rules, choices)
-
     def broken_rules(self, labels: Iterable[str]) -> list[str]:
         """The names of this tagger's rules that a list of labels breaks."""
         path = self.rules.label_ids(labels, "labels")
-        return [rule.name for rule in self.rules.checker().broken_by(path)]
+        return self.rules.names(self.rules.checker.broken_by(path))
 
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
@@ -201,7 +179,7 @@ class Tagger:
         return _rebuild, (self.model, rules, self.search, *options)
 
     def __repr__(self) -> str:
-        rules = len(self.rules.automata)
+        rules = len(self.rules.each)
         return f"<purecrf.Tagger: {len(self.labels)} labels, {rules} rules, {self.search} search>"
 
 

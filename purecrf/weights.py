@@ -8,9 +8,9 @@ from itertools import chain
 from math import isfinite
 from typing import Any, TypeVar
 
-from . import limits
-from .core import Entries
-from .errors import InputError, ModelError, brief, unknown
+from . import core, limits
+from .core import MAX_LABELS, MAX_SCORE, Entries
+from .errors import ModelError, brief, unknown
 
 Row = list[float]
 Matrix = list[Row]
@@ -30,13 +30,35 @@ class LazyWeights(Mapping[str, _Value]):
         """Something that answers `in` without running Python code."""
         return frozenset(self)
 
-    def packed_row(self, name: str, factor: float, limit: float) -> int | None:
-        """sum(round(weight * factor) << 64 * label), if no product reaches `limit`; or None."""
-        return None
-
     def prefixes(self) -> Any:
         """What looks names up piece by piece, as fast/columns.py describes; or None."""
         return None
+
+
+class SparseRows(LazyWeights[Row]):
+    """Weights as core.py reads them. Each row is filled in when it is asked for."""
+
+    def __init__(self, rows: dict[str, core.Row], label_count: int) -> None:
+        self.rows = rows
+        self.label_count = label_count
+
+    def __getitem__(self, name: str) -> Row:
+        row: Row = [0.0] * self.label_count
+        for y, weight in self.rows[name]:
+            row[y] += weight
+        return row
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def names(self) -> Container[str]:
+        return self.rows
 
 
 class SparseMatrices(LazyWeights[Matrix]):
@@ -98,8 +120,8 @@ def tables_of(info: Any) -> tuple[list[str], dict[str, Row], Matrix]:
 def check_label_count(count: int) -> None:
     if not count:
         raise ModelError("the model has no labels; was it trained on nothing?")
-    if count > limits.LABELS:
-        raise ModelError(f"the model has {count:,} labels; the limit is {limits.LABELS:,}")
+    if count > MAX_LABELS:
+        raise ModelError(f"the model has {count:,} labels; the limit is {MAX_LABELS:,}")
 
 
 def check_cells(rows: int, labels: int) -> None:
@@ -121,12 +143,12 @@ def checked_labels(labels: Iterable[str]) -> list[str]:
 
 def checked_readings(read_as: Mapping[str, str], labels: Sequence[str]) -> dict[str, str]:
     if not isinstance(read_as, Mapping):
-        raise InputError(f"read_as must map labels to their readings, not {brief(read_as)}")
+        raise ValueError(f"read_as must map labels to their readings, not {brief(read_as)}")
     for label, reading in read_as.items():
         if label not in labels:
-            raise InputError(f"read_as: {unknown('label', label, labels)}")
+            raise ValueError(f"read_as: {unknown('label', label, labels)}")
         if not reading or not isinstance(reading, str) or reading[:2] in ("b-", "i-"):
-            raise InputError(f"read_as: {brief(reading)} is no reading such as B-PER, I-PER or O")
+            raise ValueError(f"read_as: {brief(reading)} is no reading such as B-PER, I-PER or O")
     return dict(read_as)
 
 
@@ -146,11 +168,11 @@ def checked_encoding(encoding: str) -> str:
 
 def checked_number(value: Any, where: str) -> float:
     try:
-        if not isinstance(value, bool) and isfinite(value):
+        if not isinstance(value, bool) and isfinite(value) and abs(float(value)) < MAX_SCORE:
             return value if type(value) is int else float(value)
     except (TypeError, ValueError, OverflowError):
         pass
-    raise ModelError(f"{where} is {brief(value)}, not a finite number")
+    raise ModelError(f"{where} is {brief(value)}, not a finite number below {MAX_SCORE:g}")
 
 
 def all_finite(numbers: Iterable[Any]) -> bool:
@@ -159,7 +181,7 @@ def all_finite(numbers: Iterable[Any]) -> bool:
         total = sum(numbers, 0.0)  # NaN, infinity and NumPy's types all spread to the sum
     except (TypeError, OverflowError):
         return False
-    return type(total) is float and isfinite(total)
+    return type(total) is float and abs(total) < MAX_SCORE
 
 
 def checked_strings(values: Iterable[str], where: str) -> list[str]:

@@ -167,8 +167,8 @@ def input_file(input_format, model, sample, change=mutated):
     def target(rng, path):
         path.write_bytes(change(rng, sample()))
         using, labelled = tagger(model), input_format not in ("text", "csv") and rng.random() < 0.5
-        flags = Namespace(encoding="utf-8", column="line", header_line=None, whole_rows=False)
-        for record in read_records(str(path), input_format, flags):
+        flags = Namespace(encoding="utf-8", column="line", header_line=None)
+        for record in read_records(str(path), input_format, flags, False, False):
             example = parse(record, using, labelled)
             result = using.decode(example.items)
             for row in OUTPUTS.values():

@@ -68,6 +68,14 @@ def ranked(model, states, steps):
     return [([model.labels[y] for y in path[::-1]], -loss * worth) for loss, path in scored]
 
 
+def assert_ranks(found, paths):
+    """`found` is the first of `paths`. Huge scores that are one float may come in either order."""
+    scores = {tuple(labels): score for labels, score in paths}
+    for labels, (expected, score) in zip(found, paths):
+        own = scores.pop(tuple(labels))
+        assert labels == expected or (abs(score) > 1e8 and math.isclose(own, score, rel_tol=1e-15))
+
+
 def probabilities(paths):
     weights = [math.exp(max(score - paths[0][1], -2000)) for _, score in paths]
     total = math.fsum(weights)

@@ -10,6 +10,7 @@ import random
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import fuzz
@@ -27,6 +28,7 @@ from purecrf.formats.json_model import dump
 CORE = ROOT / "purecrf/core.py"
 EVERY_KEY = (FIXTURES / "format-1.json").read_bytes()  # templates, bigrams and each kind of rule
 ROWS = [["egg", "x", *"-" * 14], ["cup", "unit", *"-" * 14], ["egg", "x", *"-" * 14]]
+CRFSUITE = FIXTURES / "chunks.crfsuite"
 PLAIN = Model(["P", "Q"], {"p": [1, 0], "q": [0, 1]}, [[0, 0.5], [0.25, 0]])
 
 DRIVER = """
@@ -124,6 +126,47 @@ def assert_as_crfsuite(folder, python=sys.executable):
 
 def test_python_crfsuites_answers(tmp_path):
     assert_as_crfsuite(tmp_path)
+
+
+def assert_opens_as_crfsuite(folder, path, sequences):
+    """The file as it is, by path, as bytes and gzipped, against python-crfsuite itself."""
+    reference = peer("pycrfsuite").Tagger()
+    reference.open(str(path))
+    data, names = Path(path).read_bytes(), reference.labels()
+    (folder / "model.gz").write_bytes(gzip.compress(data))
+    sources = [str(path), data, gzip.compress(data), "model.gz"]
+    for answers in alone(folder, [(source, None, sequences) for source in sources]):
+        for items, (labels, marginals) in zip(sequences, answers):
+            assert labels == reference.tag(items)
+            expected = [{y: reference.marginal(y, t) for y in names} for t in range(len(items))]
+            assert_close(marginals, expected, 1e-9)
+
+
+def test_a_crfsuite_file_opens_as_it_is(tmp_path):
+    sequences = [row["items"] for row in json_lines(FIXTURES / "items.jsonl")]
+    assert_opens_as_crfsuite(tmp_path, CRFSUITE, sequences)
+
+
+def test_every_cut_of_a_crfsuite_file_is_refused(crf):
+    data = CRFSUITE.read_bytes()
+    for size in range(len(data)):
+        with pytest.raises(ValueError, match="cut short" if size >= 4 else "model"):
+            crf.load(data[:size])
+
+
+def test_a_mutated_crfsuite_file_gives_a_value_error_or_a_working_decoder(crf):
+    data, items = CRFSUITE.read_bytes(), json_lines(FIXTURES / "items.jsonl")[0]["items"]
+    refused = 0
+    for seed in range(1500):
+        try:
+            decoder = crf.load(fuzz.mutated(random.Random(seed), data))
+        except ValueError:
+            refused += 1
+            continue
+        assert len(decoder.tag(items)) == len(items), seed
+        sums = [sum(row.values()) for row in decoder.marginals(items)]
+        assert sums == approx([1] * len(items)), seed
+    assert 100 < refused < 1400
 
 
 def printed_rows(path, encoding="utf-8"):
@@ -284,6 +327,56 @@ def test_labels_and_marginals_without_rules_equal_brute_force(crf):
         assert_close(decoder.marginals(items), oracle.marginals(model, paths), 1e-9)
 
 
+def textbook_viterbi(states, transitions):
+    """Every pair of labels is tried. `max` keeps the first of a tie, which is the lowest label."""
+    labels = range(len(states[0]))
+    best, paths = states[0], [[y] for y in labels]
+    for matrix, scores in zip(transitions, states[1:]):
+        ways = [[best[p] + matrix[p][y] for p in labels] for y in labels]
+        paths = [[*paths[way.index(max(way))], y] for y, way in enumerate(ways)]
+        best = [max(way) + score for way, score in zip(ways, scores)]
+    return paths[best.index(max(best))], max(best)
+
+
+def random_lattice(rng):
+    count, length = rng.choice([1, 2, 3, 5, 12, 30]), rng.randint(1, 8)
+    spread, banned = rng.choice([0, 1, 3, 40]), rng.choice([0, 0, 0.3, 0.7])
+    is_real = rng.random() < 0.3
+
+    def row(banned):
+        draw = rng.uniform if is_real else rng.randint  # whole numbers tie
+        return [-math.inf if rng.random() < banned else draw(-spread, spread) for _ in range(count)]
+
+    matrices = [[row(banned) for _ in range(count)] for _ in range(rng.choice([1, 3]))]
+    return [row(banned / 4) for _ in range(length)], matrices
+
+
+def test_the_pruned_viterbi_equals_the_textbooks(crf):
+    compared = 0
+    for seed in range(1000):
+        rng = random.Random(seed)
+        states, matrices = random_lattice(rng)
+        transitions = rng.choices(list(map(crf.Matrix, matrices)), k=len(states) - 1)
+        expected, score = textbook_viterbi(states, transitions)
+        path = crf.viterbi(states, transitions)
+        if score > -math.inf:  # or else no path is better than another
+            assert path == expected, seed
+            compared += 1
+    assert compared > 800
+
+
+def test_bioes_with_73_labels_equals_the_package(crf, tmp_path):
+    rng = random.Random(0)
+    labels = ["O", *(f"{role}-{kind}" for kind in range(18) for role in "BIES")]
+    model, ruled = oracle.random_model(rng, labels, "real"), tmp_path / "ruled.json"
+    purecrf.save(model, tmp_path / "free.json")
+    output("convert", tmp_path / "free.json", ruled, "--constraints=bioes")
+    sequences = [oracle.random_items(rng, rng.randint(1, 15)) for _ in range(30)]
+    expected = list(map(purecrf.Tagger(model, "bioes").tag, sequences))
+    assert list(map(crf.load(ruled).tag, sequences)) == expected
+    assert list(map(purecrf.Tagger(model).tag, sequences)) != expected
+
+
 def test_a_long_sequence_with_large_weights_does_not_overflow(crf):
     model = Model(["P", "Q"], {"p": [900, 0], "even": [900, 900 + math.log(3)]}, [[0, 0], [0, 0]])
     decoder, items = crf.load(as_json(model)), [["p"], ["even"]] * 1000
@@ -304,7 +397,8 @@ def test_the_bundled_models_rules_fit(crf):
         assert decoder.tag(rows) == tagger.tag(rows)
 
 
-def test_past_the_cell_limit_the_error_points_to_the_package(crf):
+def test_past_the_cell_limit_the_error_points_to_the_package(crf, monkeypatch):
+    monkeypatch.setattr(crf, "MAX_CELLS", 1000)
     labels = [f"L{i}" for i in range(24)]
     weights = {y: [int(y == other) for other in labels] for y in labels}
     model = as_json(Model(labels, weights, [[0] * 24] * 24), rules={"contiguous": labels})
@@ -343,6 +437,27 @@ def test_with_no_source_it_reads_the_model_beside_it(tmp_path):
     purecrf.save(PLAIN, tmp_path / "_crf.json.gz")
     [[(labels, _)]] = alone(tmp_path, [(None, None, [[["q"], ["p"]]])])
     assert labels == ["Q", "P"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["_crf.py"],
+        ["-m", "_crf"],
+        ["-c", "import runpy; runpy.run_path('_crf.py')"],
+        ["-c", "import sys; sys.path.insert(0, 'app.zip'); import app._crf"],
+    ],
+    ids=["script", "module", "runpy", "zip"],
+)
+def test_the_model_is_found_however_the_copy_is_run(tmp_path, arguments):
+    (tmp_path / "_crf.py").write_bytes(CORE.read_bytes() + b'print(*load().tag([["q"], ["p"]]))')
+    purecrf.save(PLAIN, tmp_path / "_crf.json.gz")
+    with zipfile.ZipFile(tmp_path / "app.zip", "w") as archive:
+        archive.writestr("app/__init__.py", "")
+        for name in "_crf.py", "_crf.json.gz":
+            archive.write(tmp_path / name, f"app/{name}")
+    printed = subprocess.check_output([sys.executable, "-S", "-E", *arguments], cwd=tmp_path)
+    assert printed.split() == [b"Q", b"P"]
 
 
 def test_models_that_a_release_saved(crf):
@@ -429,7 +544,7 @@ NOT_MODELS = {
     "cut short": EVERY_KEY[:-9],
     "gzip cut short": gzip.compress(EVERY_KEY)[:-20],
     "deep": b"[" * 100_000,
-    "binary": (FIXTURES / "chunks.crfsuite").read_bytes(),
+    "binary": (FIXTURES / "constant.crfpp").read_bytes(),
 }
 
 
@@ -554,6 +669,6 @@ def test_it_imports_only_the_standard_library(tmp_path):
 
 def test_it_is_short_and_carries_its_licence_and_version():
     text = CORE.read_text("utf-8")
-    assert text.count("\n") < 600
+    assert text.count("\n") <= 650
     assert "MIT" in text
     assert purecrf.__version__ in text

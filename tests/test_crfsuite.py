@@ -1,6 +1,7 @@
 """CRFsuite's files and `crfsuite tag`'s formats."""
 
 import random
+import re
 import struct
 
 import pytest
@@ -57,9 +58,10 @@ def test_many_labels_and_odd_attributes(tmp_path):
         assert result.confidences[3] == pytest.approx(theirs.marginal(result.labels[3], 3))
 
 
-@pytest.mark.parametrize(("size", "expected"), [(10, 48), (48, 9820), (4910, 9820), (9819, 9820)])
-def test_a_model_cut_short(size, expected):
-    with pytest.raises(ModelError, match=f"expected {expected} bytes, found {size}"):
+@pytest.mark.parametrize("size", [10, 48, 4910, 9819])
+def test_a_model_cut_short(size):
+    detail = f": expected 9820 bytes, found {size}" if size >= 48 else ""
+    with pytest.raises(ModelError, match=f"cut short{detail}"):
         purecrf.load(MODEL.read_bytes()[:size])
 
 
@@ -70,11 +72,14 @@ def test_a_model_trained_on_nothing(tmp_path):
         purecrf.load(tmp_path / "m")
 
 
-def test_a_weight_that_is_not_finite():
+@pytest.mark.parametrize(("y", "weight"), [(0, float("nan")), (0, -1e201), (99, 1.0)])
+def test_an_unusable_weight(y, weight):
     data = bytearray(MODEL.read_bytes())
-    struct.pack_into("<d", data, 48 + 12 + 12, float("nan"))
-    with pytest.raises(ModelError, match="feature 0 is"):
-        purecrf.load(data).copy()
+    struct.pack_into("<Id", data, 48 + 12 + 8, y, weight)
+    with pytest.raises(
+        ModelError, match=re.escape(f"name 0 has the unusable weight {weight} for id {y}")
+    ):
+        purecrf.load(data)
 
 
 def test_the_output_layout():

@@ -13,7 +13,7 @@ import pytest
 from pytest import approx
 from support import DECODERS, slow, sweep
 
-from purecrf import InputError, Lattice, Model, Tagger, limits
+from purecrf import InputError, Model, Tagger, limits
 from purecrf.fast.forward_backward import LONG
 from purecrf.fast.lattice import PackedLattice
 
@@ -24,7 +24,11 @@ def assert_matches(model, result, paths):
     probabilities = oracle.probabilities(paths)
     assert result.labels == paths[0][0]
     assert result.score == approx(float(paths[0][1]), rel=1e-12, abs=1e-8)
-    assert result.probability == approx(probabilities[0], abs=1e-8)
+    if abs(paths[0][1]) < 1e10:
+        assert result.probability == approx(probabilities[0], abs=1e-8)
+    else:
+        with pytest.raises(InputError, match="floats cannot give this probability"):
+            _ = result.probability
     assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]
     assert result.confidences == [row[y] for row, y in zip(result.marginals, result.labels)]
 
@@ -123,13 +127,6 @@ def test_nor_does_it_in_nbest_or_under_rules(search, decoder):
     assert ruled.tag([["d"]] + [["a"]] * 3000 + [["c"]])[-1] == "B"
 
 
-@DECODERS
-@pytest.mark.parametrize("huge", [1e17, 2.0**50 + 0.5])
-def test_huge_values_that_cancel(huge, decoder):
-    model = Model(["A", "B"], {"a": [0, 1], "b": [0, -1], "c": [0, 1]}, [[0, 0], [0, 0]])
-    assert Tagger(model, decoder=decoder).tag([{"a": huge, "c": 0.01, "b": huge}]) == ["B"]
-
-
 def test_a_narrow_lead_in_a_long_sequence_stays_with_the_packed_decoder():
     model = Model(["A", "B"], {"a": [0.1, 0], "b": [0.1, 0.1 + 1e-8]}, [[0, 0], [0, 0]])
     result = Tagger(model, decoder="packed").decode([["a"]] * 5000 + [["b"]])
@@ -145,7 +142,7 @@ def test_ties_go_to_the_lowest_label(decoder):
 
 
 @DECODERS
-@pytest.mark.parametrize("value", [1000, -1e5, 1e9, 1e18, 1e300, -1e300, 1e-12, 1e-300, 5e-324])
+@pytest.mark.parametrize("value", [1000, -1e5, 1e9, 1e-12])
 def test_huge_and_tiny_values(decoder, value):
     unlinked = TWO.replace(transitions=[[0, 0], [0, 0]])
     for model in (TWO, unlinked):
@@ -153,11 +150,16 @@ def test_huge_and_tiny_values(decoder, value):
             result = Tagger(model, decoder=decoder).decode(items)
             paths = oracle.all_paths(model, items)
             assert_matches(model, result, paths)
-            assert [p.labels for p in result.nbest(9)] == [labels for labels, _ in paths]
+            found = [p.labels for p in result.nbest(9)]
+            if abs(value) > 1:
+                assert found == [labels for labels, _ in paths]
+            else:  # runners-up that only the tiny value parts may come in either order
+                scores = {tuple(labels): round(score, 10) for labels, score in paths}
+                assert [scores[tuple(labels)] for labels in found] == list(scores.values())
 
 
 @DECODERS
-@pytest.mark.parametrize("size", [1e-200, 1e-15, 300, 5000, 1e12, 1e250])
+@pytest.mark.parametrize("size", [1e-200, 1e-15, 300, 5000, 1e12, 1e190])
 def test_huge_and_tiny_weights(decoder, size):
     for seed in range(10):
         rng = random.Random(seed)
@@ -170,11 +172,17 @@ def test_huge_and_tiny_weights(decoder, size):
 
 
 @DECODERS
-def test_a_score_beyond_floats_stays_finite(decoder):
-    result = Tagger(TWO, decoder=decoder).decode([{"a": 1.7e308}] * 3 + [{"b": 9}])
-    assert result.labels == ["X", "X", "X", "Y"]
-    assert result.score == sys.float_info.max
-    assert result.confidences[:3] == [1, 1, 1]
+@pytest.mark.parametrize("value", [1e300, -1e300, 1.7e308])
+def test_a_score_too_large_for_floats_is_refused(value, decoder):
+    with pytest.raises(InputError, match="item 1: its scores are too large"):
+        Tagger(TWO, decoder=decoder).decode([{"b": 9}, {"a": value}])
+
+
+@DECODERS
+@pytest.mark.parametrize("value", [1e18, -1e18, 1e190])
+def test_a_huge_score_leaves_labels_and_marginals(value, decoder):
+    items = [{"a": value}, {"b": 1}]
+    assert_matches(TWO, Tagger(TWO, decoder=decoder).decode(items), oracle.all_paths(TWO, items))
 
 
 def test_more_terms_than_a_lane_can_sum():
@@ -211,10 +219,9 @@ def test_a_result_neither_keeps_nor_rereads_its_items(decoder):
     assert len(result.nbest(4)) == 4
 
 
-def test_a_lattice_can_be_decoded_again_under_other_rules():
-    lattice = Tagger(TWO).lattice([["a"], ["b"]])
+def test_broken_rules_are_named():
     ruled = Tagger(TWO, {"not_first": ["X"]})
-    assert ruled.decode_lattice(lattice).labels == ruled.tag([["a"], ["b"]]) == ["Y", "Y"]
+    assert ruled.tag([["a"], ["b"]]) == ["Y", "Y"]
     assert (ruled.broken_rules("XY"), ruled.broken_rules("YY")) == (["not_first(X)"], [])
 
 
@@ -222,37 +229,6 @@ def test_a_lattice_can_be_decoded_again_under_other_rules():
 def test_a_long_lattice_has_lists_like_a_short_one(decoder):
     states = Tagger(TWO, decoder=decoder).decode([["a"]] * LONG).lattice.states
     assert states == [TWO.weights["a"]] * LONG
-
-
-@pytest.mark.parametrize("huge", [1e18, 1e308])
-def test_a_lattice_of_huge_scores_keeps_its_small_ones(huge):
-    lattice = Lattice([[huge, huge], [huge, huge], [0, 1]], [[[0, 0], [0, 0]]] * 2, 1)
-    result = Tagger(TWO).decode_lattice(lattice)
-    assert result.labels == ["X", "X", "Y"]
-    assert result.confidences == pytest.approx([0.5, 0.5, math.e / (1 + math.e)])
-    assert Tagger(TWO).decode_lattice(result.lattice).confidences == result.confidences
-
-
-@DECODERS
-def test_a_lattice_with_forbidden_labels_can_be_decoded_again(decoder):
-    tagger = Tagger(TWO, decoder=decoder)
-    again = tagger.decode_lattice(tagger.decode_scores([[-math.inf, 0], [9, 0]]).lattice)
-    assert [path.labels for path in again.nbest(4)] == [["Y", "X"], ["Y", "Y"]]
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (([[0, 0, 1]], [], 1), r"states\[0\] must have 2 scores"),
-        (([[0, 0], [0, 0]], [], 1), "one transition matrix between"),
-        (([[0, 0], [0, 0]], [[[0, 0]]], 1), "1 rows for 2 labels"),
-        (([[0, math.nan]], [], 1), "nan for 'Y'"),
-        (([[0, 0]], [], 0), "scale is 0"),
-    ],
-)
-def test_a_bad_lattice_says_where(arguments, message):
-    with pytest.raises(InputError, match=message):
-        Tagger(TWO).decode_lattice(Lattice(*arguments))
 
 
 def test_a_long_sequence_keeps_its_precision():

@@ -68,7 +68,7 @@ def test_probabilities_match_brute_force(scheme, decoder, seeds):
         model = oracle.random_model(rng, SCHEMES[scheme].split())
         items = oracle.random_items(rng, rng.randint(1, 4))
         if seed % 4 == 0:
-            items[0] = {"a": 1e200}  # exact arithmetic
+            items[0] = {"a": 1e5}  # too large to pack
         result = Tagger(model, decoder=decoder).decode(items)
         assert_exact(result, oracle.all_paths(model, items), rng)
 
@@ -319,7 +319,7 @@ def test_probabilities_given_the_rules_match_brute_force(decoder, seeds):
         model, rules = oracle.random_model(rng, labels), oracle.random_rules(rng, labels)
         items = oracle.random_items(rng, rng.randint(1, 4))
         if seed % 10 == 0:
-            items[0] = {"a": 1e200}  # exact arithmetic
+            items[0] = {"a": 1e5}  # too large to pack
         allowed = {t: rng.sample(labels, 2) for t in range(len(items)) if rng.random() < 0.2}
         paths = oracle.all_paths(model, items)
         legal = [
@@ -359,6 +359,20 @@ def test_given_rules_stops_at_the_limit_of_rule_states(monkeypatch):
     monkeypatch.setattr(purecrf.limits, "RULE_STATES", 20)
     with pytest.raises(purecrf.ConstraintError, match="more than 20 rule states"):
         result.given_rules()
+
+
+def test_given_rules_refuses_many_contiguous_labels_before_any_work(monkeypatch):
+    from purecrf.rules.legal import LegalPosterior
+
+    calls, forward = [], LegalPosterior._forward
+    monkeypatch.setattr(LegalPosterior, "_forward", lambda *a: calls.append(a) or forward(*a))
+    labels = " ".join(f"label{i}" for i in range(29))
+    tagger = told(labels, "contiguous")
+    with pytest.raises(purecrf.ConstraintError, match="more than 100,000 rule states"):
+        tagger.decode(as_items(labels)[:8]).given_rules()
+    assert not calls
+    tagger.decode(as_items(labels)[:2]).given_rules()
+    assert len(calls) == 1
 
 
 def test_the_work_grows_with_the_length_alone(monkeypatch):

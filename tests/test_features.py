@@ -51,11 +51,7 @@ class Word(str, enum.Enum):
         ({"a": {"b": {"c": "d"}}, "a:b": {"c": 1.5}}, {"a:b:c:d": 1, "a:b:c": 1.5}),
         ({"a": ["b", "b", "a"], "b": {"é"}}, {"a:b": 2, "a:a": 1, "b:é": 1}),
         ({"a": {}, "b": []}, {}),
-        ({1: False, "a": 1 + 0j}, {"a": 1}),
-        ({"a": UserString("b"), UserString("b"): 2}, {"a:b": 1, "b": 2}),
-        ({UserString("a"): [UserString("b")], "b": memoryview("é".encode())}, {"a:b": 1, "b:é": 1}),
-        ({"a": memoryview(bytearray(b"b"))}, {"a:b": 1}),
-        ([UserString("a"), bytearray(b"b")], {"a": 1, "b": 1}),
+        ({1: False, "a": 1}, {"a": 1}),
         ({"a\0junk": "b", "b": "é\0junk"}, {"a": 1, "b:é": 1}),
     ],
 )
@@ -66,6 +62,17 @@ def test_how_items_are_read(decoder, item, counts):
     assert [tagger.decode([item]).score for _ in range(2)] == [expected] * 2  # cold, then warm
     tagger.tag([{"a": 1, "b": 2}, {"a": "b", "b": "é".encode()}, {"a": ["b"]}, ["a", "b"]])
     assert tagger.decode([item]).score == expected  # with equal, ordinary values in the tables
+
+
+@DECODERS
+@pytest.mark.parametrize("odd", [UserString("b"), 1 + 0j, memoryview(b"b"), bytearray(b"b")])
+def test_what_only_resembles_text_or_a_number_is_refused(decoder, odd):
+    items = [{"a": odd}, {"a": {"b": odd}}, {"a": [odd]}, [odd]]
+    if not isinstance(odd, bytearray):
+        items.append({odd: True})
+    for item in items:
+        with pytest.raises(InputError, match=r"item 1: (feature 'a|an attribute name must be)"):
+            Tagger(one_label_model(), decoder=decoder).tag([[], item])
 
 
 @DECODERS
@@ -91,7 +98,7 @@ def test_generators_are_read_once(decoder):
         ({1: "a"}, "an attribute name must be a string, not 1"),
         ([("a", 1)], "an attribute name must be a string, not ('a', 1)"),
         ([["a"]], "an attribute name must be a string, not ['a']"),
-        (None, "expected a feature dict or a list of attribute names"),
+        (None, "expected a feature dict or a list, not None"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -176,18 +183,12 @@ def test_templates(decoder):
 
 
 @DECODERS
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        (["a"], "1 columns, but the model needs 2"),
-        (["a", 3], "column 1 is 3, not a string"),
-        (["a", ["b"]], "column 1 is \\['b'\\], not a string"),
-        ("ab", "this model has templates"),
-        ({"a": 1, "b": 2}, "this model has templates"),
-    ],
-)
-def test_a_bad_row_is_located(decoder, row, message):
-    with pytest.raises(InputError, match=f"item 1: {message}"):
+@pytest.mark.parametrize("row", [["a"], ["a", 3], ["a", ["b"]], "ab", {"a": 1, "b": 2}])
+def test_a_bad_row_is_located(decoder, row):
+    message = (
+        f"item 1: this model has templates, so an item is a list of 2 column strings, not {row!r}"
+    )
+    with pytest.raises(InputError, match=re.escape(message)):
         Tagger(TEMPLATED, decoder=decoder).tag([["a", "b"], row])
 
 

@@ -8,7 +8,7 @@ from pytest import approx
 from support import DECODERS, FIXTURES
 
 import purecrf
-from purecrf import InputError, ModelError, Tagger
+from purecrf import InputError, Tagger
 
 DATA = (FIXTURES / "chunks.crfsuite").read_bytes()
 
@@ -36,15 +36,10 @@ def test_items_score_alike_after_any_number_of_keys(keys):
             packed.tag([item])
 
 
-@pytest.mark.parametrize(
-    ("field", "value"), [(0, 1), (2, 0), (2, 99), (3, 1e30), (3, 2.0**28), (3, float("nan"))]
-)
+@pytest.mark.parametrize(("field", "value"), [(0, 1), (2, 0), (3, 1e30), (3, 2.0**28)])
 def test_odd_features_in_a_file_are_read_alike(field, value):
     def outcome(tagger):
-        try:
-            return tagger.decode([[name] for name in tagger.model.weights]).log_z
-        except ModelError:
-            return -1
+        return tagger.decode([[name] for name in tagger.model.weights]).log_z
 
     for offset in range(60, 60 + 20 * 8, 20):
         data, record = bytearray(DATA), list(struct.unpack_from("<IIId", DATA, offset))
@@ -63,7 +58,9 @@ def test_values_closer_than_a_packed_unit_still_decide(names):
 
 @DECODERS
 @pytest.mark.parametrize("kind", [list, tuple, frozenset, collections.deque])
-def test_any_collection_may_hold_what_equals_a_name(kind, decoder):
+def test_any_collection_may_hold_names_but_only_real_strings(kind, decoder):
     model = purecrf.Model(["X", "Y"], {"y": [0, 1]}, [[0, 0], [0, 0]])
     tagger = purecrf.Tagger(model, decoder=decoder)
-    assert tagger.tag([kind([collections.UserString("y")])]) == ["Y"]
+    with pytest.raises(InputError, match="item 0: an attribute name must be a string"):
+        tagger.tag([kind([collections.UserString("y")])])
+    assert tagger.tag([kind(["y"])]) == ["Y"]

@@ -86,16 +86,17 @@ def test_weights_are_all_ints_or_all_floats(tmp_path):
     [
         ({"state_features": {"c\x1fX": float("nan")}}, r"'c\x1fX' in \"state_features\" is nan"),
         ({"transitions": {"X\x1fX": float("inf")}}, r"'X\x1fX' in \"transitions\" is inf"),
-        ({"transitions": {"X\x1fX": "1"}}, "is '1', not a finite number"),
-        ({"transitions": {"X\x1fX": 10**400}}, "not a finite number"),
+        ({"transitions": {"X\x1fX": "1"}}, "is '1', not a usable number"),
+        ({"transitions": {"X\x1fX": 10**400}}, "not a usable number"),
         ({"state_features": {"c\x1fZ": 1}}, "unknown label 'Z'"),
         ({"state_features": {"d\x1fX": 1}}, "unknown name 'd'"),
         ({"state_features": {"c": 1}}, "lacks the separator"),
-        ({"labels": {"X": 0, "Y": 0}}, "gives 'Y' the id 0"),
-        ({"labels": {"X": 0, "Y": 4_000_000_000}}, "gives 'Y' the id 4000000000"),
-        ({"labels": {}}, "no labels"),
-        ({"labels": ["X"]}, '"labels" must be a JSON object'),
-        ({"quantization_scale": 0}, "must be positive"),
+        ({"labels": {"X": 0, "Y": 0}}, 'ids in "labels" must run from 0 to 1, each used once'),
+        ({"labels": {"X": 0, "Y": 4_000_000_000}}, 'ids in "labels" must run from 0 to 1'),
+        ({"labels": {}, "state_features": {}, "transitions": {}}, "no labels"),
+        ({"transitions": {"X\x1fX": 1e201}}, "is 1e+201, not a usable number"),
+        ({"labels": ["X"]}, '"labels" must be of type dict'),
+        ({"quantization_scale": 0}, '"quantization_scale" is 0, not a usable positive number'),
         ({"quantization_scale": None}, '"quantization_scale" is None'),
         ({"purecrf": {"version": 4}}, "format version 4"),
         ({"purecrf": {"rule": {}}}, "unknown key 'rule'"),
@@ -109,9 +110,9 @@ def test_a_bad_model_says_where(changes, message):
         load(document(**changes))
 
 
-@pytest.mark.parametrize("key", list(document()))
+@pytest.mark.parametrize("key", [key for key in document() if key != "quantization_zero_offset"])
 def test_a_missing_key_is_named(key):
-    with pytest.raises(ModelError, match=f'"{key}" is missing'):
+    with pytest.raises(ModelError, match=f'"{key}" .*None'):
         load({k: v for k, v in document().items() if k != key})
 
 
@@ -148,11 +149,12 @@ def test_a_bad_hand_made_model(arguments, message):
 def test_a_bad_edit_is_caught_before_tagging_or_saving(tmp_path):
     model = load(document())
     model.weights["c"][0] = float("nan")
-    (tmp_path / "kept.json").write_text("as it was")
+    kept = json.dumps(document())
+    (tmp_path / "kept.json").write_text(kept)
     for use in (Tagger, lambda model: purecrf.save(model, tmp_path / "kept.json")):
         with pytest.raises(ModelError, match=r"weights\['c'\]\['X'\] is nan"):
             use(model)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["as it was"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == [kept]
 
 
 def test_numpy_weights_become_plain_numbers():

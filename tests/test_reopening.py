@@ -84,7 +84,7 @@ def test_a_change_to_a_settled_file_is_seen(path, monkeypatch):
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert opened(path).tag(ITEMS)[0] == "B-XP"
     path.write_bytes(DATA[:100])
-    with pytest.raises(ModelError, match="model: the model is cut short"):
+    with pytest.raises(ModelError, match="model: damaged CRFsuite model: it is cut short"):
         opened(path)
     path.unlink()
     with pytest.raises(FileNotFoundError):

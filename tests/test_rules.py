@@ -63,7 +63,7 @@ def test_rules_on_real_weights_and_extreme_values(decoder):
     for seed in range(100):
         rng = random.Random(seed)
         model = oracle.random_model(rng, list("PQR"), rng.choice(["real", "wide"]))
-        values = [1, 1, 1, 0.3, 1e200] if seed % 2 else [1]
+        values = [1, 1, 1, 0.3, 1e5] if seed % 2 else [1]
         items = [{name: rng.choice(values)} for name in rng.sample(oracle.ATTRIBUTES, 5)]
         rules = {"contiguous": model.labels, "at_least_one": [["P"], ["Q"]]}
         legal = [path for path, _ in oracle.all_paths(model, items) if oracle.obeys(path, rules)]
@@ -105,7 +105,7 @@ def test_penalties_change_no_answer(decoder, monkeypatch, seeds):
         model = model.replace(
             scale=rng.choice([1, 0.1, 0.001])
         )  # at 0.001 a penalty is worth paying
-        values = [1, 1, 1e200] if seed % 4 == 0 else [1]
+        values = [1, 1, 1e9] if seed % 4 == 0 else [1]
         items = [{name: rng.choice(values)} for name in rng.choices(oracle.ATTRIBUTES, k=6)]
         rules = {"forbid": {p: rng.sample("PQR", rng.randint(1, 2)) for p in "PQ"}}
         rules["contiguous"] = rng.sample("PQR", rng.randint(0, 2))
@@ -120,7 +120,7 @@ def test_penalties_change_no_answer(decoder, monkeypatch, seeds):
 def test_masking_pairs_gives_what_searching_gives(scheme, kind, monkeypatch):
     """A rule that bans nothing makes the same rules go through the automata's search."""
     harmless = Automaton(0, lambda state, label: 0)
-    labels = ["O", "E-lone", "S-lone", *(f"{role}-{name}" for name in "xyz" for role in "BIES")]
+    labels = ["O", "S-alone", "S-lone", *(f"{role}-{name}" for name in "xyz" for role in "BIES")]
     masked_runs = []
     viterbi = MaskedViterbi.viterbi
     monkeypatch.setattr(MaskedViterbi, "viterbi", lambda *a: masked_runs.append(1) or viterbi(*a))
@@ -183,7 +183,7 @@ def test_nbest_among_many_labels_tracks_no_banned_pair(decoder, monkeypatch):
     found = tagger.decode([["a"], ["b"]]).nbest(50)
     assert [tuple(path.labels) for path in found] == expected
     assert [path.score for path in found] == pytest.approx(list(map(scores.get, expected)))
-    assert not any(rule.banned_after for rule in tracked)
+    assert not any(rule.kind == "forbid" for rule in tracked)
 
 
 def test_contiguous_on_addresses():
@@ -328,6 +328,7 @@ def test_ingredient_presets_do_not_depend_on_label_ids():
         ("bio", "O I-PER I-LOC B-LOC", "I-PER"),
         ("bilou", "O U-LOC B-PER I-PER", "B-PER"),
         ("bmes", "M E", "M"),
+        ("bioes", "O B-PER I-PER S-PER", "B-PER"),
     ],
 )
 def test_a_preset_that_would_lose_a_type_is_refused(preset, labels, lost):
@@ -336,17 +337,18 @@ def test_a_preset_that_would_lose_a_type_is_refused(preset, labels, lost):
 
 
 @pytest.mark.parametrize("preset", ["bio", "bioes"])
-def test_an_accepted_preset_reaches_every_type(preset):
+def test_an_accepted_preset_reaches_every_label(preset):
+    usable = {"bio": "B E S BI BE BS ES BIE BIS BES BIES", "bioes": "S BE BIE BES BIES"}
     for count in range(1, 5):
         for roles in itertools.combinations("BIES", count):
             labels = ["O", "B-x", "E-x", *(f"{role}-y" for role in roles)]
             try:
                 tagger = Tagger(flat_model(labels), preset)
             except ConstraintError:
-                assert not {"B", "E"} <= set(roles) and "S" not in roles
+                assert "".join(roles) not in usable[preset].split()
                 continue
-            legal = [p for p in itertools.product(labels, repeat=2) if not tagger.broken_rules(p)]
-            assert any(label.endswith("y") for path in legal for label in path)
+            legal = [p for p in itertools.product(labels, repeat=3) if not tagger.broken_rules(p)]
+            assert set().union(*legal) == set(labels)
 
 
 def test_which_search_is_the_default():
@@ -365,20 +367,23 @@ def test_stored_rules_apply_unless_replaced():
 @pytest.mark.parametrize(
     ("rules", "message"),
     [
-        ({"forbidd": {}}, "unknown key 'forbidd'; did you mean 'forbid'"),
-        ({"forbid": {"PQ": ["P"]}}, "forbid: unknown label 'PQ'"),
-        ({"forbid": {"P": ["q"]}}, "forbid.P: unknown label 'q'; did you mean 'Q'"),
-        ({"forbid": [["P", "Q"]]}, "forbid must map"),
-        ({"history": [{"label": "P", "after": ["Z"]}]}, "history[0].after: unknown label 'Z'"),
-        ({"history": [{"label": "P", "afetr": ["Q"]}]}, "history[0]: unknown key 'afetr'"),
-        ({"obligation": [{"label": "P"}]}, "obligation[0].followed_by needs at least one"),
-        ({"at_least_one": [[]]}, "at_least_one[0] needs at least one"),
-        ({"contiguous": True}, "contiguous must be a list"),
-        ({"version": 2}, "version 2"),
+        ({"forbidd": {}}, "'forbidd': {}, which is unknown"),
+        ({"forbid": {"PQ": ["P"]}}, "forbid has the unknown label 'PQ'"),
+        ({"forbid": {"P": ["q"]}}, "forbid has the unknown label 'q'"),
+        ({"forbid": [["P", "Q"]]}, "the rule forbid must be"),
+        ({"history": [{"label": "P", "after": ["Z"]}]}, "history.after has the unknown label 'Z'"),
+        ({"history": [{"label": "P", "afetr": ["Q"]}]}, "history has the unknown key 'afetr'"),
+        ({"obligation": [{"label": "P"}]}, "obligation.followed_by needs at least one"),
+        ({"at_least_one": [[]]}, "at_least_one needs at least one"),
+        ({"contiguous": True}, "contiguous must be of type list"),
+        ({"version": 2}, "'version': 2"),
         ("contigous", "did you mean 'contiguous'"),
         ("bio", "no labels such as B-X"),
         ("bioes", "no labels such as E-X"),
-        ("ingredient-2.7", "ingredient-2.7: history[0].label: unknown label 'I_NAME_TOK'"),
+        (
+            "ingredient-2.7",
+            "ingredient-2.7: the rule history.label has the unknown label 'I_NAME_TOK'",
+        ),
         (7, "not 7"),
     ],
 )
@@ -392,7 +397,7 @@ def test_a_mistake_in_the_rules_is_named(rules, message):
     [
         ('{"not_first": ["P"],\n "not_first": ["Q"]}', "'not_first' appears twice"),
         ('{"not_first": ["P"],\n}', "malformed JSON.*line [12]"),
-        ('{"not_frist": ["P"]}', "unknown key 'not_frist'"),
+        ('{"not_frist": ["P"]}', "'not_frist'.* unknown"),
     ],
 )
 def test_a_mistake_in_a_rules_file_names_the_file(tmp_path, text, message):

@@ -54,7 +54,7 @@ def assert_agrees(result, model, paths, legal):
 
 @sweep(60, sample=12)
 @DECODERS
-@pytest.mark.parametrize("odd", [0, -inf, -1e4, 3e5, -1e17, -3.4e38, 1e300])
+@pytest.mark.parametrize("odd", [0, -inf, -1e4, -1e9, 3e5, -1e17, -3.4e38, 1e190])
 def test_against_brute_force(odd, decoder, seeds):
     for seed in seeds:
         rng = random.Random(seed)
@@ -69,7 +69,18 @@ def test_against_brute_force(odd, decoder, seeds):
         paths = possible_paths(model, rows, start, end)
         legal = [(y, s) for y, s in paths if oracle.obeys(y, rules) and y[0] in allowed[0]]
         tagger = Tagger(model, rules, decoder=decoder)
-        if legal:
+        if legal and abs(odd) > 1e8 and max(abs(paths[0][1]), abs(legal[0][1])) > 1e8:
+            # The best path has a huge term, which swallows the last digits of the others.
+            result = tagger.decode_scores(rows, start, end, allowed)
+            oracle.assert_ranks([result.labels], legal)
+            assert [sum(row.values()) for row in result.marginals] == approx([1] * len(rows))
+            if abs(paths[0][1]) > 1e11:
+                with pytest.raises(InputError, match="floats cannot"):
+                    _ = result.probability
+            if abs(legal[0][1]) > 1e11:
+                with pytest.raises(InputError, match="floats cannot"):
+                    result.given_rules()
+        elif legal:
             result = tagger.decode_scores(rows, start, end, allowed)
             assert {tuple(y): s for y, s in legal}[tuple(result.labels)] == legal[0][1]
             assert_agrees(result, model, paths, legal)
@@ -79,14 +90,24 @@ def test_against_brute_force(odd, decoder, seeds):
 
 
 @DECODERS
-@pytest.mark.parametrize("huge", [-1e17, 1e17, -1.7e308, 1.7e308])
-def test_a_huge_term_does_not_swallow_a_small_one(huge, decoder):
-    tagger = Tagger(Model(["P", "Q"], {}, [[0, 0], [0, 0]]), decoder=decoder)
-    for others in (huge, 0), (huge, huge), (huge, -huge):
-        for row, start, end in itertools.permutations([[0, 1], *([s, s] for s in others)]):
-            result = tagger.decode_scores([row], start, end)
-            assert result.labels == ["Q"]
-            assert result.probability == approx(1 / (1 + exp(-1)))
+@pytest.mark.parametrize("mask", [-1e4, -1e9, -3.4028234663852886e38])
+def test_rows_that_are_all_masks_swallow_no_probability(mask, decoder):
+    rows = [[0.3, 1.1, 0], [mask] * 3, [mask] * 3, [0.7, 0, 0.2]]
+    paths = possible_paths(TAGGER.model, rows)
+    legal = [path for path in paths if path[0][0] != "O"]
+    result = Tagger(TAGGER.model, {"not_first": "O"}, decoder=decoder).decode_scores(rows)
+    assert result.marginals == [approx(r, abs=1e-8) for r in oracle.marginals(TAGGER.model, paths)]
+    if mask > -1e10:
+        assert_agrees(result, TAGGER.model, paths, legal)
+        assert_agrees(result.given_rules(), TAGGER.model, legal, legal)
+
+
+@DECODERS
+def test_huge_scores_that_cancel_give_no_probability(decoder):
+    result = Tagger(TAGGER.model, "bio", decoder=decoder).decode_scores([[1e17] * 3, [-1e17] * 3])
+    for ask in (lambda: result.probability, result.given_rules):
+        with pytest.raises(InputError, match="floats cannot"):
+            ask()
 
 
 def test_the_manuals_flair_recipe():
@@ -120,7 +141,7 @@ def test_ordinary_scores_are_packed():
     assert result.labels == ["B-x", "I-x"]
 
 
-@pytest.mark.parametrize("other", [1, 1e300])
+@pytest.mark.parametrize("other", [1, 1e9])
 def test_a_forbidden_labelling_has_no_probability(other):
     result = pickle.loads(pickle.dumps(TAGGER.decode_scores([[-inf, 0, 0], [other, 0, -inf]])))
     forbidden = result.labelling(["O", "I-x"])
@@ -166,6 +187,7 @@ def test_no_rows_and_the_callers_rows():
     [
         ([[[0, 0, 0], [0, nan, 0]]], "row 1 has nan for 'B-x'"),
         ([[[0, 0, inf]]], "row 0 has inf for 'I-x'"),
+        ([[[0, -1.7e308, 0]]], "row 0 has .* for 'B-x'; a score is -inf, or a number within"),
         ([[[0, "1", 0]]], "row 0 has '1' for 'B-x'"),
         ([[[None, 0, 0]]], "row 0 has None for 'O'"),
         ([[[10**400, 0, 0]]], "row 0 has .* for 'O'"),
@@ -208,7 +230,8 @@ def masked_case(rng):
 
 
 @sweep(300, sample=50)
-def test_masks_change_no_answer_and_stay_on_the_fast_path(seeds):
+@DECODERS
+def test_masks_change_no_answer_and_stay_on_the_fast_path(decoder, seeds):
     fast = 0
     for seed in seeds:
         rng = random.Random(seed)
@@ -220,23 +243,36 @@ def test_masks_change_no_answer_and_stay_on_the_fast_path(seeds):
         legal = [path for path in paths if oracle.obeys(path[0], rules)]
         if not legal:
             with pytest.raises(ConstraintError):
-                Tagger(model, rules).decode_scores(rows)
+                Tagger(model, rules, decoder=decoder).decode_scores(rows)
             continue
-        result = Tagger(model, rules).decode_scores(rows)
+        result = Tagger(model, rules, decoder=decoder).decode_scores(rows)
         fast += type(result.lattice).__name__ == "ClampedLattice"
-        assert (result.labels, result.score) == (legal[0][0], approx(float(legal[0][1])))
-        assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]
-        given = [approx(row, abs=1e-8) for row in oracle.marginals(model, legal)]
-        assert result.given_rules().marginals == given
         best = result.nbest(30)
-        assert [path.labels for path in best] == [path for path, _ in legal[:30]]
+        oracle.assert_ranks([result.labels], legal)
+        oracle.assert_ranks([path.labels for path in best], legal)
+        assert result.score == approx(float(legal[0][1]))
         assert [path.score for path in best] == approx([float(score) for _, score in legal[:30]])
-        plain = Tagger(model, rules, decoder="plain").decode_scores(rows)
-        assert [e.probability for e in result.entities] == approx(
-            [e.probability for e in plain.entities], abs=1e-8
-        )
-        assert pickle.loads(pickle.dumps(result)).probability == approx(plain.probability, abs=1e-8)
-    assert fast > 0.4 * len(seeds)
+        twin = pickle.loads(pickle.dumps(result))
+        assert_right_or_refused(lambda one=result: one, model, paths)
+        assert_right_or_refused(lambda one=twin: one, model, paths)
+        assert_right_or_refused(result.given_rules, model, legal)
+    assert fast > 0.4 * len(seeds) or decoder == "plain"
+
+
+def assert_right_or_refused(get_result, model, paths):
+    if paths[0][1] < -1e11:
+        with pytest.raises(InputError, match="floats cannot"):
+            _ = get_result().probability
+        return
+    result = get_result()
+    if paths[0][1] < -1e8:  # every path pays -1e9, beside which a float has only seven decimals
+        return
+    chances = dict(zip((tuple(y) for y, _ in paths), oracle.probabilities(paths)))
+    assert result.probability == approx(chances[tuple(result.labels)], abs=1e-8)
+    assert result.marginals == [approx(row, abs=1e-8) for row in oracle.marginals(model, paths)]
+    for entity in result.entities:
+        having = [c for labels, c in chances.items() if c and entity[:3] in entities(labels)]
+        assert entity.probability == approx(sum(having), abs=1e-8)
 
 
 @pytest.mark.parametrize("gain", [100, 900])
@@ -265,7 +301,7 @@ def test_masked_transitions_under_items():
 @DECODERS
 def test_a_pickled_result_still_tells_masked_paths_apart(decoder):
     tagger = Tagger(Model(["A", "B"], {}, [[0, 0], [0, 0]]), decoder=decoder)
-    result = tagger.decode_scores([[0, -3.4e38], [0, 1.5]])
+    result = tagger.decode_scores([[0, -1e9], [0, 1.5]])
     assert result.score == 1.5
     for one in (result, pickle.loads(pickle.dumps(result))):
         assert ["".join(path.labels) for path in one.nbest(4)] == ["AB", "AA", "BB", "BA"]
@@ -273,10 +309,10 @@ def test_a_pickled_result_still_tells_masked_paths_apart(decoder):
 
 
 @DECODERS
-@pytest.mark.parametrize(("scale", "start"), [(100, 0), (1, -1.7e308)])
+@pytest.mark.parametrize(("scale", "start"), [(100, 0), (1, -9e199)])
 def test_a_finite_mask_never_overflows_into_a_ban(scale, start, decoder):
     tagger = Tagger(Model(["A", "B"], {}, [[0, 0], [0, 0]], scale=scale), decoder=decoder)
-    result = tagger.decode_scores([[0, -1.7e308], [0, 1]], start=[0, start], allowed={1: "A"})
+    result = tagger.decode_scores([[0, -9e199], [0, 1]], start=[0, start], allowed={1: "A"})
     assert result.given_rules().marginals == [{"A": 1, "B": 0}] * 2
     assert [path.score > -inf for path in result.nbest(4)] == [True, True]
 

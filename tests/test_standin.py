@@ -110,7 +110,7 @@ LESS_USED = """if True:
     assert pycrfsuite._logparser.TrainLogParser
     tagger = pycrfsuite.Tagger()
     tagger.open(sys.argv[1])
-    items = [[bytearray(b"word:the")], {"word": [bytearray(b"kettle")]}]
+    items = [[b"word:the"], {"word": [b"kettle"]}]
     labels = [bytearray(label.encode()) for label in tagger.tag(items)]
     print(labels, f"{tagger.marginal(labels[1], 1):f} {tagger.probability(labels):f}")
     print(pycrfsuite.ItemSequence(items).items())
@@ -192,11 +192,11 @@ def test_mistakes(tmp_path):
 @pytest.mark.parametrize(
     ("rules", "message"),
     [
-        ({"not_frist": ["A"]}, "did you mean 'not_first'"),
-        ({"history": [{"label": "A", "afetr": "B"}]}, "did you mean 'after'"),
+        ({"not_frist": ["A"]}, "'not_frist': ['A'], which is unknown"),
+        ({"history": [{"label": "A", "afetr": "B"}]}, "history has the unknown key 'afetr'"),
         ({"obligation": [{"label": "A"}]}, "needs at least one label"),
-        ({"forbid": ["A"]}, "forbid must map"),
-        ({"version": 2}, "version 2"),
+        ({"forbid": ["A"]}, "forbid must be of type dict"),
+        ({"version": 2}, "'version': 2, which is unknown"),
     ],
 )
 def test_malformed_rules_are_refused(tmp_path, rules, message):

@@ -3,7 +3,6 @@
 import ast
 import errno
 import os
-import random
 import shutil
 import subprocess
 import sys
@@ -15,7 +14,6 @@ from workloads import enlarged_crfpp
 
 import purecrf
 from purecrf import cli, core
-from purecrf.tools.packing import count_cells
 
 SOURCES = sorted((ROOT / "purecrf").rglob("*.py"))
 TAGGED = "1½\tQTY\ncups\tUNIT\ncrème\tB_NAME_TOK\n\n".encode()
@@ -281,38 +279,9 @@ def chunk_model(kinds):
 def test_vendor_refuses_what_the_file_cannot_run(myapp, capsys):
     assert vendor("-m", FIXTURES / "macros.wapiti") == 1
     assert "Wapiti" in capsys.readouterr().err
-    assert vendor("-m", chunk_model(5), "--constraints=contiguous") == 1  # 11 * 2**10 cells
-    assert "over 10,000 cells" in capsys.readouterr().err
     assert written(myapp) == {}
-    assert vendor("-m", chunk_model(5), "--constraints=contiguous", "--constraints=bio") == 0
+    assert vendor("-m", chunk_model(5), "--constraints=contiguous") == 0
     assert vendor("-m", chunk_model(150), "--constraints=bio") == 0
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_cells_are_counted_as_the_decoder_would_meet_them(seed):
-    rng, labels = random.Random(seed), list("abcd")
-
-    def some():
-        return rng.sample(labels, rng.randint(1, 2))
-
-    rules = {
-        "forbid": {label: some() for label in some()},
-        "history": [{"label": some(), "after": some(), "reset": some()}],
-        "obligation": [{"label": some(), "followed_by": some()}],
-        **{kind: some() for kind in ("not_first", "not_last", "contiguous", "at_least_one")},
-    }
-    rules = dict(rng.sample(sorted(rules.items()), rng.randint(0, 7)))
-    every = core.read_rules(rules, labels)
-
-    def step(state, y):
-        return tuple(rule.step(own, y) for rule, own in zip(every, state))
-
-    column, met = {((0,) * len(every), None)}, set()
-    for _ in range(20):
-        moves = {(step(state, y), y) for state, _ in column for y in range(4)}
-        column = {cell for cell in moves if None not in cell[0]}
-        met |= column
-    assert count_cells(rules, labels, 10_000) == len(met)
 
 
 @pytest.mark.parametrize("name", ["_crf.py", "_crf.json.gz"])

@@ -368,7 +368,13 @@ def test_weights_that_packing_would_round_or_overflow(power, decoder):
         rows, sizes = random_rows(rng, 4), [0, 0, 1, -1, 2.0**power, -(2.0**power)]
         data = random_file(rng, list("PQR"), [rows], partial(rng.choice, sizes))
         tagger = Tagger(purecrf.load(data), decoder=decoder)
-        assert_agrees(tagger.decode(rows), all_paths(data, rows))
+        result, paths = tagger.decode(rows), all_paths(data, rows)
+        if abs(paths[0][1]) < 1e10:
+            assert_agrees(result, paths)
+        else:
+            assert (result.labels, result.score) == paths[0]
+            with pytest.raises(purecrf.InputError, match="floats cannot give this probability"):
+                _ = result.probability
 
 
 def grobid_entities(labels):

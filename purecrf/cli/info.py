@@ -11,7 +11,6 @@ from typing import Any
 from ..decoding.entities import OUTSIDE, Part, scheme_of
 from ..model import Model
 from ..rules import RuleSet
-from ..rules.language import compiled
 from ..weights import Row
 from . import console, loading, options
 
@@ -64,7 +63,8 @@ def run_info(args: options.Args) -> None:
         "strongest_weights": strongest,
         "strongest_transitions": strongest_steps,
     }
-    console.show([json.dumps(facts, ensure_ascii=False)] if args.json else _report(facts, parts))
+    report = _report(facts, parts, rules.names(rules.each))
+    console.show([json.dumps(facts, ensure_ascii=False)] if args.json else report)
 
 
 def _survey(
@@ -83,7 +83,7 @@ def _survey(
     return count, [entry[1:] for entry in sorted(kept, reverse=True)]
 
 
-def _report(facts: dict[str, Any], parts: list[Part]) -> Iterator[str]:
+def _report(facts: dict[str, Any], parts: list[Part], rules: list[str]) -> Iterator[str]:
     rows = [
         (key.replace("_", " "), f"{value:,}" if isinstance(value, int) else value)
         for key, value in facts.items()
@@ -93,7 +93,7 @@ def _report(facts: dict[str, Any], parts: list[Part]) -> Iterator[str]:
     sections = {
         "labels": [" ".join(facts["labels"])],
         "templates": facts["templates"],
-        "rules": [rule.name for rule in compiled(facts["rules"], facts["labels"])],
+        "rules": rules,
     }
     for title, lines in sections.items():
         if lines:

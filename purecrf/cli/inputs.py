@@ -94,7 +94,7 @@ class Example(NamedTuple):
         """Something to call each item by: its token, or else its first attribute."""
 
         def name(item: Any) -> str:
-            names = (name for name, value in attributes(0, item) if value and name[:4] != "bias")
+            names = (name for name, value in attributes([item])[0] if value and name[:4] != "bias")
             return next(names, "?")
 
         return [cells[0] if cells else name(item) for item, cells in zip(self.items, self.cells)]

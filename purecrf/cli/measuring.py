@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from .. import limits
+from ..core import MAX_LABELS
 from ..errors import Error, InputError, unknown
 from ..result import Result
 from ..rules.language import VERSION
@@ -251,7 +251,7 @@ def _references(args: options.Args, tagger: Tagger | None) -> Iterator[Reference
             offset = references.index(label) if len(record.lines) > 1 else 0
             if tagger is not None and label not in tagger.labels:
                 raise record.error(unknown("label", label, tagger.labels), offset)
-            if (assumed and ("=" in label or ":" in label)) or len(seen) >= limits.LABELS:
+            if (assumed and ("=" in label or ":" in label)) or len(seen) >= MAX_LABELS:
                 cause = "does not look like a label; say what the file is with --input-format"
                 raise record.error(f"{label[:80]!r} {cause}", offset)
             seen.add(label)

@@ -67,7 +67,7 @@ def run_vendor(args: options.Args) -> None:
         model = converted(loading.load_model(args), args)
         data = dump(model, compress=True)
         progress.stage("checking")
-        check_runs(data, model.rules or {})
+        check_runs(data)
     if not module.exists() and beside.exists() and beside.read_bytes() != data:
         raise InputError(f"{beside} exists, with no copy of the decoder beside it; {advice}")
     # Neither file takes its place until both are written out.

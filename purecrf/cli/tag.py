@@ -40,7 +40,7 @@ def configure_tag(parser: options.Parser) -> None:
 
     add = parser.add_argument_group("crf_test's flags").add_argument
     paths = options.bounded(int, 0, limits.NBEST, f"a whole number up to {limits.NBEST:,}")
-    factor = options.bounded(float, 1e-100, 1e100, "a positive number")
+    factor = options.bounded(float, 1e-50, 1e50, "a positive number")
     add("-n", "--nbest", type=paths, default=0, metavar="N", help="show the N best labellings")
     levels = "1: probability and confidences; 2: all marginals too"
     add("-v", "--verbose", type=options.COUNT, default=0, metavar="LEVEL", help=levels)

@@ -15,6 +15,7 @@ from typing import Any, Optional, TypeVar, Union, cast
 
 from .. import limits, tagger
 from ..core import forward_backward
+from ..decoding.checks import without_forbidden
 from ..decoding.lattice import Lattice
 from ..errors import Error, InputError, ModelError
 from ..formats import load
@@ -168,17 +169,9 @@ class Tagger:
             [score + self.penalty(i, j) for j, score in enumerate(row)]
             for i, row in enumerate(real.states)
         ]
-        labels, rules = self._tagger.labels, self._tagger.rules
-        allowed = {
-            i: [label for label, score in zip(labels, row) if score != -inf]
-            for i, row in enumerate(states)
-            if -inf in row
-        }
-        finite = [[0.0 if score == -inf else score for score in row] for row in states]
-        best = self._tagger.decode_lattice(Lattice(finite, real.transitions, 1.0), allowed)
-        # `allowed` only steers the search. Probabilities must leave those labels out too.
-        lattice = Lattice(states, real.transitions, 1.0)
-        return Result(lattice, best.label_ids, rules, rules.choices(allowed, len(states)))
+        lattice, rules = Lattice(states, real.transitions, 1.0), self._tagger.rules
+        choices = without_forbidden({}, states)
+        return Result(lattice, rules.best_path(lattice, choices), rules, choices)
 
     def next(self) -> bool:
         """Step to the next best path. The first call gives the best."""

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
-from math import inf, isfinite
-from sys import float_info
+from math import hypot, inf, nan
+from operator import add
 from typing import Any
 
+from ..core import MAX_SCORE
 from ..errors import ConstraintError, InputError, brief
 from ..features.items import as_sequence
 from ..model import Model
 from . import Choices, Scores
-from .lattice import Lattice
 from .plain import features_of
 
 _SEQUENCES_SCREENED = 100
@@ -56,37 +57,18 @@ class Recognition:
         )
 
 
-def check_lattice(lattice: Any, labels: Sequence[str]) -> None:
-    if not isinstance(lattice, Lattice):
-        raise InputError(f"expected a Lattice, not {brief(lattice)}")
-    if not isinstance(lattice.scale, (int, float)) or not 0 < lattice.scale < inf:
-        raise InputError(f"the lattice's scale is {brief(lattice.scale)}, but must be positive")
-    if len(lattice.transitions) != max(len(lattice.states) - 1, 0):
-        raise InputError("the lattice needs one transition matrix between each two positions")
-    for t, row in enumerate(lattice.states):
-        _check_row(row, labels, f"states[{t}]")
-    for t, matrix in {id(m): (t, m) for t, m in enumerate(lattice.transitions)}.values():
-        if len(matrix) != len(labels):
-            raise InputError(f"transitions[{t}] has {len(matrix)} rows for {len(labels)} labels")
-        for p, row in enumerate(matrix):
-            _check_row(row, labels, f"transitions[{t}][{p}]", may_forbid=False)
-
-
-def score_terms(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[list[Scores]]:
-    """For each position, its row of floats, then `start` and `end` where they apply.
-
-    They are not added up here, since a huge one would swallow the rest. -inf is allowed.
-    """
+def checked_states(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[Scores]:
+    """Each position's row of floats, with `start` and `end` added. -inf is allowed."""
     rows = rows.tolist() if hasattr(rows, "tolist") else rows  # an array, without importing NumPy
     if isinstance(rows, (str, bytes, dict)) or not isinstance(rows, Iterable):
         raise InputError(f"expected a row of scores for each token, not {brief(rows)}")
-    terms = [[_floats(row, labels, f"row {t}")] for t, row in enumerate(as_sequence(rows))]
+    states = [_floats(row, labels, f"row {t}") for t, row in enumerate(as_sequence(rows))]
     for t, extra, name in (0, start, "start"), (-1, end, "end"):
         if extra is not None:
             scores = _floats(extra, labels, name)
-            if terms:
-                terms[t].append(scores)
-    return terms
+            if states:
+                states[t] = list(map(add, states[t], scores))
+    return states
 
 
 def without_forbidden(choices: Choices, states: Sequence[Scores]) -> Choices:
@@ -105,32 +87,19 @@ def _floats(row: Any, labels: Sequence[str], where: str) -> Scores:
     row = row.tolist() if hasattr(row, "tolist") else row
     if isinstance(row, list) and row and isinstance(row[0], list):
         raise InputError(f"{where} holds lists, not scores; decode a batch one sequence at a time")
-    if isinstance(row, Sequence) and not isinstance(row, (str, bytes)):
-        row = list(row if set(map(type, row)) == {float} else map(_as_float, row))
-    _check_row(row, labels, where, largest=float_info.max)
-    floats: Scores = row
-    return floats
-
-
-def _as_float(score: Any) -> Any:
-    """Any kind of number as a float. Anything else is left to be refused."""
-    try:
-        return float(score) if hasattr(score, "__float__") else score
-    except (TypeError, ValueError, OverflowError):
-        return score
-
-
-def _check_row(
-    row: Any, labels: Sequence[str], where: str, may_forbid: bool = True, largest: float = inf
-) -> None:
     is_row = isinstance(row, Sequence) and not isinstance(row, (str, bytes))
     if not is_row or len(row) != len(labels):
         found = f"it has {len(row)}" if is_row else f"it is {brief(row)}"
         raise InputError(f"{where} must have {len(labels)} scores, one per label, but {found}")
-    if set(map(type, row)) == {float} and isfinite(sum(row)):
-        return
-    for label, score in zip(labels, row):
-        is_number = isinstance(score, (int, float))
-        if not is_number or not (inf != abs(score) <= largest or (may_forbid and score == -inf)):
-            advice = "; a score is a number or -inf" if may_forbid else ", not a finite number"
-            raise InputError(f"{where} has {brief(score)} for {label!r}{advice}")
+    if set(map(type, row)) == {float} and hypot(*row) < MAX_SCORE:
+        return list(row)
+    return [_float(score, label, where) for score, label in zip(row, labels)]
+
+
+def _float(score: Any, label: str, where: str) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        number = float(score) if hasattr(score, "__float__") else nan
+        if abs(number) < MAX_SCORE or number == -inf:
+            return number
+    advice = f"a score is -inf, or a number within ±{MAX_SCORE:g}"
+    raise InputError(f"{where} has {brief(score)} for {label!r}; {advice}")

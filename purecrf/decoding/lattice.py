@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import exp, fsum
 from operator import add, getitem
-from typing import Any, Optional
+from typing import Any, Optional, TypeVar
 
-from ..core import forward_backward, softmax, viterbi
+from ..core import Matrix, forward_backward, log_sum_exp, viterbi
+from ..errors import InputError
 from . import Banned, Choices, Pairs, Path, Scores
 
-_PENALTY = 1000  # in real units. Infinity would be neater, but cannot be added to a huge int.
+_Changed = TypeVar("_Changed")
+_PENALTY = 1000  # in real units. With infinity, no bound or loss could be worked out.
+LARGEST_SCORE = 1e10  # beyond this, a float's last digit would show in a probability
 
 
 class Lattice:
@@ -20,8 +23,6 @@ class Lattice:
     transitions[t][p][y]  the score of label p at position t followed by y at t + 1
     """
 
-    is_exact = False  # whether the scores are the huge ints of exact.py
-    unrounded: Lattice | None = None  # for ranking, where a mask would swallow the scores beside it
     _posterior: Optional[Posterior] = None
 
     def __init__(
@@ -37,7 +38,11 @@ class Lattice:
 
     def best_path(self) -> Path:
         """The label ids with the highest score, under no rules."""
-        return viterbi(self.states, self.transitions)
+        return viterbi(self.states, self.matrices())
+
+    def matrices(self) -> list[Matrix]:
+        """The transitions as core.py takes them. A tagger's own have learnt their reach."""
+        return each_once(lambda m: m if isinstance(m, Matrix) else Matrix(m), self.transitions)
 
     def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
         """The best path under `penalized`. If it pays no penalty, it is the best legal one."""
@@ -50,9 +55,9 @@ class Lattice:
         for t, labels in choices.items():
             states[t] = [s if y in labels else s - penalty for y, s in enumerate(states[t])]
         if not banned:
-            return self.with_scores(states, self.transitions)
+            return Lattice(states, self.transitions, self.scale)
         masked = each_once(lambda matrix: with_penalty(matrix, banned, penalty), self.transitions)
-        return self.with_scores(states, masked)
+        return Lattice(states, masked, self.scale)
 
     def remaining(self) -> list[Scores]:
         """For each position and label, the most that the later positions can add."""
@@ -84,20 +89,28 @@ class Lattice:
             return self
         return Lattice(converted(self.states), each_once(converted, self.transitions), 1.0)
 
+    def levelled(self, choices: Choices) -> tuple[Lattice, list[float]]:
+        """The real scores less each position's best choice, and what was taken from each.
+
+        The probabilities are the same, but a large score no longer swallows the small ones.
+        """
+        real = self.in_real_units()
+        tops = [
+            max([row[y] for y in choices[t]] if t in choices else row)
+            for t, row in enumerate(real.states)
+        ]
+        states = [[score - top for score in row] for row, top in zip(real.states, tops)]
+        return Lattice(states, real.transitions, 1.0), tops
+
     def for_ranking(self, banned: Banned) -> Lattice:
         """A lattice for n-best. Legal paths keep their scores, and banned pairs pay a penalty,
         which spares the search an automaton for each label."""
-        lattice = self.unrounded or self
-        return lattice.penalized(banned, {}) if banned else lattice
+        return self.penalized(banned, {}) if banned else self
 
     def backwards(self) -> Lattice:
         """The same paths and scores, read from the end."""
         turned = each_once(lambda matrix: list(zip(*matrix)), self.transitions)
-        return self.with_scores(self.states[::-1], turned[::-1])
-
-    def with_scores(self, states: Sequence[Scores], transitions: Sequence[Pairs]) -> Lattice:
-        """A lattice of other scores in the same units."""
-        return Lattice(states, transitions, self.scale)
+        return Lattice(self.states[::-1], turned[::-1], self.scale)
 
     def posterior(self) -> Posterior:
         """The probabilities. Forward-backward runs the first time that they are asked for."""
@@ -106,8 +119,7 @@ class Lattice:
         return self._posterior
 
     def _new_posterior(self) -> Posterior:
-        real = self.in_real_units()
-        return LogPosterior(real.states, real.transitions, self.scale)
+        return LogPosterior(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_posterior": None}
@@ -121,7 +133,7 @@ def with_penalty(matrix: Pairs, banned: Banned, penalty: float) -> list[list[flo
     return rows
 
 
-def each_once(change: Callable[[Pairs], Pairs], matrices: Sequence[Pairs]) -> list[Pairs]:
+def each_once(change: Callable[[Pairs], _Changed], matrices: Sequence[Pairs]) -> list[_Changed]:
     """Each matrix changed. Most sequences repeat one matrix, which is changed only once."""
     distinct = {id(matrix): matrix for matrix in matrices}
     changed = {key: change(matrix) for key, matrix in distinct.items()}
@@ -151,8 +163,8 @@ class Posterior:
 
     log_z: float  # the log of the sum of exp(real score) over all paths
 
-    def probability(self, stored_score: float) -> float:
-        """The probability of a path with this score."""
+    def probability(self, path: Path, stored_score: float) -> float:
+        """The probability of this path, which has this score."""
         raise NotImplementedError
 
     def marginals(self, t: int) -> list[float]:
@@ -190,21 +202,33 @@ class Posterior:
 
 
 class LogPosterior(Posterior):
-    """The plain decoder's. `states` and `transitions` are real scores: stored ones / scale."""
+    """The plain decoder's."""
 
-    def __init__(
-        self, states: Sequence[Scores], transitions: Sequence[Pairs], scale: float
-    ) -> None:
-        self._states, self._transitions, self._scale = states, transitions, scale
-        self._alpha, self._beta, shifts = forward_backward(states, transitions)
-        self.log_z = fsum(shifts)
+    def __init__(self, lattice: Lattice) -> None:
+        self._lattice, tops = lattice.levelled({})
+        self._states, self._transitions = self._lattice.states, self._lattice.transitions
+        self._alpha, self._beta, shifts = forward_backward(self._states, self._transitions)
+        self._levelled_log_z = fsum(shifts)
+        self.log_z = fsum(tops + shifts)
+        self._is_too_large = max(map(abs, [self._levelled_log_z, *tops, *shifts])) > LARGEST_SCORE
 
-    def probability(self, stored_score: float) -> float:
-        return exp(min(stored_score / self._scale - self.log_z, 0.0))
+    def probability(self, path: Path, stored_score: float) -> float:
+        if self._is_too_large:
+            raise too_large_for_probabilities()
+        return exp(min(self._lattice.score(path) - self._levelled_log_z, 0.0))
 
     def marginals(self, t: int) -> list[float]:
-        return softmax([a + b for a, b in zip(self._alpha[t], self._beta[t])])
+        return [exp(min(a + b, 0.0)) for a, b in zip(self._alpha[t], self._beta[t])]
 
     def next_label(self, t: int, label: int) -> list[float]:
         terms = zip(self._transitions[t][label], self._states[t + 1], self._beta[t + 1])
-        return softmax([step + state + rest for step, state, rest in terms])
+        ways = [step + state + rest for step, state, rest in terms]
+        log_total = log_sum_exp(ways)
+        return [exp(way - log_total) for way in ways]
+
+
+def too_large_for_probabilities() -> InputError:
+    return InputError(
+        f"the best scores are past ±{LARGEST_SCORE:g}, where floats cannot give this probability; "
+        "scale down large feature values, and leave out rows that are all masks"
+    )

@@ -2,109 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
-from math import inf
-from typing import Any
+from collections.abc import Callable, Sized
+from typing import Any, Optional, TypeVar
 
 from .. import limits
-from ..core import Attributes, state_scores, transition_scores
+from ..core import Matrix, Row, RowOf, state_scores, transition_scores
+from ..errors import InputError, raised_as
 from ..features.columns import TemplateFeatures
 from ..features.items import Features
 from ..model import Model
-from ..weights import entries_of
-from . import Entries, Pairs, Scores
-from .exact import exact, exact_lattice, exact_matrix
-from .lattice import Lattice, each_once
+from ..weights import SparseRows, entries_of
+from .lattice import Lattice
 
-# Outside these bounds a float sum would swallow its small terms, so exact.py takes over.
-SMALLEST_VALUE = 1e-9
-LARGEST_SCORE = 1e6
+_Found = TypeVar("_Found", bound=Sized)
 
 
 class PlainScorer:
     def __init__(self, model: Model, budget: Budget) -> None:
-        self._model = model
+        def sparse_row(name: str) -> Row:
+            return [(y, weight) for y, weight in enumerate(model.weights.get(name, ())) if weight]
+
         self.features = features_of(model)
-        self.weights: Mapping[str, Scores] = model.weights
-        if not isinstance(model.weights, dict):  # they are read from a file's bytes
-            self.weights = Remembered(model.weights, model.weights.get, budget)
-        self.bigrams: Mapping[str, Entries] = {}
-        if model.templates:
-            self.bigrams = Remembered(model.bigrams, partial(entries_of, model.bigrams), budget)
-        self._moderate_transitions = is_moderate(model.transitions, model.scale)
+        self.transitions = Matrix(model.transitions)
+        self._scale = model.scale
+        self._bigrams = Remembered(lambda name: entries_of(model.bigrams, name), budget)
+        self.row_of: RowOf = Remembered(sparse_row, budget).__getitem__
+        if isinstance(model.weights, SparseRows):
+            self.row_of = model.weights.rows.get
 
     def lattice(self, items: list[Any]) -> Lattice:
-        model, count = self._model, len(self._model.labels)
-        attributes, steps = self.features.attributes(items)
-        states = state_scores(self.weights, attributes, count)
-        transitions = transition_scores(model.transitions, self.bigrams, steps)
-        if self._floats_suffice(attributes, states, transitions):
-            return Lattice(states, transitions, model.scale)
-
-        rows = [[(self.weights.get(name), value) for name, value in item] for item in attributes]
-        terms = [[(row, value) for row, value in item if row] for item in rows]
-        names = {name for step in steps for name in step}
-        bigrams = {a: [(p, y, exact(w)) for p, y, w in self.bigrams.get(a, ())] for a in names}
-        transitions = transition_scores(exact_matrix(model.transitions), bigrams, steps)
-        return exact_lattice(terms, transitions, model.scale, count)
-
-    def _floats_suffice(
-        self, attributes: list[Attributes], states: list[Scores], transitions: list[Pairs]
-    ) -> bool:
-        scale = self._model.scale
-        for item in attributes:
-            for name, value in item:
-                if value and not SMALLEST_VALUE <= abs(value) <= 1000:
-                    row = self.weights.get(name)
-                    # Huge terms can cancel, and leave a moderate sum that has lost its digits.
-                    terms = [weight * value for weight in row or ()]
-                    if row and (abs(value) < 1 or not is_moderate([terms], scale)):
-                        return False
-        for matrix in transitions:
-            if matrix is not self._model.transitions and not is_moderate(matrix, scale):
-                return False
-        return self._moderate_transitions and is_moderate(states, scale)
+        named, names_by_step = self.features.named(items)
+        with raised_as(InputError):
+            states = state_scores(self.row_of, named, len(self.transitions))
+        steps = (
+            [e for name in names for e in self._bigrams[name] or ()] for names in names_by_step
+        )
+        return Lattice(states, transition_scores(self.transitions, steps), self._scale)
 
 
 def features_of(model: Model) -> Features:
     if not model.templates:
         return Features()
     return TemplateFeatures(model.templates, model.columns, model.tokenizer, model.encoding)
-
-
-def merged(terms: list[list[Scores]], merge: Callable[[Sequence[float]], float]) -> list[Scores]:
-    """One row for each position: where it has several, `merge` of each label's scores."""
-    return [rows[0] if len(rows) == 1 else list(map(merge, zip(*rows))) for rows in terms]
-
-
-def summed(
-    terms: list[list[Scores]], factor: float, transitions: Sequence[Pairs], scale: float
-) -> Lattice:
-    """A lattice of the caller's scores, in exact ints if floats would lose digits.
-
-    Each position's scores are the sum of its rows, which may hold -inf, times `factor`.
-    """
-    finite = [[s * factor for s in row if s != -inf] for rows in terms for row in rows]
-    matrices = {id(matrix): matrix for matrix in transitions}.values()
-    if all(is_moderate(rows, scale) for rows in [finite, *matrices]):
-        return Lattice(
-            [[s * factor for s in row] for row in merged(terms, sum)], transitions, scale
-        )
-    scaled = [[(row, factor) for row in rows] for rows in terms]
-    return exact_lattice(scaled, each_once(exact_matrix, transitions), scale, len(terms[0][0]))
-
-
-def exact_if_needed(lattice: Lattice) -> Lattice:
-    if lattice.is_exact:
-        return lattice.with_scores(lattice.states, lattice.transitions)
-    return summed([[row] for row in lattice.states], 1, lattice.transitions, lattice.scale)
-
-
-def is_moderate(rows: Sequence[Scores], scale: float) -> bool:
-    """False for infinity and NaN too."""
-    largest = LARGEST_SCORE * min(scale, 1e100)
-    return all([sum(map(abs, row)) <= largest * len(row) for row in rows])
 
 
 # ---- Lookup tables that fill as input arrives, kept within one budget of memory.
@@ -131,31 +70,16 @@ class Budget:
                 table.clear()
 
 
-class Remembered(Mapping[str, Any]):
-    """A mapping whose `get` keeps the lists that `read` gives, since reading them is slow."""
+class Remembered(dict[str, Optional[_Found]]):
+    """Keeps the lists that `read` gives, since reading them is slow. An empty one gives None."""
 
-    def __init__(
-        self, names: Mapping[str, Any], read: Callable[[str], Any], budget: Budget
-    ) -> None:
-        self._names = names
-        self._read = read
+    def __init__(self, read: Callable[[str], _Found], budget: Budget) -> None:
+        self._read: Callable[[str], _Found] = read
         self._budget = budget
-        self._seen: dict[str, Any] = {}  # with None for a name that the model lacks
-        budget.tables.append(self._seen)
+        budget.tables.append(self)
 
-    def get(self, name: str, default: Any = None) -> Any:
-        found = self._seen.get(name, self)
-        if found is self:
-            found = self._seen[name] = self._read(name)
-            size = ENTRY_BYTES + CHARACTER_BYTES * len(name)
-            self._budget.spend(size + _WEIGHT_BYTES * len(found) if found else size)
-        return found or default
-
-    def __getitem__(self, name: str) -> Any:
-        return self._read(name) or self._names[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
+    def __missing__(self, name: str) -> _Found | None:
+        found = self._read(name)
+        self[name] = found or None
+        self._budget.spend(ENTRY_BYTES + CHARACTER_BYTES * len(name) + _WEIGHT_BYTES * len(found))
+        return found or None

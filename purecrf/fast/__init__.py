@@ -7,16 +7,15 @@ not fit, or is too close to call after rounding, goes to the plain decoder.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
-from ..decoding import Path, Scores
+from ..decoding import Path
 from ..decoding.lattice import Lattice
-from ..decoding.plain import LARGEST_SCORE, Budget, PlainScorer, exact_if_needed, merged, summed
+from ..decoding.plain import Budget, PlainScorer
 from ..model import Model
 from ..rules import Choices, RuleSet
-from .clamped import ClampedLattice, clamped, overflowed
+from .clamped import ClampedLattice, clamped
 from .lanes import CloseCallError, UnpackableError
 from .lattice import MASK, PackedChain, PackedLattice
 
@@ -60,48 +59,30 @@ class FastDecoder:
         try:
             lattice = self._lattice(items)
             if self._chain.masks:
-                plain = Lattice(lattice.states, lattice.transitions, lattice.scale)
-                return self._clamped(
-                    lattice, plain.states, partial(exact_if_needed, plain), choices
-                )
+                return self._clamped(ClampedLattice(self._chain, lattice, lattice.states), choices)
             return lattice, self._best_path(lattice, choices)
         except UnpackableError:
             return None
         except CloseCallError:
             return self._settled(lattice, self._plain.lattice(items), choices)
 
-    def decode_scores(
-        self, terms: list[list[Scores]], choices: Choices
-    ) -> tuple[Lattice, Path] | None:
-        """Each position's real scores are the sum of its rows."""
-        chain, scale = self._chain, self._chain.scale
-        ends = [row for rows in (*terms[:1], *terms[-1:]) for row in rows]
-        if not terms or max(map(max, ends)) > LARGEST_SCORE:  # huge terms could cancel
+    def decode_lattice(self, plain: Lattice, choices: Choices) -> tuple[Lattice, Path] | None:
+        """For the caller's own state scores, with the model's transitions."""
+        chain, states = self._chain, plain.states
+        if not states:
             return None
-        states = merged(terms, sum)
-        if scale != 1:
-            states = [[score * scale for score in row] for row in states]
-        in_full = partial(summed, terms, scale, [chain.transitions] * (len(terms) - 1), scale)
         try:
-            lattice = PackedLattice(chain, [chain.lanes.pack(clamped(r, scale)) for r in states], 1)
-            if chain.masks or min(map(min, states)) <= MASK * scale:
-                if overflowed(terms, states, scale):
-                    return None
-                return self._clamped(lattice, states, in_full, choices)
+            packed = [chain.lanes.pack(clamped(row, chain.scale)) for row in states]
+            lattice = PackedLattice(chain, packed, 1)
+            if chain.masks or min(map(min, states)) <= MASK * chain.scale:
+                return self._clamped(ClampedLattice(chain, lattice, states), choices)
             return lattice, self._best_path(lattice, choices)
         except UnpackableError:
             return None
         except CloseCallError:
-            return self._settled(lattice, in_full(), choices)
+            return self._settled(lattice, plain, choices)
 
-    def _clamped(
-        self,
-        packed: PackedLattice,
-        states: Sequence[Scores],
-        in_full: Callable[[], Lattice],
-        choices: Choices,
-    ) -> tuple[Lattice, Path] | None:
-        lattice = ClampedLattice(self._chain, packed, states, in_full)
+    def _clamped(self, lattice: ClampedLattice, choices: Choices) -> tuple[Lattice, Path] | None:
         try:
             path = self._best_path(lattice, choices)
         except CloseCallError:
@@ -112,7 +93,7 @@ class FastDecoder:
     def _best_path(self, lattice: PackedLattice, choices: Choices) -> Path:
         """What the tagger's own gives, unless rounding leaves that in doubt."""
         rules, path = self._rules, []
-        has_pair_rules = rules.automata and rules.is_pairwise
+        has_pair_rules = rules.each and rules.is_pairwise
         if not has_pair_rules or lattice.length <= _SELDOM_LEGAL:
             path = lattice.best_path()
             if rules.allows(path, choices):
@@ -127,7 +108,5 @@ class FastDecoder:
     def _settled(
         self, lattice: PackedLattice, plain: Lattice, choices: Choices
     ) -> tuple[Lattice, Path] | None:
-        if plain.scale != lattice.scale:  # it needs exact arithmetic
-            return None
         lattice.settle(plain.states)
         return lattice, self._best_path(lattice, choices)

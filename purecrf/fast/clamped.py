@@ -6,10 +6,9 @@ every path through a mask is provably too poor to matter, to the labels or to an
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from math import inf, log
+from collections.abc import Iterable, Sequence
+from math import log
 from operator import getitem
-from typing import Any
 
 from ..decoding import Banned, Path, Scores
 from ..decoding.lattice import Lattice, Posterior
@@ -20,7 +19,6 @@ from .lattice import MASK, PackedChain, PackedLattice
 _CLAMP = -1000  # what a masked state is packed as
 _NEGLIGIBLE = 50  # a share of exp(-50) changes no probability
 _WIDEST_SPREAD = 200  # of the unmasked states at one position, or probabilities could underflow
-_LOWEST = -1e300  # a path's score must fit in a float
 
 
 class ClampedLattice(PackedLattice):
@@ -31,19 +29,15 @@ class ClampedLattice(PackedLattice):
         chain: PackedChain,
         lattice: PackedLattice,
         states: Sequence[Scores],
-        in_full: Callable[[], Lattice],
     ) -> None:
         super().__init__(chain, lattice.packed, lattice.terms)
         self.states = states
-        self._in_full = in_full
         self.margin = self.margin or chain.lanes.unit  # a clamped score is a rounded one
 
     def check(self, path: Path) -> None:
         """Raise unless all the paths through a mask, together, are nothing beside this one."""
         chain, mask = self._chain, MASK * self.scale
         masks = [s for row in self.states if min(row) <= mask for s in row if s <= mask]
-        if any(-inf < s < _LOWEST for s in (*masks, chain.lowest)):
-            raise UnpackableError
         # No path scores more than `ceiling`, nor one through a mask more than ceiling + that mask
         # - what the mask stands in place of, and there are labels ** length paths.
         tops = list(map(max, self.states))
@@ -52,9 +46,6 @@ class ClampedLattice(PackedLattice):
         count = self.length * log(len(chain.transitions))
         if not masked + (count + _NEGLIGIBLE) * self.scale < self.score(path):
             raise UnpackableError
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return (*super().__reduce__(), {"unrounded": self._in_full()})
 
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
         if self._chain.masks and self._chain.avoiding_masks:
@@ -65,7 +56,7 @@ class ClampedLattice(PackedLattice):
         return map(getitem, self.states, path)
 
     def for_ranking(self, banned: Banned) -> Lattice:
-        return self._in_full().for_ranking(banned)
+        return Lattice(self.states, self.transitions, self.scale).for_ranking(banned)
 
     def _new_posterior(self) -> Posterior:
         if self._chain.scaled and all(map(self._is_narrow, self.states)):
@@ -81,12 +72,6 @@ class ClampedLattice(PackedLattice):
         if min(row) > floor:
             return True
         return top > -_WIDEST_SPREAD * self.scale and not any([mask < s <= floor for s in row])
-
-
-def overflowed(terms: list[list[Scores]], states: Sequence[Scores], scale: float) -> bool:
-    """Whether adding or scaling finite masks may have made a state -inf, which is a real ban."""
-    suspects = [row for rows, state in zip(terms, states) if -inf in state for row in rows]
-    return any([s > -inf and s * scale < _LOWEST for row in suspects for s in row])
 
 
 def clamped(row: Scores, scale: float) -> Scores:

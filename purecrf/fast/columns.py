@@ -16,7 +16,7 @@ from itertools import islice, repeat
 from operator import add, itemgetter
 from typing import Any, NamedTuple
 
-from ..core import REACH
+from ..core import MAX_OFFSET
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..features.columns import Columns, Template, TemplateFeatures
 from ..model import Model
@@ -55,7 +55,7 @@ class ColumnScorer:
                     single.append(CellLookup(template, seen, weights, lanes, budget))
         # Many templates read the same cell, whose values are sliced out of its column once.
         places = {cell: i for i, cell in enumerate({c for one in single for c in one.cells})}
-        self._cells = [(REACH + row, column) for row, column in places]
+        self._cells = [(MAX_OFFSET + row, column) for row, column in places]
         self._lookups = [
             (one.root.__getitem__, places[one.cells[0]], [places[cell] for cell in one.cells[1:]])
             for one in single
@@ -115,7 +115,9 @@ def _families(templates: Sequence[Template]) -> list[list[Template]]:
         candidates = families.setdefault(frozenset(column for _, column in cells), [])
         for family in candidates:
             longest = _relative(family[0])
-            if longest[: len(cells)] == cells and all(abs(start + r) <= REACH for r, _ in longest):
+            if longest[: len(cells)] == cells and all(
+                abs(start + r) <= MAX_OFFSET for r, _ in longest
+            ):
                 family.append(template)
                 break
         else:
@@ -136,7 +138,9 @@ class _Tree:
     ) -> None:
         rows = [template.cells[0][0] for template in family]
         self.span: int = max(rows) - min(rows)
-        self.cells = [(REACH + min(rows) + row, column) for row, column in _relative(family[0])]
+        self.cells = [
+            (MAX_OFFSET + min(rows) + row, column) for row, column in _relative(family[0])
+        ]
         self.names = names
         self.pack = lanes.pack
         self.spend = budget.spend

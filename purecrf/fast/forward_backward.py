@@ -169,7 +169,7 @@ class _ScaledPosterior(Posterior):
         backward.reverse()
         self._backward = backward
 
-    def probability(self, stored_score: float) -> float:
+    def probability(self, path: Path, stored_score: float) -> float:
         return exp(min(stored_score / self._chain.scale - self.log_z, 0.0))
 
     def marginals(self, t: int) -> list[float]:
@@ -228,7 +228,7 @@ class VaryingPosterior(Posterior):
             backward.append(_shares(_dots(_shares(list(map(mul, factors, backward[-1]))), rows)))
         return backward[::-1]
 
-    def probability(self, stored_score: float) -> float:
+    def probability(self, path: Path, stored_score: float) -> float:
         return exp(min(stored_score / self._scale - self.log_z, 0.0))
 
     def marginals(self, t: int) -> list[float]:

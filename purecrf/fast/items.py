@@ -11,20 +11,20 @@ from collections.abc import Callable, Container, Iterable
 from math import isfinite
 from typing import Any
 
-from ..core import MAX_NESTING, MAX_PREFIX, as_text
+from .. import limits
+from ..core import MAX_PREFIX, NESTED, as_text
 from ..decoding.plain import (
     CHARACTER_BYTES,
     ENTRY_BYTES,
-    LARGEST_SCORE,
-    SMALLEST_VALUE,
     Budget,
     PlainScorer,
+    Remembered,
 )
 from ..errors import ModelError
-from ..features.items import NESTED, attributes
+from ..features.items import item_attributes
 from ..model import Model
 from ..weights import LazyWeights
-from .lanes import MAX_TERMS, TERM, Lanes, UnpackableError
+from .lanes import MAX_TERMS, Lanes, UnpackableError
 from .lattice import PackedChain, PackedLattice
 
 _SHORT = 100
@@ -36,7 +36,12 @@ class ItemScorer:
         self, model: Model, chain: PackedChain, plain: PlainScorer, budget: Budget
     ) -> None:
         self._chain = chain
-        self._top = _Level(Names(model, chain.lanes, budget), plain.weights.get, "", 1)
+        self._top = _Level(
+            Names(model, chain.lanes, budget),
+            Remembered(lambda name: model.weights.get(name, []), budget).__getitem__,
+            "",
+            1,
+        )
         budget.tables += [self._top.entries, self._top.below]
 
     def __del__(self) -> None:
@@ -59,7 +64,7 @@ class _Level:
     """The tables for the entries under one prefix: the top of an item, or a nested value."""
 
     def __init__(self, names: Names, row_of: Callable[[str], Any], prefix: str, depth: int) -> None:
-        if depth > MAX_NESTING or len(prefix) > MAX_PREFIX:
+        if depth > limits.NESTING or len(prefix) > MAX_PREFIX:
             raise UnpackableError
         self._names = names
         self._row_of = row_of
@@ -194,7 +199,7 @@ class _Level:
         for key, given in fractions:
             name, value = _feature(key, given, prefix)
             if row := lookup(name):
-                if not SMALLEST_VALUE <= abs(value) <= LARGEST_SCORE:
+                if abs(value) > 1e6:  # huge terms could cancel, and lose other digits than plain's
                     raise UnpackableError
                 rows.append(row)
                 values.append(value)
@@ -239,7 +244,7 @@ def _feature(key: Any, value: Any, prefix: str) -> tuple[str, float]:
     """The attribute of one entry that is not nested."""
     if type(value) is float and type(key) is str and isfinite(value):
         return (prefix + key).partition("\0")[0], value
-    (pair,) = attributes(0, {key: value}, prefix)
+    (pair,) = item_attributes({key: value}, prefix)
     return pair
 
 
@@ -250,8 +255,6 @@ def _entry_count(value: Any) -> int:
 
 
 # ---- From attribute names to packed rows.
-
-_LARGEST = TERM - 1.0  # what is below this still rounds to a term
 
 
 def text_of(name: Any) -> str:
@@ -297,9 +300,5 @@ class Names:
     def packed(self, name: str, value: float) -> int:
         """A known name's weights times `value`, as a term."""
         lanes = self.lanes
-        if self._is_lazy and lanes.rounded:  # only `pack` notices the first rounding
-            term: int | None = self.weights.packed_row(name, value / lanes.unit, _LARGEST)
-            if term is not None:
-                return term
         row = self.weights[name]
         return lanes.pack(row if value == 1 else [weight * value for weight in row])

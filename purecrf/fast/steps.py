@@ -15,7 +15,7 @@ from math import exp, floor, isnan
 from operator import attrgetter
 from typing import Any, Optional
 
-from ..core import REACH, Entries, transition_scores
+from ..core import MAX_OFFSET, Entries, Matrix, transition_scores
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice, Posterior
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
@@ -163,7 +163,7 @@ class StepScorer(dict[tuple[_Weights, ...], _Combination]):
         self._lookups = [
             (
                 _Matrices(template.pattern, model, pack, budget).__getitem__,
-                [(REACH + row, column) for row, column in template.cells],
+                [(MAX_OFFSET + row, column) for row, column in template.cells],
             )
             for template in templates
         ]
@@ -205,9 +205,9 @@ class VaryingLattice(PackedLattice):
     @cached_property
     def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
         distinct = {matrix for step in self._steps for matrix in step}
-        entries: Any = {matrix: matrix.entries() for matrix in distinct}
-        steps: Any = self._steps
-        return transition_scores(self._chain.transitions, entries, steps)
+        entries = {matrix: matrix.entries() for matrix in distinct}
+        steps = ([entry for matrix in step for entry in entries[matrix]] for step in self._steps)
+        return transition_scores(Matrix(self._chain.transitions), steps)
 
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
         """As `MaxPlus.sweep`. The reach under a sum is at most the sum of its parts' reaches."""

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from typing import Any
 
 from .. import core
-from ..core import REACH, Attributes, row_cells
+from ..core import AFTER, BEFORE, expand, row_cells
 from ..errors import InputError, ModelError, brief, raised_as
 from ..parts import import_part
-from .items import Features
+from .items import Features, Steps
 from .tokenizers import up_to_date
 
 # ---- Feature templates, such as CRF++'s `U05:%x[-1,0]/%x[0,0]` or Wapiti's `*:cap=%t[0,0,"^\u"]`.
@@ -50,8 +50,6 @@ def is_wapiti(text: str) -> bool:
 
 # ---- Rows of columns, and the attributes that templates make of them.
 
-_BEFORE = tuple(f"_B-{k}" for k in range(REACH, 0, -1))
-_AFTER = tuple(f"_B+{k}" for k in range(1, REACH + 1))
 _PLAIN_ROWS = frozenset((list, tuple))
 _PLAIN_CELLS = frozenset((str,))
 
@@ -59,8 +57,8 @@ Columns = Any  # columns[key] is a tuple of strings; a key is a number, or one o
 
 
 def padded_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
-    """The first `width` columns of the rows, with REACH boundary markers at each end."""
-    return [_BEFORE + column + _AFTER for column in checked_columns(rows, width)]
+    """The first `width` columns of the rows, with MAX_OFFSET boundary markers at each end."""
+    return [BEFORE + column + AFTER for column in checked_columns(rows, width)]
 
 
 def checked_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
@@ -79,16 +77,6 @@ def _string_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
 def checked_row(position: int, row: Any, width: int) -> list[str]:
     with raised_as(InputError):
         return row_cells(position, row, width)
-
-
-def expand(templates: Sequence[Template], columns: Columns, length: int) -> list[tuple[str, ...]]:
-    """Per position, the attribute that each template makes of padded columns, or of views."""
-    by_template = []
-    for template in templates:
-        cells = [columns[col][REACH + row : REACH + row + length] for row, col in template.cells]
-        values = zip(*cells) if cells else [()] * length
-        by_template.append(map(template.pattern.__mod__, values))
-    return list(zip(*by_template)) or [()] * length
 
 
 # ---- Naming attributes by a model's templates.
@@ -121,7 +109,7 @@ class TemplateFeatures(Features):
         if views:
             self._views = import_part("features.wapiti").Views(views, encoding or "utf-8")
 
-    def attributes(self, items: list[Any]) -> tuple[list[Attributes], list[tuple[str, ...]]]:
+    def named(self, items: list[Any]) -> tuple[Sequence[Any], Steps]:
         columns = self.columns(items)
         names = expand(self.unigrams, columns, len(items))
         steps = expand(self.bigrams, columns, len(items))
@@ -131,7 +119,7 @@ class TemplateFeatures(Features):
                 cells = tuple(prefix + cell for cell in checked_row(t, row, width))
                 names[t] += cells
                 steps[t] += cells
-        return [[(name, 1.0) for name in row] for row in names], steps[1:]
+        return names, steps[1:]
 
     def columns(self, items: list[Any]) -> Any:
         """Every column that the templates read, with markers for the rows beyond each end."""

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from .. import core, limits
-from ..core import Attributes
+from .. import limits
+from ..core import NESTED, Row, add_weights, state_scores
 from ..errors import InputError, brief, raised_as
 
-NESTED = (dict, list, set)
+Attributes = list[tuple[str, float]]  # (name, value) for each attribute of one item
+Steps = Sequence[Sequence[str]]  # the attributes of each step from one item to the next
+
 _REREADABLE = frozenset((dict, list, tuple))
 _FLAT = frozenset((str, bool, int, float))
 
@@ -32,13 +35,11 @@ def as_sequence(items: Iterable[Any]) -> list[Any]:
 
 
 def _snapshot(item: Any, depth: int = 1) -> Any:
-    if depth > core.MAX_NESTING:
-        raise InputError(f"features nest deeper than the limit of {core.MAX_NESTING}")
     if not isinstance(item, dict):
         is_fixed = isinstance(item, (str, bytes, tuple)) or not isinstance(item, Iterable)
         return item if is_fixed else list(item)
     copy = dict(item)
-    if not _FLAT.issuperset(map(type, copy.values())):
+    if depth < limits.NESTING and not _FLAT.issuperset(map(type, copy.values())):
         for key, value in item.items():
             if isinstance(value, NESTED):
                 copy[key] = _snapshot(value, depth + 1)
@@ -49,45 +50,33 @@ def too_long() -> InputError:
     return InputError(f"the sequence is past the limit of {limits.SEQUENCE_ITEMS:,} items")
 
 
-def sequence_attributes(items: list[Any]) -> list[Attributes]:
-    return [attributes(t, item) for t, item in enumerate(items)]
+def attributes(items: Sequence[Any]) -> list[Attributes]:
+    """The (name, value) pairs of each item, in order. Repeats are not merged; False has none."""
+    with raised_as(InputError):
+        state_scores(lambda name: None, items, 0)  # it says which item is wrong, if one is
+    return list(map(item_attributes, items))
 
 
-def attributes(t: int, item: Any, prefix: str = "") -> Attributes:
-    """The (name, value) pairs of item t, in order, without merging repeats."""
-    try:
-        return core.attributes(t, item, prefix)
-    except ValueError:
-        is_names = isinstance(item, Iterable) and not isinstance(item, (dict, str, bytes))
-        with raised_as(InputError):
-            return core.attributes(t, _ordinary(list(item) if is_names else item), prefix)
+def item_attributes(item: Any, prefix: str = "") -> Attributes:
+    """core.py reads the item, for a model in which each attribute has a label of its own."""
+    names: list[str] = []
+    values: dict[int, float] = defaultdict(float)
 
+    def own_row(name: str) -> Row:
+        names.append(name.partition("\0")[0])
+        return [(len(names), 1.0)]
 
-def _ordinary(value: Any, depth: int = 0) -> Any:
-    """Whatever equals a string or a number, such as a UserString or 1+0j, turned into that.
-
-    A dict cannot tell them apart, so neither can the fast decoder's tables, and both decoders
-    must accept the same values. For the same reason, False needs no name.
-    """
-    if depth > core.MAX_NESTING:  # it is about to be refused
-        return value
-    if isinstance(value, dict):
-        entries = [(key, inner) for key, inner in value.items() if inner is not False]
-        return {_ordinary(key): _ordinary(inner, depth + 1) for key, inner in entries}
-    if isinstance(value, (list, set)):
-        return [_ordinary(name, depth + 1) for name in value]
-    if isinstance(value, memoryview):
-        return bytes(value)
-    if isinstance(value, complex) and not value.imag:
-        return value.real
-    if isinstance(value, (str, bytes, int, float, tuple)) or type(value).__hash__ is None:
-        return value
-    return str(value) if (value == str(value)) is True else value
+    add_weights(values, own_row, item, prefix)
+    return list(zip(names, values.values()))
 
 
 class Features:
-    """Names the attributes of items. This one is for models without templates."""
+    """For a model without templates, whose items name their own attributes."""
 
-    def attributes(self, items: list[Any]) -> tuple[list[Attributes], list[tuple[str, ...]]]:
-        """The (attribute, value) pairs of each item, and the attributes of each step."""
-        return sequence_attributes(items), [()] * (len(items) - 1)
+    def named(self, items: list[Any]) -> tuple[Sequence[Any], Steps]:
+        """Each item as a feature dict or as names, and the names of each step."""
+        return items, [()] * (len(items) - 1)
+
+    def attributes(self, items: list[Any]) -> tuple[list[Attributes], Steps]:
+        named, steps = self.named(items)
+        return attributes(named), steps

@@ -13,7 +13,7 @@ from functools import lru_cache, partial
 from math import inf
 from typing import Any, NamedTuple, Union
 
-from ..core import REACH
+from ..core import MAX_OFFSET
 from ..errors import ModelError, brief
 from .columns import EVERY_CELL
 
@@ -21,8 +21,8 @@ _MACRO = re.compile(
     r'%([xtmXTM])\[(@?)\s*([-+]?[0-9]{1,9}),\s*\+?([0-9]{1,7})(?:,"((?:[^"\\]|\\.)*)")?\]',
     re.DOTALL,
 )
-_BEFORE = ("_x-#",) * (REACH - 4) + ("_x-4", "_x-3", "_x-2", "_x-1")
-_AFTER = ("_x+1", "_x+2", "_x+3", "_x+4") + ("_x+#",) * (REACH - 4)
+_BEFORE = ("_x-#",) * (MAX_OFFSET - 4) + ("_x-4", "_x-3", "_x-2", "_x-1")
+_AFTER = ("_x+1", "_x+2", "_x+3", "_x+4") + ("_x+#",) * (MAX_OFFSET - 4)
 _LONGEST_REMEMBERED = 64  # characters in a cell
 _MOST_REMEMBERED = 2**16  # results of %t and %m, for one model
 
@@ -31,7 +31,9 @@ class View(NamedTuple):
     column: int
     macro: str  # x, t or m; a capital lowers the result
     expression: str
-    far_row: int  # a row beyond REACH, or an absolute one, is read here and not by the template
+    far_row: (
+        int  # a row beyond MAX_OFFSET, or an absolute one, is read here and not by the template
+    )
     is_absolute: bool
 
 
@@ -55,7 +57,7 @@ def parse(text: str) -> tuple[list[str], list[tuple[int, Union[View, Joined]]], 
         if (expression is None) != (macro in "xX"):
             raise ModelError(f"in pattern {brief(text)}, %t and %m take an expression and %x none")
         compiled((expression or "").encode("utf-8", "replace"))  # a bad one is refused now
-        is_far = bool(at) or abs(int(row)) > REACH
+        is_far = bool(at) or abs(int(row)) > MAX_OFFSET
         view = View(int(column), macro, expression or "", int(row) if is_far else 0, bool(at))
         runs[-1].append((0 if is_far else int(row), view))
         columns = max(columns, view.column + 1)
@@ -92,7 +94,7 @@ class Views:
         }
 
     def made(self, columns: Sequence[tuple[str, ...]]) -> dict[Any, tuple[str, ...]]:
-        """Each view's values, from unpadded columns. They have REACH more values at each end."""
+        """Each view's values, from unpadded columns, with MAX_OFFSET more at each end."""
         made = {view: _BEFORE + columns[view.column] + _AFTER for view in self._plain}
         for plain, matches in self._matches.items():
             made.update(zip(matches.views, zip(*map(matches.__getitem__, made[plain]))))
@@ -131,7 +133,7 @@ def _made(
 ) -> tuple[str, ...]:
     if isinstance(view, Joined):
         pieces = [
-            _made(part, sources, length, encoding)[REACH + row :][:length]
+            _made(part, sources, length, encoding)[MAX_OFFSET + row :][:length]
             for row, part in view.cells
         ]
         texts = (_as_bytes("".join(texts), encoding) for texts in zip(*pieces))
@@ -143,8 +145,8 @@ def _made(
             rows: Iterable[int] = [far_row + length if far_row < 0 else far_row - 1] * length
         else:
             rows = range(far_row, far_row + length)
-        picked = [values[min(max(REACH + row, 0), len(values) - 1)] for row in rows]
-        values = (*values[:REACH], *picked, *values[-REACH:])
+        picked = [values[min(max(MAX_OFFSET + row, 0), len(values) - 1)] for row in rows]
+        values = (*values[:MAX_OFFSET], *picked, *values[-MAX_OFFSET:])
     if macro in "XM":
         values = tuple([v.lower() if v.isascii() else _lowered(v, encoding) for v in values])
     return values

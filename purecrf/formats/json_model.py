@@ -16,10 +16,9 @@ import io
 import json
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import Any
 
 from .. import limits
-from ..core import read_rows, separator_in
+from ..core import dense, read_json
 from ..errors import ModelError, brief, raised_as
 from ..features.columns import is_wapiti
 from ..model import Model
@@ -28,114 +27,30 @@ from ..weights import (
     Row,
     SparseMatrices,
     check_cells,
-    checked_labels,
-    checked_number,
+    checked_strings,
     entries_of,
 )
 
-# 2 adds Wapiti's templates and `encoding`, and 3 `search` and `read_as`. The lowest that holds the
-# model is written, so that earlier releases can open it.
-VERSIONS = (1, 2, 3)
 _SEPARATORS = ("\x1f", "|")
-_TABLES = ("attributes", "labels", "state_features", "transitions")
-_EXTRAS = ("tokenizer", "templates", "columns", "rules", "encoding", "search", "read_as")
+_OPTIONS = ("tokenizer", "templates", "columns", "rules", "encoding", "search", "read_as")
 
 
 def read(data: bytes, encoding: str) -> Model:
     """JSON has its own encoding, so `encoding` is not used."""
-    try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise ModelError(f"malformed JSON: {error}") from None
-    document = _object(document, "the model")
-    for key in (*_TABLES, "quantization_scale", "quantization_zero_offset"):
-        if key not in document:
-            raise ModelError(f'the key "{key}" is missing from the model')
-    attributes, label_ids, states, pairs = (_object(document[key], f'"{key}"') for key in _TABLES)
-    # An offset moves every path's score alike, so it changes no label and no probability.
-    checked_number(document["quantization_zero_offset"], '"quantization_zero_offset"')
-    extras = _read_extras(document)
-    bigrams = _object(extras.get("bigrams", {}), '"bigrams"')
-
-    labels = checked_labels(_in_id_order(label_ids, "labels"))
-    is_sparse = extras.get("version", 1) > 1
-    check_cells(len(attributes) + (0 if is_sparse else len(bigrams) * len(labels)), len(labels))
-    ids = {label: i for i, label in enumerate(labels)}
-
-    def matrix(table: Any, where: str) -> Matrix:
-        return list(_read_rows(_object(table, where), labels, labels, where).values())
-
-    matrices: Mapping[str, Matrix]
-    if is_sparse and bigrams:
-        matrices = _read_sparse(bigrams, ids)
-    else:
-        matrices = {key: matrix(table, f"bigram {brief(key)}") for key, table in bigrams.items()}
-    rows = _read_rows(states, _in_id_order(attributes, "attributes"), labels, '"state_features"')
-    model = Model(
-        labels,
-        {},
-        matrix(pairs, '"transitions"'),
-        scale=checked_number(document["quantization_scale"], '"quantization_scale"'),
-        bigrams=matrices,
-        origin={"format": "JSON"},
-        **{key: extras[key] for key in _EXTRAS if key in extras},
-    )
-    model.weights = rows  # already checked, and Model would go through all their zeros too
-    return model
-
-
-def _object(value: Any, where: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise ModelError(f"{where} must be a JSON object, not {brief(value)}")
-    return value
-
-
-def _read_extras(document: dict[str, Any]) -> dict[str, Any]:
-    extras = _object(document.get("purecrf", {}), '"purecrf"')
-    if extras.get("version", 1) not in VERSIONS:
-        raise ModelError(
-            f"the model has format version {brief(extras['version'])}, "
-            f"but this purecrf reads up to version {VERSIONS[-1]}"
-        )
-    for key in extras.keys() - {"version", "bigrams", *_EXTRAS}:
-        raise ModelError(f'"purecrf" has the unknown key {brief(key)}')
-    return extras
-
-
-def _in_id_order(table: dict[str, Any], where: str) -> list[str]:
-    if list(table.values()) == list(range(len(table))):
-        return list(table)
-    names: dict[int, str] = {}
-    for name, given in table.items():
-        is_digits = isinstance(given, str) and given.isdecimal() and len(given) < 12
-        number = int(given) if is_digits else given
-        if type(number) is not int or not 0 <= number < len(table) or number in names:
-            raise ModelError(
-                f'"{where}" gives {brief(name)} the id {brief(given)}, '
-                f"but ids must run from 0 to {len(table) - 1}, each used once"
-            )
-        names[number] = name
-    return [names[number] for number in range(len(names))]
-
-
-def _read_rows(table: Any, names: list[str], labels: list[str], where: str) -> dict[str, Row]:
     with raised_as(ModelError):
-        return read_rows(table, names, labels, where)
-
-
-def _read_sparse(bigrams: dict[str, Any], ids: dict[str, int]) -> Mapping[str, Matrix]:
-    entries = {}
-    for name, table in bigrams.items():
-        where = f"bigram {brief(name)}"
-        separator = separator_in(_object(table, where), ids)
-        found: list[tuple[int, int, float]] = []
-        entries[name] = found
-        for key, weight in table.items():
-            previous, _, label = key.rpartition(separator)
-            if previous not in ids or label not in ids:
-                raise ModelError(f"the key {brief(key)} in {where} is not a pair of labels")
-            found.append((ids[previous], ids[label], checked_number(weight, where)))
-    return SparseMatrices(entries, len(ids))
+        labels, rows, transitions, entries, scale, options = read_json(data)
+    count = len(labels)
+    check_cells(len(rows), count)
+    bigrams: Mapping[str, Matrix] = SparseMatrices(entries, count)
+    if not any(map(is_wapiti, checked_strings(options.get("templates", ()), "templates"))):
+        check_cells(len(rows) + len(entries) * count, count)  # CRF++'s matrices are full anyway
+        bigrams = dict(bigrams)
+    known = {key: options[key] for key in _OPTIONS if key in options}
+    model = Model(labels, {}, transitions, scale=scale, bigrams=bigrams or None, **known)
+    model.origin["format"] = "JSON"
+    # They are already checked, and Model would go through all their zeros too.
+    model.weights = dict(zip(rows, dense(rows.values(), count)))
+    return model
 
 
 def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
@@ -160,6 +75,7 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
         key: {labels[p] + suffixes[y]: w for p, y, w in sorted(entries_of(model.bigrams, key)) if w}
         for key in sorted(model.bigrams)
     }
+    # The lowest version that holds the model, so that earlier releases can open it.
     version = 2 if model.encoding or any(map(is_wapiti, model.templates)) else 1
     if model.search or model.read_as:
         version = 3
@@ -171,7 +87,7 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
     def uniform(sparse: Mapping[str, float]) -> dict[str, float]:
         return dict(zip(sparse, map(kind, sparse.values())))
 
-    extras = {key: getattr(model, key) for key in _EXTRAS}
+    extras = {key: getattr(model, key) for key in _OPTIONS}
     extras["rules"] = json.loads(json.dumps(model.rules, sort_keys=True, default=sorted))
     extras["read_as"] = dict(sorted(model.read_as.items()))
     extras["bigrams"] = {key: uniform(sparse) for key, sparse in bigrams.items()}

@@ -30,7 +30,7 @@ def nbest_as_crfpp(result: Result, count: int, rules: RuleSet) -> list[Labelling
     """`result.nbest(count)`, but for the order of tied paths. Rules keep purecrf's own order."""
     paths = result.nbest(min(count + 1, limits.NBEST))
     tied = any(a.score - b.score < 1 / _GRID for a, b in zip(paths, paths[1:]))
-    if tied and not rules.automata and abs(result.score) < 1e9:
+    if tied and not rules.each and abs(result.score) < 1e9:
         found = _a_star(result.lattice, min(count, len(paths)))
         if found:
             return [result.labelling(rules.labels[y] for y in path) for path in found]

@@ -1,6 +1,6 @@
 """Rules: which labellings are legal, and how to find the best one that is.
 
-language.py finds the rules that a `constraints` argument names, and makes an automaton of each.
+language.py finds the rules that a `constraints` argument names.
 Greedy tracking is core.py's, search.py is the exact search that scales, and legal.py sums over
 legal paths. Those three are imported when needed, so a model without rules starts without them.
 """
@@ -12,15 +12,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from typing import Any, Optional, Union
 
-from ..core import tracked_viterbi
+from ..core import Matrix, read_rules, tracked_viterbi, without
 from ..decoding import Choices as Choices
-from ..decoding import Path
+from ..decoding import Pairs, Path
 from ..decoding.entities import ReadAs
-from ..decoding.lattice import Lattice, Posterior
-from ..errors import InputError, brief, unknown
+from ..decoding.lattice import Lattice, Posterior, each_once
+from ..errors import InputError, brief, raised_as, unknown
 from ..model import Model
 from ..weights import checked_readings
-from .automata import Automaton, Checker, over_ids
+from .automata import AnyRule, Automaton, Checker, CustomRule, banned_by
 
 Constraint = Union[str, os.PathLike[str], dict[str, Any], Automaton]
 Constraints = Union[Constraint, Sequence[Constraint], None]
@@ -30,7 +30,7 @@ Allowed = Mapping[int, Iterable[str]]  # position -> the labels that it may take
 class RuleSet:
     """The rules of one tagger. With none, it still finds and ranks paths.
 
-    rules    a rules dict, as `language.normalized` returns it
+    rules    a rules dict, as `language.as_dict` returns it
     custom   the user's own automata
     search   "exact" or "greedy"
     read_as  how some of the labels are read, by presets and as entities
@@ -50,14 +50,11 @@ class RuleSet:
         self.search = search
         self.read_as = read_as
         self._ids = {label: i for i, label in enumerate(labels)}
-        self.automata = [over_ids(rule, self.labels) for rule in custom]
-        if rules:
-            from .language import compiled
-
-            self.automata[:0] = compiled(rules, labels)
-        self.banned = dict(rule.banned_after for rule in self.automata if rule.banned_after)
+        self.each: list[AnyRule] = [*read_rules(rules, labels)]
+        self.each += [CustomRule(automaton, self.labels) for automaton in custom]
+        self.banned = banned_by(self.each)
         self.is_pairwise = not custom and rules.keys() <= {"forbid", "not_first", "not_last"}
-        self._checker: Checker | None = None
+        self.checker = Checker(self.each)
 
     @classmethod
     def of(
@@ -70,7 +67,8 @@ class RuleSet:
         """The rules that `constraints` names. None names those stored in the model."""
         if search not in (None, "exact", "greedy"):
             raise InputError(f'search must be "exact" or "greedy", not {brief(search)}')
-        read_as = model.read_as if read_as is None else checked_readings(read_as, model.labels)
+        with raised_as(InputError):
+            read_as = model.read_as if read_as is None else checked_readings(read_as, model.labels)
         readings = tuple(read_as.items())
         if constraints in (None, "stored", ["stored"]):  # other rules bring their own search
             search = search or model.search
@@ -81,8 +79,18 @@ class RuleSet:
         rules, custom, default_search = gather(constraints, model, readings)
         return cls(model.labels, rules, custom, search or default_search, readings)
 
+    def best_path(self, lattice: Lattice, choices: Choices) -> Path:
+        """The best of all paths is usually legal, and then needs no search."""
+        path = lattice.best_path()
+        return path if self.allows(path, choices) else self.legal_path(lattice, choices, path)[0]
+
+    def names(self, rules: Iterable[AnyRule]) -> list[str]:
+        from .language import name_of
+
+        return [name_of(rule, self.labels) for rule in rules]
+
     def allows(self, path: Path, choices: Choices) -> bool:
-        if self.automata and not self.checker().allows(path):
+        if self.each and not self.checker.allows(path):
             return False
         return not choices or all(path[t] in labels for t, labels in choices.items())
 
@@ -100,7 +108,7 @@ class RuleSet:
 
         from .search import Search
 
-        search = Search(lattice, self.checker(), choices, self.checker().broken_by(illegal))
+        search = Search(lattice, self.checker, self.names, choices, self.checker.broken_by(illegal))
         ((path, _),) = search.best_paths(1)
         return path, search.lead
 
@@ -117,24 +125,24 @@ class RuleSet:
         states = list(lattice.states)
         for t, labels in choices.items():
             states[t] = [score if y in labels else -inf for y, score in enumerate(states[t])]
-        return tracked_viterbi(states, lattice.transitions, self.checker().tracker(), greedy=True)
+
+        def legal(matrix: Pairs) -> Matrix:
+            return Matrix([without(row, self.banned.get(p, ())) for p, row in enumerate(matrix)])
+
+        tracked = [rule for rule in self.each if rule.kind != "forbid"]
+        return tracked_viterbi(states, each_once(legal, lattice.transitions), tracked, greedy=True)
 
     def nbest(self, lattice: Lattice, choices: Choices, count: int) -> list[tuple[Path, float]]:
         """Up to `count` legal paths, best first, each with how far it trails the first."""
         from .search import Search
 
-        return Search(lattice, self.checker(), choices, []).best_paths(count)
+        return Search(lattice, self.checker, self.names, choices, []).best_paths(count)
 
     def posterior(self, lattice: Lattice, choices: Choices) -> Posterior:
         """Probabilities over the legal paths alone."""
         from .legal import LegalPosterior
 
-        return LegalPosterior(lattice, self.automata, choices)
-
-    def checker(self) -> Checker:
-        if self._checker is None:
-            self._checker = Checker(self.automata)
-        return self._checker
+        return LegalPosterior(lattice, self.each, choices)
 
     def choices(self, allowed: Allowed, length: int) -> Choices:
         """Check `allowed` against a sequence of this length."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Any, Optional
+from collections.abc import Callable, Sequence
+from typing import Any, Optional, Union, cast
 
 from .. import limits
-from ..core import Path, Tracker
+from ..core import Path, Rule
+from ..decoding import Banned
 from ..errors import ConstraintError, brief
 
 
@@ -17,10 +18,6 @@ class Automaton:
     `accepts(state)` says whether the sequence may end; by default it always may.
     States must be hashable, and both functions must depend on their arguments alone.
     """
-
-    # Hints for search.py. Only `contiguous` and `forbid` set them.
-    one_run_of: Optional[int] = None
-    banned_after: Optional[tuple[int, Collection[int]]] = None
 
     def __init__(
         self,
@@ -38,33 +35,51 @@ class Automaton:
         self.accepts = accepts
         self.name = name
 
-    def allows(self, path: Sequence[Any]) -> bool:
-        state, step = self.start, self.step
-        for label in path:
-            state = step(state, label)
-            if state is None:
-                return False
-        return self.accepts is None or self.accepts(state)
 
+class CustomRule:
+    """A user's automaton in the form of core.py's rules: it reads label ids, and starts at 0."""
 
-def over_ids(rule: Automaton, labels: Sequence[str]) -> Automaton:
-    """A user's automaton, reading label ids as the built-in ones do."""
+    kind = "custom"
+    labels = others = frozenset[int]()
 
-    def checked(state: Any) -> Any:
+    def __init__(self, automaton: Automaton, names: Sequence[str]) -> None:
+        self.automaton = automaton
+        self._names = names
+        self._wrapped(automaton.start)
+
+    def step(self, state: Any, y: int) -> Any:
+        after = self.automaton.step(self._own(state), self._names[y])
+        return None if after is None else self._wrapped(after)
+
+    def may_end(self, state: Any) -> bool:
+        return self.automaton.accepts is None or self.automaton.accepts(self._own(state))
+
+    def allows(self, path: Path) -> bool:
+        return Rule.allows(cast(Rule, self), path)
+
+    def _own(self, state: Any) -> Any:
+        return state[0] if state else self.automaton.start
+
+    def _wrapped(self, own: Any) -> tuple[Any]:
+        """In a tuple, no state of the automaton's can be mistaken for 0."""
         try:
-            hash(state)
+            hash(own)
         except TypeError:
-            raise ConstraintError(f"{rule.name}: the state {brief(state)} is unhashable") from None
-        return state
+            cause = f"the state {brief(own)} is unhashable"
+            raise ConstraintError(f"{self.automaton.name}: {cause}") from None
+        return (own,)
 
-    def step(state: Any, label: int) -> Any:
-        return checked(rule.step(state, labels[label]))
 
-    return Automaton(checked(rule.start), step, rule.accepts, rule.name)
+AnyRule = Union[Rule, CustomRule]
+
+
+def banned_by(rules: Sequence[AnyRule]) -> Banned:
+    return {min(rule.labels): rule.others for rule in rules if rule.kind == "forbid"}
 
 
 # ---- Several automata run as one. Its state is a tuple of theirs (the product construction).
 
+_ENDINGS = ("not_last", "obligation", "at_least_one", "custom")  # the others let any path end
 _MOVE_BYTES = 500  # a remembered move and its state, apart from one pointer for each rule
 
 
@@ -75,14 +90,14 @@ class Product:
     """
 
     def __init__(
-        self, rules: Sequence[Automaton], refund: Callable[[Any], float] = lambda parts: 0
+        self, rules: Sequence[AnyRule], refund: Callable[[Any], float] = lambda parts: 0
     ) -> None:
         self.refund = refund
         self.steps = [rule.step for rule in rules]
-        self.endings = [(i, rule.accepts) for i, rule in enumerate(rules) if rule.accepts]
+        self.endings = [(i, rule.may_end) for i, rule in enumerate(rules) if rule.kind in _ENDINGS]
         self.states: dict[tuple[Any, ...], JointState] = {}
         self.moves = 0  # how many have been remembered
-        self.start = self.state(tuple(rule.start for rule in rules))
+        self.start = self.state((0,) * len(rules))
 
     def state(self, parts: tuple[Any, ...]) -> JointState:
         known = self.states.get(parts)
@@ -114,21 +129,18 @@ class JointState(dict[int, Optional["JointState"]]):
 class Checker:
     """Checks paths against all of a tagger's rules, with one lookup for each label."""
 
-    def __init__(self, rules: Sequence[Automaton]) -> None:
+    def __init__(self, rules: Sequence[AnyRule]) -> None:
         self.rules = rules
         self._product = Product(rules)
         self._most_moves = limits.TABLE_BYTES // 8 // (_MOVE_BYTES + 8 * len(rules))
 
-    def start(self) -> JointState:
+    def _start(self) -> JointState:
         if self._product.moves > self._most_moves:  # forget them, to keep memory bounded
             self._product = Product(self.rules)
         return self._product.start
 
-    def tracker(self) -> Tracker:
-        return _Remembering(self.start())
-
     def allows(self, path: Path) -> bool:
-        state = self.start()
+        state = self._start()
         for label in path:
             after = state[label]
             if after is None:
@@ -136,18 +148,5 @@ class Checker:
             state = after
         return state.accepting or not path
 
-    def broken_by(self, path: Path) -> list[Automaton]:
-        return [rule for rule in self.rules if not rule.allows(path)] if path else []
-
-
-class _Remembering(Tracker):
-    """What core.py's search follows: here the user's automata too, with their moves remembered."""
-
-    def __init__(self, start: JointState) -> None:
-        self.start = start
-
-    def step(self, state: JointState, y: int) -> JointState | None:
-        return state[y]
-
-    def may_end(self, state: JointState) -> bool:
-        return state.accepting
+    def broken_by(self, path: Path) -> list[AnyRule]:
+        return [rule for rule in self.rules if not rule.allows(path)]

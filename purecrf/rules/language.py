@@ -1,9 +1,10 @@
-"""The rule language: a JSON-shaped dict, checked and compiled. See docs/rules.md."""
+"""Where rules come from, and how they are spelt and named. core.py reads their language."""
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .. import limits
@@ -11,137 +12,61 @@ from ..core import Rule, read_rules
 from ..decoding.entities import ReadAs, Scheme, scheme_of
 from ..errors import ConstraintError, brief, unknown
 from ..model import Model
-from .automata import Automaton
+from .automata import AnyRule, Automaton, CustomRule
 
 Rules = dict[str, Any]
 
 VERSION = 1
-_LABEL_LISTS = ("not_first", "not_last", "contiguous")
 _RECORDS = {"history": ("label", "after", "reset"), "obligation": ("label", "followed_by")}
 _KINDS = ("forbid", "not_first", "not_last", *_RECORDS, "at_least_one", "contiguous")
 
 
-def normalized(rules: Any, labels: Sequence[str]) -> Rules:
-    """A checked copy of the rules, in which each set of labels is a list and nothing is empty."""
-    _check_keys(rules, (*_KINDS, "version", "comment"), "the rules")
-    if rules.get("version", VERSION) != VERSION:
-        raise ConstraintError(
-            f"the rules have version {brief(rules['version'])}, "
-            f"but this purecrf reads version {VERSION}"
-        )
-    known = set(labels)
+def checked_rules(rules: object, labels: Sequence[str]) -> list[Rule]:
+    """What core.py reads in a rules dict. In Python, one may have tuples and sets for lists."""
+    try:
+        return read_rules(json.loads(json.dumps(rules, default=sorted)), labels)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ConstraintError(str(error)) from None
 
-    def names(value: Any, where: str, *, may_be_empty: bool = True) -> list[str]:
-        listed = [value] if isinstance(value, str) else _list(value, where)
-        for name in listed:
-            if not isinstance(name, str) or name not in known:
-                raise ConstraintError(f"{where}: {unknown('label', name, labels)}")
-        if not listed and not may_be_empty:
-            raise ConstraintError(f"{where} needs at least one label")
-        return list(dict.fromkeys(listed))
 
-    def record(value: Any, fields: tuple[str, ...], where: str) -> Rules:
-        _check_keys(value, fields, where)
-        return {
-            field: names(value.get(field, []), f"{where}.{field}", may_be_empty=field == "reset")
-            for field in fields
-        }
+def as_dict(rules: Iterable[Rule], labels: Sequence[str]) -> Rules:
+    """One rules dict that asks for all that these do, in one spelling, and nothing twice."""
+    by_kind: dict[str, list[Rule]] = {kind: [] for kind in _KINDS}
+    for rule in dict.fromkeys(rules):
+        by_kind[rule.kind].append(rule)
 
-    forbid = rules.get("forbid", {})
-    if not isinstance(forbid, dict):
-        raise ConstraintError("forbid must map a label to those that may not follow it")
-    result: Rules = {
-        "forbid": {
-            label: banned
-            for label in names(list(forbid), "forbid")
-            if (banned := names(forbid[label], f"forbid.{label}"))
-        }
+    def names(*groups: frozenset[int]) -> list[str]:
+        return [labels[y] for y in sorted(frozenset[int]().union(*groups))]
+
+    banned: dict[str, list[frozenset[int]]] = {}
+    for rule in by_kind["forbid"]:
+        if rule.others:
+            banned.setdefault(labels[min(rule.labels)], []).append(rule.others)
+    spelt: Rules = {kind: names(*[rule.labels for rule in by_kind[kind]]) for kind in _KINDS}
+    spelt["forbid"] = {label: names(*groups) for label, groups in banned.items()}
+    spelt["at_least_one"] = [names(rule.labels) for rule in by_kind["at_least_one"]]
+    for kind, keys in _RECORDS.items():
+        spelt[kind] = [dict(zip(keys, map(names, rule[1:]))) for rule in by_kind[kind]]
+    return {kind: value for kind, value in spelt.items() if value}
+
+
+def name_of(rule: AnyRule, labels: Sequence[str]) -> str:
+    """The rule as errors and explanations show it."""
+    if isinstance(rule, CustomRule):
+        return rule.automaton.name
+
+    def any_of(group: frozenset[int]) -> str:
+        shown = " or ".join(labels[y] for y in sorted(group)[:6])
+        return f"{shown} or {len(group) - 6} more" if len(group) > 6 else shown
+
+    subject, others, reset = map(any_of, rule[1:])
+    since = f"since the last {reset}" if reset else "before it"
+    phrases = {
+        "forbid": f"{others} right after {subject}",
+        "history": f"{subject} needs {others} {since}",
+        "obligation": f"{subject} needs {others} after it",
     }
-    for key in _LABEL_LISTS:
-        result[key] = names(rules.get(key, []), key)
-    for key, fields in _RECORDS.items():
-        records = enumerate(_list(rules.get(key, []), key))
-        result[key] = [record(value, fields, f"{key}[{i}]") for i, value in records]
-    groups = _list(rules.get("at_least_one", []), "at_least_one")
-    if groups and all(isinstance(group, str) for group in groups):
-        groups = [groups]
-    result["at_least_one"] = [
-        names(group, f"at_least_one[{i}]", may_be_empty=False) for i, group in enumerate(groups)
-    ]
-    return {key: value for key, value in result.items() if value}
-
-
-def merged(many: Iterable[Rules]) -> Rules:
-    """One set of normalized rules that asks for all that several do."""
-    total: Rules = {}
-    for rules in many:
-        for key, value in rules.items():
-            if key == "forbid":
-                table = total.setdefault(key, {})
-                for label, banned in value.items():
-                    table[label] = list(dict.fromkeys([*table.get(label, []), *banned]))
-            else:
-                known = total.get(key, [])
-                total[key] = known + [entry for entry in value if entry not in known]
-    return total
-
-
-def compiled(rules: Rules, labels: Sequence[str]) -> Iterator[Automaton]:
-    """An automaton for each normalized rule, named as errors and explanations show it."""
-    for kind in _KINDS:
-        if kind in rules:
-            own = read_rules({kind: rules[kind]}, labels)
-            yield from map(_automaton, own, _names(kind, rules[kind]))
-
-
-def _automaton(rule: Rule, name: str) -> Automaton:
-    always_ends = rule.may_end(0) and rule.may_end(1)
-    automaton = Automaton(0, rule.step, None if always_ends else rule.may_end, name)
-    if rule.kind == "forbid":
-        automaton.banned_after = min(rule.labels), rule.others
-    elif rule.kind == "contiguous":
-        automaton.one_run_of = min(rule.labels)
-    return automaton
-
-
-def _names(kind: str, value: Any) -> Iterator[str]:
-    """A name for each rule of one kind."""
-    if kind == "forbid":
-        yield from (f"forbid({_any_of(banned)} right after {y})" for y, banned in value.items())
-    elif kind == "history":
-        for rule in value:
-            since = f" since the last {_any_of(rule['reset'])}" if rule["reset"] else " before it"
-            yield f"history({_any_of(rule['label'])} needs {_any_of(rule['after'])}{since})"
-    elif kind == "obligation":
-        for rule in value:
-            yield f"{kind}({_any_of(rule['label'])} needs {_any_of(rule['followed_by'])} after it)"
-    elif kind == "at_least_one":
-        yield from (f"at_least_one({_any_of(group)})" for group in value)
-    elif kind == "contiguous":
-        yield from (f"contiguous({label})" for label in value)
-    else:
-        yield f"{kind}({_any_of(value)})"
-
-
-def _any_of(names: list[str]) -> str:
-    shown = " or ".join(names[:6])
-    return f"{shown} or {len(names) - 6} more" if len(names) > 6 else shown
-
-
-def _list(value: Any, where: str) -> list[Any]:
-    if isinstance(value, (set, frozenset)):
-        return sorted(value, key=str)
-    if not isinstance(value, (list, tuple)):
-        raise ConstraintError(f"{where} must be a list, not {brief(value)}")
-    return list(value)
-
-
-def _check_keys(value: Any, keys: tuple[str, ...], where: str) -> None:
-    if not isinstance(value, dict):
-        raise ConstraintError(f"{where} must be an object, not {brief(value)}")
-    for key in value:
-        if key not in keys:
-            raise ConstraintError(f"in {where}: {unknown('key', key, keys)}")
+    return f"{rule.kind}({phrases.get(rule.kind, subject)})"
 
 
 # ---- Named sets of rules: ingredient-parser's releases, and schemes read from label names.
@@ -179,10 +104,11 @@ def _roles(labels: Sequence[str], read_as: ReadAs) -> Roles:
 
 
 def _check_reachable(roles: Roles, ways: Sequence[str], needed: str) -> None:
-    """Each of `ways` is roles that are enough to spell a chunk. Every type must have one."""
+    """Each of `ways` is roles that are enough to spell a chunk. Every label must be in one."""
     known = set(roles.values())
     for label, (role, kind) in roles.items():
-        if role != "O" and not any(all((r, kind) in known for r in way) for way in ways):
+        own = [way for way in ways if role in way]
+        if own and not any(all((r, kind) in known for r in way) for way in own):
             raise ConstraintError(
                 f"no entity could have the label {brief(label)}, since its type lacks {needed}; "
                 "the labels follow another scheme, so leave this preset out, or see --read-as"
@@ -194,7 +120,7 @@ def _bio(roles: Roles) -> Rules:
     inside = [label for label in roles if roles[label][0] == "I"]
     if not any(role == "B" for role, _ in roles.values()):
         raise ConstraintError("the model has no labels such as B-X and I-X; see --read-as")
-    _check_reachable(roles, ("B", "E", "S"), "a B label")
+    _check_reachable(roles, ("B", "BI", "E", "S"), "a B label")
     forbid = {
         label: [after for after in inside if role not in "BI" or roles[after][1] != kind]
         for label, (role, kind) in roles.items()
@@ -206,7 +132,7 @@ def _bioes(roles: Roles) -> Rules:
     """A chunk is S-X alone, or B-X, any number of I-X, and E-X."""
     if not any(role in "ES" for role, _ in roles.values()):
         raise ConstraintError("the model has no labels such as E-X, L-X, S-X or U-X; try bio")
-    _check_reachable(roles, ("S", "BE"), "an S label, or both a B and an E")
+    _check_reachable(roles, ("S", "BE", "BIE"), "a B or an E label")
     continuing = [label for label in roles if roles[label][0] in "IE"]
     unfinished = [label for label in roles if roles[label][0] in "BI"]
     forbid = dict.fromkeys(roles, continuing)
@@ -235,16 +161,15 @@ def gather(constraints: Any, model: Model, read_as: ReadAs) -> tuple[Rules, list
         constraints = "stored"
     parts = list(constraints) if isinstance(constraints, (list, tuple)) else [constraints]
     custom = [part for part in parts if isinstance(part, Automaton)]
-    rules = merged(
-        _rules(part, model, read_as) for part in parts if not isinstance(part, Automaton)
-    )
+    named = [part for part in parts if not isinstance(part, Automaton)]
+    rules = as_dict((rule for part in named for rule in _rules(part, model, read_as)), model.labels)
     greedy = parts and all(isinstance(part, str) and part in INGREDIENT for part in parts)
     return rules, custom, "greedy" if greedy else "exact"
 
 
-def _rules(part: Any, model: Model, read_as: ReadAs) -> Rules:
+def _rules(part: Any, model: Model, read_as: ReadAs) -> list[Rule]:
     if isinstance(part, dict):
-        return normalized(part, model.labels)
+        return checked_rules(part, model.labels)
     if not isinstance(part, (str, os.PathLike)) or "\0" in os.fsdecode(part):
         raise ConstraintError(
             f"constraints are a preset, a rules dict, a path or an Automaton, not {brief(part)}"
@@ -253,17 +178,15 @@ def _rules(part: Any, model: Model, read_as: ReadAs) -> Rules:
     try:
         if part == "stored":
             source = "the model's rules"
-            return normalized(model.rules or {}, model.labels)
+            return checked_rules(model.rules or {}, model.labels)
         if part in PRESETS:
-            return normalized(preset(source, model.labels, read_as), model.labels)
-        return normalized(read_rules_file(source), model.labels)
+            return checked_rules(preset(source, model.labels, read_as), model.labels)
+        return checked_rules(read_rules_file(source), model.labels)
     except ConstraintError as error:
         raise ConstraintError(f"{source}: {error}") from None
 
 
 def read_rules_file(path: str) -> Any:
-    import json
-
     if not os.path.exists(path):
         cause = unknown("preset", path, (*PRESETS, "stored"))
         raise ConstraintError(f"no such rules file, and {cause}")

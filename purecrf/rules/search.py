@@ -26,7 +26,7 @@ from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice, each_once
 from ..decoding.nbest import Column, ranked_paths
 from ..errors import ConstraintError
-from .automata import Automaton, Checker, JointState, Product
+from .automata import AnyRule, Checker, JointState, Product, banned_by
 
 # How far below the upper bound to look, in real units. None looks everywhere.
 _BEAM_WIDTHS = (2, 4, 6, 9, 13, 18, 25, 35, 50, 70, None)
@@ -43,15 +43,17 @@ class Search:
         self,
         lattice: Lattice,
         checker: Checker,
+        names: Callable[[Sequence[AnyRule]], list[str]],
         choices: Choices,
-        active: Sequence[Automaton],
+        active: Sequence[AnyRule],
     ) -> None:
         self._lattice = lattice
         self._checker = checker
+        self._names_of = names
         self._choices = choices
         self._bound = UpperBound(lattice, choices)
         self._most_states = limits.RULE_STATES
-        self._active: list[Automaton] = []
+        self._active: list[AnyRule] = []
         self._activate(active)
         # How far the best path is ahead of the second best; infinite if the beam held no second.
         self.lead: float = inf
@@ -67,8 +69,8 @@ class Search:
         return found
 
     def _with_multipliers_if_crowded(self, count: int) -> Found:
-        runs = {r.one_run_of: r for r in self._checker.rules if r.one_run_of is not None}
-        if runs and not self._lattice.is_exact:  # multipliers are floats
+        runs = {min(r.labels): r for r in self._checker.rules if r.kind == "contiguous"}
+        if runs:
             self._most_states = _MULTIPLIERS_FROM_STATES
             try:
                 return self._widening_the_beam(count)
@@ -89,11 +91,9 @@ class Search:
 
     def _add_penalties(self) -> bool:
         """Returns False if that is done already, or if no active rule forbids a pair."""
-        if self._bound.has_penalties or not any(rule.banned_after for rule in self._active):
+        if self._bound.has_penalties or not banned_by(self._active):
             return False
-        self._bound.add_penalties(
-            dict(r.banned_after for r in self._checker.rules if r.banned_after)
-        )
+        self._bound.add_penalties(banned_by(self._checker.rules))
         return True
 
     def _activating_broken_rules(self, width: int | None, count: int) -> Found:
@@ -104,7 +104,7 @@ class Search:
                 return found
             self._activate([rule for path in illegal for rule in self._checker.broken_by(path)])
 
-    def _activate(self, rules: Sequence[Automaton]) -> None:
+    def _activate(self, rules: Sequence[AnyRule]) -> None:
         self._active = list(dict.fromkeys([*self._active, *rules]))
         self._product = Product(self._active, self._bound.refunds(self._active))
 
@@ -123,7 +123,7 @@ class Search:
         return ranked[:count]
 
     def _names(self) -> str:
-        names = [rule.name for rule in self._active]
+        names = self._names_of(self._active)
         if any(-inf in self._lattice.states[t] for t in self._choices):
             names.append("`allowed` or scores of -inf")
         elif self._choices:
@@ -252,19 +252,18 @@ class UpperBound:
 
     def thresholds(self, floor: float) -> Iterator[Scores]:
         """The score with which a path must arrive at each cell, to finish above `floor`."""
-        if isinstance(floor, float):
-            floor -= self._lattice.scale / 64  # room for rounding
+        floor -= self._lattice.scale / 64  # room for rounding
         for own, rest in zip(self._lattice.states, self._remaining):
             yield [floor - a - b for a, b in zip(own, rest)]
 
-    def refunds(self, rules: Sequence[Automaton]) -> Callable[[Any], float]:
+    def refunds(self, rules: Sequence[AnyRule]) -> Callable[[Any], float]:
         """A function from a joint state to the multipliers of the labels whose run is to come."""
         owed = [
-            (i, self.multipliers[rule.one_run_of])
+            (i, self.multipliers[min(rule.labels)])
             for i, rule in enumerate(rules)
-            if rule.one_run_of in self.multipliers
+            if rule.kind == "contiguous" and min(rule.labels) in self.multipliers
         ]
-        return lambda parts: sum([cost for i, cost in owed if parts[i] == rules[i].start])
+        return lambda parts: sum([cost for i, cost in owed if parts[i] == 0])
 
 
 def find_multipliers(lattice: Lattice, labels: Collection[int]) -> dict[int, float]:
@@ -301,4 +300,4 @@ def _with_run_costs(lattice: Lattice, costs: dict[int, float]) -> Lattice:
             for p, row in enumerate(matrix)
         ]
 
-    return lattice.with_scores(lattice.states, each_once(charged, lattice.transitions))
+    return Lattice(lattice.states, each_once(charged, lattice.transitions), lattice.scale)

@@ -291,7 +291,7 @@ def item_names(tagger: Tagger, items: Iterable[Any]) -> list[str]:
     def name(item: Any) -> str:
         if tagger.model.templates:
             return str(next(iter(item), "?"))
-        names = [name for name, value in attributes(0, item) if value and name[:4] != "bias"]
+        names = [name for name, value in attributes([item])[0] if value and name[:4] != "bias"]
         return next(filter(_NAMES_A_WORD.match, names), names[0] if names else "?")
 
     return list(map(name, items))

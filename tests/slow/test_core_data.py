@@ -4,9 +4,10 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from support import DATA, ROOT, json_lines, peer
+from support import DATA, ROOT, json_lines, output, peer
 from test_core import (
     CORE,
     alone,
@@ -14,6 +15,7 @@ from test_core import (
     assert_as_crf_test,
     assert_as_numpy,
     assert_close,
+    assert_opens_as_crfsuite,
     printed_rows,
 )
 
@@ -54,6 +56,35 @@ def test_python_crfsuite(tmp_path):
         assert labels == reference.tag(items)
         expected = [{y: reference.marginal(y, t) for y in names} for t in range(len(items))]
         assert_close(marginals, expected, 1e-9)
+
+
+def addresses():
+    usaddress, rows = peer("usaddress"), json_lines(DATA / "usaddress/mistakes.jsonl")
+    assert len(rows) == 93
+    return [usaddress.tokens2features(usaddress.tokenize(row["text"])) for row in rows]
+
+
+def test_usaddress_model_opens_as_it_is(tmp_path):
+    assert_opens_as_crfsuite(tmp_path, peer("usaddress").MODEL_PATH, addresses())
+
+
+@pytest.mark.parametrize("kind", ["generic", "person", "company"])
+def test_probablepeoples_models_open_as_they_are(kind, tmp_path):
+    people = peer("probablepeople")
+    names = ["Dr. Ada M. Example Jr.", "Example, Bob & Eve", "Sample Tools Co. of Ohio, Inc.", "Jo"]
+    sequences = [people.tokens2features(people.tokenize(name)) for name in names]
+    path = Path(people.__file__).parent / people.MODEL_FILES[kind]
+    assert_opens_as_crfsuite(tmp_path, path, sequences)
+
+
+def test_contiguous_on_usaddress_equals_the_package(tmp_path):
+    path, sequences = peer("usaddress").MODEL_PATH, addresses()
+    output("vendor", "-m", path, "--constraints=contiguous", "-o", tmp_path / "_crf.py")
+    (answers,) = alone(tmp_path, [(None, None, sequences)], marginals=False)
+    model = purecrf.load(path)
+    expected = list(map(purecrf.Tagger(model, "contiguous").tag, sequences))
+    assert [labels for labels, _ in answers] == expected
+    assert list(map(purecrf.Tagger(model).tag, sequences)) != expected
 
 
 @pytest.mark.parametrize("name", "bigram conll2000 japanese-ne-eucjp nyt-ingredients seg".split())

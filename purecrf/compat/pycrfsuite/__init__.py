@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any, Optional, Union
 
-from ... import tagger
+from ... import limits, tagger
 from ...core import as_text
 from ...errors import InputError, brief
-from ...features.items import as_sequence, sequence_attributes
+from ...features.items import Attributes, as_sequence, attributes
 from ...formats.files import replacing
 from ...result import Result
 from ...rules import Constraints
@@ -47,13 +47,20 @@ def _with_letters(xseq: Iterable[Any]) -> list[Any]:
     return [list(item) if isinstance(item, str) else item for item in as_sequence(xseq)]
 
 
+def _with_zeros(item: Any, depth: int = 1) -> Any:
+    """The original lists an attribute whose value is False, where purecrf skips it."""
+    if isinstance(item, dict) and depth < limits.NESTING:
+        return {key: _with_zeros(value, depth + 1) for key, value in item.items()}
+    return 0 if item is False and depth > 1 else item
+
+
 class ItemSequence:
     """A sequence whose items have been turned into attributes."""
 
     def __init__(self, pyseq: Iterable[Any]) -> None:
         given = pyseq._items if isinstance(pyseq, ItemSequence) else None
-        self._items: list[list[tuple[str, float]]] = given or sequence_attributes(
-            _with_letters(pyseq)
+        self._items: list[Attributes] = given or attributes(
+            list(map(_with_zeros, _with_letters(pyseq)))
         )
 
     def items(self) -> list[dict[str, float]]:
@@ -158,7 +165,7 @@ class Tagger:
         return current or self._opened().decode([])
 
     def _known(self, label: str | bytes | bytearray) -> str:
-        name = as_text(label) if isinstance(label, (bytes, bytearray)) else label
+        name = as_text(bytes(label)) if isinstance(label, (bytes, bytearray)) else label
         if name not in self._opened().labels:
             raise _MisuseError(f"the model has no label {brief(label)}")
         return name

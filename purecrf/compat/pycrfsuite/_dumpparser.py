@@ -65,13 +65,10 @@ def describe(model: Model) -> ParsedDump:
         for name, row in rows:
             yield from ((name, y, w / model.scale) for y, w in zip(model.labels, row) if w)
 
-    file: Any = model.weights
-    if hasattr(file, "header"):  # a CRFsuite file, which lists its features in its own order
-        header = file.header
-        transitions, states = file.features(TRANSITION), file.features(STATE)
-    else:
-        header = {"num_labels": len(model.labels), "num_attrs": len(file)}
-        transitions, states = nonzero(zip(model.labels, model.transitions)), nonzero(file.items())
+    header: dict[str, Any] = {"num_labels": len(model.labels), "num_attrs": len(model.weights)}
+    header = getattr(model.weights, "header", header)  # a CRFsuite file's
+    transitions = nonzero(zip(model.labels, model.transitions))
+    states = nonzero(model.weights.items())
     info = ParsedDump()
     for field, value in header.items():
         shown = value.decode() if isinstance(value, bytes) else str(value)
