@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, Optional, SupportsFloat
 
-from . import limits
+from . import limits, old_pickles
 from .errors import InputError, ModelError, brief, raised_as
 from .features.columns import Template
+from .pickles import rebuild
 from .weights import (
     LazyWeights,
     SparseMatrices,
@@ -20,6 +21,7 @@ from .weights import (
     checked_readings,
     checked_strings,
     checked_weights,
+    recipe_of,
     tables_of,
 )
 
@@ -146,29 +148,30 @@ class Model:
     def __repr__(self) -> str:
         return f"<purecrf.Model: {len(self.labels)} labels, {len(self.templates)} templates>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Rows are mostly zeros, which pickle would spell out one by one."""
-        import json
-        import zlib
-
-        if not isinstance(self.weights, dict):  # a view of a file pickles as that file's bytes
-            return vars(self).copy()
-        text = json.dumps(self.weights, separators=(",", ":"), default=float)
-        return {**vars(self), "weights": zlib.compress(text.encode(), 4)}
+    def __reduce__(self) -> tuple[Any, ...]:
+        tables = {"weights": recipe_of(self.weights), "bigrams": recipe_of(self.bigrams)}
+        fields = {**vars(self), **tables, "functions": self.functions._asdict()}
+        subclass = () if type(self) is Model else (type(self),)
+        return rebuild, ("model", fields, *subclass)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        import json
-        import zlib
+        """Only old pickles come this way."""
+        _restore(self, old_pickles.model_fields(state))
 
-        # Earlier releases lacked these fields, and kept a bundle's options in `origin`.
-        packed = state["origin"].pop("bundled", {})
-        if isinstance(packed.get("tokenizer"), str):
-            state["tokenizer"] = packed.pop("tokenizer")
-        read_as = packed.pop("read_as", {})
-        added = {"search": None, "read_as": read_as, "functions": TextFunctions(**packed)}
-        vars(self).update({"encoding": None, **added, **state})
-        if isinstance(state["weights"], bytes):
-            self.weights = json.loads(zlib.decompress(state["weights"]))
+
+def unpickled_model(fields: dict[str, Any], cls: type[Model] = Model) -> Model:
+    model = cls.__new__(cls)
+    _restore(model, {**fields, **{key: rebuild(*fields[key]) for key in ("weights", "bigrams")}})
+    return model
+
+
+def _restore(model: Model, fields: dict[str, Any]) -> None:
+    """The constructor supplies the fields that a pickle lacks. The tables skip its slow checks."""
+    checked = {key: fields[key] for key in _FIELDS if key in fields}
+    checked.update(weights={}, bigrams={}, functions=TextFunctions(**fields["functions"]))
+    vars(model).update(fields)  # with any attribute that the user added
+    Model.__init__(model, **checked)
+    model.weights, model.bigrams = fields["weights"], fields["bigrams"]
 
 
 def parsed_templates(model: Model) -> list[Template]:

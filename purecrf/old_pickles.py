@@ -1,4 +1,8 @@
-"""What exists only so that the pickles and imports of earlier releases still work."""
+"""Opens the models and taggers that were pickled before pickles.py, when pickles named classes.
+
+Besides the names in `_MOVED`, they name some that are still in place. tests/test_released.py
+fails if one of those moves, and the cure is a row here.
+"""
 
 from __future__ import annotations
 
@@ -6,56 +10,57 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from .parts import PACKAGE, import_part
+from .pickles import find, rebuild
 
-# A module that old pickles or programs import from -> its new name, and what they may ask it for.
-_MOVED = {
-    "fast.rows": ("fast.forward_backward", "FloatRows Computed"),
-    "chunks": ("decoding.entities", "Part Scheme"),
-    "decoding.posterior": ("decoding.lattice", "Posterior LogPosterior"),
-    "template": ("features.columns", "Template"),
-    "sparse": ("weights", "SparseMatrices"),
-    "constraints": ("rules", "automata"),
-    "constraints.automata": ("rules.automata", "Automaton Product"),
-    "features.functions": ("cli.functions", "NamedFunction UserCodeError"),
-    "formats.bundled_view": ("fast.bundled_view", "_Searched"),
+# A module that is gone -> each name that pickles ask it for -> where that is now.
+_MOVED: dict[str, dict[str, str]] = {
+    "constraints": {},
+    "constraints.automata": {"Automaton": "rules.automata:Automaton"},
+    "decoding.exact": {"ExactLattice": "decoding.lattice:Lattice"},
+    "features.functions": {"NamedFunction": "cli.functions:NamedFunction"},
+    "formats.bundled_view": {"_Searched": "fast.bundled_view:_Searched"},
+    "sparse": {"SparseMatrices": "weights:SparseMatrices"},
 }
+_LOWEST = -(10**250)  # as good as a ban, yet a path's sum of them fits in a float
 
 
 class _Moved(ModuleType):
-    """Stands under an old name, and imports the new module only if one of its names is wanted."""
-
-    def __init__(self, old: str, new: str, names: str) -> None:
-        super().__init__(f"{PACKAGE}.{old}")
-        self._home, self.__all__ = new, names.split()
+    """Stands under an old name, and imports nothing until a pickle asks."""
 
     def __getattr__(self, name: str) -> Any:
-        if name not in vars(self).get("__all__", ()):  # pickle asks every module for strange names
+        places = _MOVED[self.__name__.removeprefix(f"{__package__}.")]
+        if name not in places:
             raise AttributeError(name)
-        return getattr(import_part(self._home), name)
+        return find(places[name])
 
 
-for _old, _where in _MOVED.items():
-    _module = _Moved(_old, *_where)
-    sys.modules[_module.__name__] = _module
-    if "." not in _old:  # as `import purecrf.template` would
-        setattr(sys.modules[PACKAGE], _old, _module)
+sys.modules.update({f"{__package__}.{old}": _Moved(f"{__package__}.{old}") for old in _MOVED})
 
 
-def old_result_state(old: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a Result that held its whole tagger, or of a Labelling that held its result."""
-    state = {"labels": old["labels"], "label_ids": old["_path"], "_score": old.get("_stored_score")}
-    if "_result" in old:
-        return {
-            **state,
-            "lattice": old["_result"].lattice,
-            "_names": vars(old["_result"])["_names"],
-        }
-    lattice, rules = old["_lattice"], old["_tagger"].rules
-    return {
-        **state,
-        "lattice": lattice,
-        "_names": rules.labels,
-        "_rules": rules,
-        "_choices": old["_allowed"],
-    }
+def model_fields(old: dict[str, Any]) -> dict[str, Any]:
+    """An old Model lacks some fields, and keeps a bundle's options in `origin`."""
+    origin = dict(old["origin"])  # other models in the pickle may share it
+    bundled = dict(origin.pop("bundled", {}))
+    fields = {**old, "origin": origin, "read_as": bundled.pop("read_as", None)}
+    if isinstance(bundled.get("tokenizer"), str):
+        fields["tokenizer"] = bundled.pop("tokenizer")
+    if isinstance(old["weights"], bytes):
+        fields["weights"] = rebuild("table", old["weights"])
+    return {**fields, "functions": bundled}
+
+
+def current_sequence(result: object) -> tuple[Any, ...]:
+    """The states, transitions, scale and path in the Result that an old pycrfsuite.Tagger holds."""
+    old = vars(result)
+    lattice = old["_lattice"] if "_lattice" in old else old["lattice"]
+    path = old["_path"] if "_path" in old else old["label_ids"]
+    states, transitions, scale = lattice.states, lattice.transitions, lattice.scale
+    if scale <= 2**1024:
+        return states, transitions, scale, path
+
+    # Exact ints. A row's top may dwarf the rest, and taking it out changes no probability.
+    def real(row: list[int], top: int = 0) -> list[float]:
+        return [max(score - top, _LOWEST * scale) / scale for score in row]
+
+    matrices = [list(map(real, matrix)) for matrix in transitions]
+    return [real(row, max(row)) for row in states], matrices, 1.0, path

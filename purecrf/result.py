@@ -10,7 +10,6 @@ from .decoding import Path
 from .decoding.entities import entity_probability, scheme_of, spans
 from .decoding.lattice import Lattice, Posterior
 from .errors import InputError, brief
-from .old_pickles import old_result_state
 from .rules import Choices, RuleSet
 
 
@@ -101,11 +100,6 @@ class Labelling:
             Entity(*span, entity_probability(self._posterior(), parts, *span, length))
             for span in self.entity_spans
         ]
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_path" in state:
-            state = old_result_state(state)
-        vars(self).update(state)
 
     def __repr__(self) -> str:
         return f"<Labelling {self.labels} score={self.score:.6g}>"

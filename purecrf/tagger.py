@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
@@ -18,8 +19,10 @@ from .features.tokenizers import FeatureFunction, check_name, read_text
 from .formats import parse
 from .model import Model, check_is_model
 from .parts import has_part, import_part
+from .pickles import rebuild
 from .result import Entity, Result, Token
 from .rules import Allowed, Choices, Constraints, RuleSet
+from .rules.automata import Automaton
 from .weights import LazyWeights
 
 
@@ -176,7 +179,7 @@ class Tagger:
         rules = [self.rules.rules, *self.rules.custom]
         tokenizer = None if self.tokenizer == self.model.tokenizer else self.tokenizer
         options = self._asked_decoder, tokenizer, self.features, self.read_as
-        return _rebuild, (self.model, rules, self.search, *options)
+        return rebuild, ("tagger", self.model, rules, self.search, *options)
 
     def __repr__(self) -> str:
         rules = len(self.rules.each)
@@ -194,7 +197,7 @@ def check_is_tagger(value: object, user: str) -> None:
         raise InputError(f"{user} needs a Tagger, as Tagger(model) returns, not {brief(value)}")
 
 
-def _rebuild(
+def unpickled_tagger(
     model: Model,
     rules: Constraints,
     search: Any,
@@ -203,7 +206,6 @@ def _rebuild(
     features: Any = None,
     read_as: Any = None,
 ) -> Tagger:
-    """Pickles name this function, so it keeps its name, its place and these arguments."""
     return Tagger(
         model,
         rules,
@@ -213,6 +215,16 @@ def _rebuild(
         features=features,
         read_as=read_as,
     )
+
+
+_rebuild = unpickled_tagger  # as old pickles name it
+
+
+def _reduce_automaton(rule: Automaton) -> tuple[Any, ...]:
+    return rebuild, ("automaton", rule.start, rule.step, rule.accepts, rule.name), vars(rule)
+
+
+copyreg.pickle(Automaton, _reduce_automaton)  # a user's subclass still pickles by its own name
 
 
 def _text_functions(model: Model, tokenizer: Any, features: Any) -> tuple[Any, Any]:

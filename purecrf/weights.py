@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from . import core, limits
 from .core import MAX_LABELS, MAX_SCORE, Entries
 from .errors import ModelError, brief, unknown
+from .pickles import Recipe
 
 Row = list[float]
 Matrix = list[Row]
@@ -33,6 +34,10 @@ class LazyWeights(Mapping[str, _Value]):
     def prefixes(self) -> Any:
         """What looks names up piece by piece, as fast/columns.py describes; or None."""
         return None
+
+    def recipe(self) -> Recipe:
+        """What a model pickles in its place; see pickles.py. A format may know a smaller one."""
+        return recipe_of(dict(self))
 
 
 class SparseRows(LazyWeights[Row]):
@@ -60,6 +65,9 @@ class SparseRows(LazyWeights[Row]):
     def names(self) -> Container[str]:
         return self.rows
 
+    def recipe(self) -> Recipe:
+        return "sparse rows", self.rows, self.label_count
+
 
 class SparseMatrices(LazyWeights[Matrix]):
     """What `Model.bigrams` is for a Wapiti model. Each matrix is filled in when it is asked for."""
@@ -85,6 +93,32 @@ class SparseMatrices(LazyWeights[Matrix]):
         if not isinstance(other, Mapping):
             return NotImplemented
         return set(self) == set(other) and all(self[name] == other[name] for name in self)
+
+    def recipe(self) -> Recipe:
+        return "sparse matrices", dict(self.entries), self.label_count
+
+
+def recipe_of(table: Mapping[str, Any]) -> Recipe:
+    """Rows are mostly zeros, which pickle would spell out one by one, so they are compressed."""
+    import json
+    import zlib
+
+    if isinstance(table, LazyWeights):
+        return table.recipe()
+    text = json.dumps(dict(table), separators=(",", ":"), default=_plain)
+    return "table", zlib.compress(text.encode(), 4)
+
+
+def _plain(value: Any) -> Any:
+    """An edit may have put NumPy's arrays or numbers in a table."""
+    return list(value) if isinstance(value, Iterable) else float(value)
+
+
+def from_compressed(data: bytes) -> Any:
+    import json
+    import zlib
+
+    return json.loads(zlib.decompress(data))
 
 
 def entries_of(bigrams: Mapping[str, Matrix], name: str) -> Entries:

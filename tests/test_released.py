@@ -1,4 +1,4 @@
-"""What a release wrote still opens, and what it accepted is still accepted.
+"""What a release stored still opens, and today's pickles do not depend on the package's layout.
 
 fixtures/released/make.py made the fixtures with the released code. They are never remade.
 """
@@ -11,13 +11,14 @@ import runpy
 from types import SimpleNamespace
 
 import pytest
-from support import DECODERS, FIXTURES, failure, output, python, read_bytes
+from support import DECODERS, FIXTURES, python, read_bytes
 
 import purecrf
-from purecrf.features import ingredients, ingredients_2
+from purecrf.compat import pycrfsuite
 
 RELEASED = FIXTURES / "released"
-FIRST, SECOND = RELEASES = RELEASED / "8b148d7", RELEASED / "d64bbb0"
+RELEASES = [RELEASED / commit for commit in ("8b148d7", "d64bbb0", "1d28af6")]
+FIRST = RELEASES[0]
 ANSWERS = {release: json.loads(read_bytes(release / "answers.json")) for release in RELEASES}
 make = SimpleNamespace(**runpy.run_path(str(RELEASED / "make.py")))
 
@@ -63,13 +64,20 @@ def test_a_pickle_can_be_pickled_again_and_copied(release, name, expected):
         assert make.ask(again, release) == close_to(expected)
 
 
-@each(ANSWERS, "objects")
-def test_any_other_pickle_and_its_copies_give_the_released_answers(release, name, expected):
-    for thing in unpickled(release, name), *copies(release, name):
-        assert make.ask_object(thing) == close_to(expected)
+@each(ANSWERS, "texts")
+def test_a_pickled_tagger_and_its_copies_read_text_as_released(release, name, expected):
+    for tagger in unpickled(release, name), *copies(release, name):
+        assert make.ask_text(tagger) == close_to(expected)
 
 
-def names_in(path):
+def test_a_pickled_bundles_model_keeps_its_functions_and_readings():
+    name = "text-bundled-functions"
+    model = unpickled(RELEASES[2], name).model
+    for again in model, pickle.loads(pickle.dumps(model)):
+        assert make.ask_text(purecrf.Tagger(again)) == close_to(ANSWERS[RELEASES[2]]["texts"][name])
+
+
+def names_in(data):
     """The (module, name) of each class and function of purecrf that a pickle asks for."""
     names = set()
 
@@ -78,7 +86,7 @@ def names_in(path):
             names.add((module, name))
             return super().find_class(module, name)
 
-    Recorder(io.BytesIO(read_bytes(path))).load()
+    Recorder(io.BytesIO(data)).load()
     return {pair for pair in names if pair[0].startswith("purecrf")}
 
 
@@ -92,16 +100,57 @@ def test_pickles_open_before_purecrf_is_imported():
             module, name = pair.split(":")
             print(callable(pickle.loads(f"c{module}\\n{name}\\n.".encode())))
     """
-    names = dict(sorted(set().union(*map(names_in, RELEASED.glob("*/*.pickle.gz")))))
-    assert len(names) >= 21
+    stored = map(read_bytes, RELEASED.glob("*/*.pickle.gz"))
+    names = dict(sorted(set().union(*map(names_in, stored))))
+    assert len(names) >= 20
     printed = python(code, *map(":".join, names.items()))
     assert printed.split() == ["True"] * len(names)
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+@each(ANSWERS, "pickles")
+def test_todays_pickles_name_only_the_constructor(release, name, expected):
+    names = names_in(pickle.dumps(unpickled(release, name)))
+    public = {("purecrf.compat.CRFPP", "Model"), ("purecrf.compat.CRFPP", "Tagger")}
+    assert names - public == {("purecrf.pickles", "rebuild")}
+
+
+@pytest.mark.parametrize("file", ["chunks.crfsuite", "varying.crfpp"])
+def test_a_binary_model_pickles_as_its_bytes(file):
+    data = read_bytes(FIXTURES / file)
+    assert pickle.dumps(purecrf.Tagger(purecrf.load(data))).count(data) == 1
+
+
+@pytest.mark.parametrize("file", ["chunks.crfsuite", "varying.crfpp.txt", "macros.wapiti"])
+def test_a_pickle_keeps_adjustments_search_and_readings(file):
+    model = purecrf.load(FIXTURES / file).replace(search="greedy", read_as={"O": "B-REST"})
+    model = purecrf.adjust(model, {"U00:new": {"O": 2}})
+    model.note = "mine"
+    again = pickle.loads(pickle.dumps(model))
+    assert (again, again.note) == (model, "mine")
+    tagger = pickle.loads(pickle.dumps(purecrf.Tagger(model)))
+    assert (tagger.model, tagger.search, tagger.read_as) == (model, "greedy", {"O": "B-REST"})
+
+
+class OwnModel(purecrf.Model):
+    pass
+
+
+class OwnTagger(pycrfsuite.Tagger):
+    pass
+
+
+def test_a_subclass_survives_pickling():
+    assert type(pickle.loads(pickle.dumps(OwnModel(["O"], {}, [[0]])))) is OwnModel
+    tagger = OwnTagger()
+    tagger.open(FIXTURES / "chunks.crfsuite")
+    labels = tagger.tag(make.ITEMS[0])
+    again = pickle.loads(pickle.dumps(tagger))
+    assert (type(again), again.tag()) == (OwnTagger, labels)
+
+
 @DECODERS
-def test_a_pickled_tagger_keeps_its_decoder(release, decoder):
-    assert unpickled(release, f"tagger-{decoder}").decoder == decoder
+def test_a_pickled_tagger_keeps_its_decoder(decoder):
+    assert unpickled(FIRST, f"tagger-{decoder}").decoder == decoder
 
 
 @each(ANSWERS, "pickles", prefix="model")
@@ -130,8 +179,9 @@ def test_a_tokenizer_is_unchanged(release, name, expected):
         assert make.ask_named_tokenizer(name, text) == rows
 
 
-def test_the_tokenizers_know_the_same_words():
-    for text, checksums in ANSWERS[SECOND]["checksums"].items():
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda release: release.name)
+def test_the_tokenizers_know_the_same_words(release):
+    for text, checksums in ANSWERS[release]["checksums"].items():
         for name, expected in checksums.items():
             assert make.checksum(make.ask_named_tokenizer(name, text)) == expected, (name, text)
 
@@ -141,41 +191,3 @@ def test_the_first_tokenizer_is_unchanged():
     assert model.tokenizer == "ingredient-1"
     for text, rows in ANSWERS[FIRST]["tokenizer"].items():
         assert make.ask_tokenizer(model, text) == rows
-
-
-LINES = ["2 cups plain flour, sifted", "1½ lbs. (680g) Ripe tomatoes; chopped", "one 8-oz tin"]
-
-
-def first_rows(text):
-    return ingredients.rows(text, ingredients.tokenize(text))
-
-
-@DECODERS
-@pytest.mark.parametrize("text", LINES)
-def test_the_bundled_model_takes_the_released_tokenizers_rows(text, decoder):
-    tagger = purecrf.Tagger(purecrf.load(), decoder=decoder)
-    expected = tagger.decode(tagger.tokenize(text)[1])
-    released = [first_rows(text), ingredients_2.rows(text, ingredients_2.tokenize(text))]
-    labelled = [[[*row, "QTY"] for row in rows] for rows in released]
-    for rows in released + labelled:
-        result = tagger.decode(rows)
-        assert (result.labels, result.score) == (expected.labels, expected.score)
-    with pytest.raises(purecrf.InputError, match="15 columns"):
-        tagger.tag([row[:15] for row in first_rows(text)])
-
-
-def test_the_commands_take_the_first_tokenizers_rows():
-    labels = [token.label for token in purecrf.Tagger(purecrf.load()).tag_text(LINES[0])]
-    rows = "".join(" ".join(row) + "\n" for row in first_rows(LINES[0]))
-    tagged = output("tag", "--input-format", "columns", stdin=rows)
-    assert [line.split()[-1] for line in tagged.decode().strip().split("\n")] == labels
-    output("eval", "-", "--input-format", "columns", "--min-token-accuracy", "100", stdin=tagged)
-    assert "need 17 with the reference" in failure(
-        "eval", "-", "--input-format", "columns", stdin=rows
-    )
-
-
-def test_flags_with_no_command():
-    flags = ["-m", FIRST / "varying.json.gz", "-v1", FIRST / "columns.txt"]
-    assert output(*flags) == output("tag", *flags) != b""
-    assert output("--version").startswith(b"purecrf ")

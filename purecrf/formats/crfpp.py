@@ -21,6 +21,7 @@ from .. import limits
 from ..errors import ModelError, brief
 from ..features.columns import Template
 from ..model import Model
+from ..pickles import Recipe
 from ..weights import LazyWeights, Matrix, checked_labels
 
 _HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes
@@ -121,8 +122,14 @@ class _Weights(LazyWeights[Any]):
     def __len__(self) -> int:
         return len(self._ids)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Weights, (self._store, self._kind)
+    def recipe(self) -> Recipe:
+        if isinstance(self._store, _BinaryFile):
+            return "crfpp file", *self._store.source(), self._kind
+        return super().recipe()
+
+
+def unpickled_weights(data: bytes, encoding: str, kind: str) -> _Weights:
+    return _Weights(_BinaryFile(data, encoding), kind)
 
 
 class _TriePrefixes:
@@ -184,8 +191,8 @@ class _BinaryFile(Store):
     def ids(self) -> Mapping[str, int]:  # type: ignore[override]
         return dict(self.trie.items())
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _BinaryFile, (self._data, self._encoding)
+    def source(self) -> tuple[bytes, str]:
+        return self._data, self._encoding
 
     def _take(self, size: int) -> memoryview:
         start, self._position = self._position, self._position + size

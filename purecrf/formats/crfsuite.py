@@ -8,6 +8,7 @@ from typing import Any
 from ..core import read_crfsuite
 from ..errors import ModelError, raised_as
 from ..model import Model
+from ..pickles import Recipe
 from ..weights import SparseRows
 
 _HEADER = struct.Struct("<4sI4s9I")
@@ -34,5 +35,5 @@ class CrfsuiteFile(SparseRows):
         self.data = data[: self.header["size"]]
         self._encoding = encoding
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return CrfsuiteFile, (self.data, self._encoding)
+    def recipe(self) -> Recipe:
+        return "crfsuite file", self.data, self._encoding

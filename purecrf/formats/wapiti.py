@@ -21,6 +21,7 @@ from ..core import Entries
 from ..errors import ModelError, brief
 from ..features.columns import Template
 from ..model import Model
+from ..pickles import Recipe
 from ..weights import (
     LazyWeights,
     Row,
@@ -206,6 +207,10 @@ class _Rows(_Table):
         for label, weight in self._owned(name, self.label_count):
             row[label] = weight
         return row
+
+    def recipe(self) -> Recipe:
+        rows = {name: list(self._owned(name, self.label_count)) for name in self}
+        return "sparse rows", rows, self.label_count
 
 
 class _Pairs(_Table):

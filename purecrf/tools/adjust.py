@@ -8,7 +8,8 @@ from typing import Any, Optional, cast
 
 from ..errors import ModelError, brief, unknown
 from ..model import Model, check_is_model
-from ..weights import LazyWeights, Row, checked_number
+from ..pickles import Recipe, rebuild
+from ..weights import LazyWeights, Row, checked_number, recipe_of
 
 Changes = Mapping[str, Mapping[str, float]]
 
@@ -81,3 +82,12 @@ class _Overlay(LazyWeights[Row]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+    def recipe(self) -> Recipe:
+        return "adjusted", recipe_of(self._base), self._rows
+
+
+def unpickled_overlay(recipe: Recipe, rows: dict[str, Row]) -> Mapping[str, Row]:
+    base = rebuild(*recipe)
+    overlay = _Overlay(base, rows)
+    return overlay if isinstance(base, LazyWeights) else dict(overlay)

@@ -6,13 +6,15 @@ import os
 from _thread import _local  # threading.local, without importing threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import Any, Optional, Union
+from typing import Any, Optional, SupportsIndex, Union
 
-from ... import limits, tagger
+from ... import limits, old_pickles, tagger
 from ...core import as_text
+from ...decoding.lattice import Lattice, each_once
 from ...errors import InputError, brief
 from ...features.items import Attributes, as_sequence, attributes
 from ...formats.files import replacing
+from ...pickles import rebuild
 from ...result import Result
 from ...rules import Constraints
 from .. import installed
@@ -170,13 +172,30 @@ class Tagger:
             raise _MisuseError(f"the model has no label {brief(label)}")
         return name
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if type(self) is not Tagger:  # a subclass goes by its own name
+            return super().__reduce_ex__(protocol)
+        return rebuild, ("pycrfsuite tagger",), self.__getstate__()
+
     def __getstate__(self) -> dict[str, Any]:
         current = getattr(self._thread, "current", self._latest)
-        return {**vars(self), "_thread": None, "_latest": current}
+        return {**vars(self), "_thread": None, "_latest": current and _as_data(current)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._default = None  # older pickles lack it, and must not gain this process's rules
         vars(self).update(state, _thread=_local())
+        if current := state["_latest"]:
+            is_old = not isinstance(current, tuple)
+            states, steps, scale, path = (
+                old_pickles.current_sequence(current) if is_old else current
+            )
+            self._latest = Result(Lattice(states, steps, scale), path, self._opened().rules, {})
+
+
+def _as_data(result: Result) -> tuple[Any, ...]:
+    lattice = result.lattice
+    steps = each_once(lambda matrix: list(map(list, matrix)), lattice.transitions)
+    return list(map(list, lattice.states)), steps, lattice.scale, list(result.label_ids)
 
 
 class BaseTrainer:
