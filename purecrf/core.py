@@ -109,9 +109,7 @@ class Decoder:
         steps = [[(p, y, weight / self.scale) for p, y, weight in step] for step in steps]
         transitions = transition_scores(Matrix(divided(self.transitions, self.scale)), steps)
         alpha, beta, _ = forward_backward(divided(states, self.scale), transitions)
-        logs = [lowered(list(map(add, a, b)))[0] for a, b in zip(alpha, beta)]
-        totals = zip(logs, map(log_sum_exp, logs))  # each is 0, unless huge weights have rounded it
-        return [{y: exp(x - total) for y, x in zip(self.labels, row)} for row, total in totals]
+        return [dict(zip(self.labels, softmax(list(map(add, a, b))))) for a, b in zip(alpha, beta)]
 
     def scores(self, items: Iterable[Any]) -> tuple[list[Scores], Sequence[Entries]]:
         """Each label's score at each position, and what each step adds to the transitions."""
@@ -304,14 +302,15 @@ def add_weights(scores: Any, row_of: RowOf, item: Any, prefix: str) -> None:
             name = f"{prefix}{key}:{as_text(value)}"
         else:  # {"length": 3} is length, with three times its weights
             factor = as_number(prefix + key, value)
-            for y, weight in row_of((prefix + key).partition("\0")[0]) or ():
-                scores[y] += weight * factor
+            row = row_of((prefix + key).partition("\0")[0])
+            for y, weight in row if row and factor else ():
+                scores[y] = scores[y] + weight * factor
             continue
         row = row_of(name)
         if row is None and "\0" in name:  # in C, that ends a string
             row = row_of(name.partition("\0")[0])
         for y, weight in row or ():
-            scores[y] += weight
+            scores[y] = scores[y] + weight  # most of the time goes here, and += is slower
 
 
 def as_number(name: str, value: Any) -> float:
@@ -320,8 +319,7 @@ def as_number(name: str, value: Any) -> float:
             return float(value)
     except (TypeError, ValueError, OverflowError):
         pass
-    advice = "use a string, a bool, a finite number, a dict or a list"
-    raise TypeError(f"feature {brief(name)} has the value {brief(value)}; {advice}")
+    raise TypeError(f"feature {brief(name)} has the value {brief(value)}, not text or a number")
 
 
 def as_text(name: Any) -> str:
@@ -378,11 +376,11 @@ def row_cells(t: int, row: Any, width: int) -> list[str]:
     return [as_text(cell) for cell in cells]
 
 
-class Matrix(list[Scores]):
+class Matrix(list[list[float]]):
     """The transitions, as matrix[p][y]. A row of `reach` is worked out when it is first needed."""
 
     def __init__(self, rows: Pairs) -> None:
-        super().__init__(rows)
+        super().__init__(list(map(float, row)) for row in rows)  # ints among floats are slower
         self.reaches: dict[int, Scores] = {}
 
     def reach(self, best: int) -> Scores:
@@ -398,10 +396,10 @@ def transition_scores(base: Matrix, steps: Iterable[Entries]) -> list[Matrix]:
     """transitions[t][p][y] = base[p][y] + what the step from position t to t + 1 adds to it"""
     transitions = []
     for step in steps:
-        rows = [list(row) for row in base] if step else []
+        matrix = Matrix(base) if step else base  # in most models, no step adds anything
         for p, y, weight in step:
-            rows[p][y] += weight
-        transitions.append(Matrix(rows) if step else base)  # in most models, no step adds any
+            matrix[p][y] += weight
+        transitions.append(matrix)
     return transitions
 
 
@@ -463,7 +461,8 @@ def forward_backward(states: Pairs, transitions: Sequence[Pairs]) -> tuple[Pairs
     shifts = []
     for t, scores in enumerate(states):
         if t > 0:
-            scores = list(map(add, log_sums(alpha[t - 1], zip(*transitions[t - 1])), scores))
+            ways = [list(map(add, alpha[t - 1], column)) for column in zip(*transitions[t - 1])]
+            scores = list(map(add, map(log_sum_exp, ways), scores))
         shifts.append(log_sum_exp(scores))
         alpha.append([score - shifts[t] for score in scores])
 
@@ -472,20 +471,21 @@ def forward_backward(states: Pairs, transitions: Sequence[Pairs]) -> tuple[Pairs
     beta: list[Scores] = [[0.0] * len(scores) for scores in states]
     for t in range(len(states) - 2, -1, -1):
         after = [score - shifts[t + 1] + rest for score, rest in zip(states[t + 1], beta[t + 1])]
-        sums = log_sums(after, transitions[t])
-        drift = log_sum_exp(list(map(add, alpha[t], sums)))  # 0, but for rounding
-        beta[t] = [total - drift for total in sums]
+        beta[t] = [log_sum_exp(list(map(add, row, after))) for row in transitions[t]]
     return alpha, beta, shifts
-
-
-def log_sums(scores: Scores, lines: Iterable[Scores]) -> Scores:
-    return [log_sum_exp(list(map(add, scores, line))) for line in lines]
 
 
 def log_sum_exp(scores: Scores) -> float:
     """log(sum(exp(score))). Taking the highest score out first keeps exp from overflowing."""
     top = max(scores)
     return top + log(sum([exp(score - top) for score in scores]))
+
+
+def softmax(scores: Scores) -> list[float]:
+    """exp(score) for each score, scaled so that they add up to 1."""
+    scores, _ = lowered(scores)
+    log_total = log_sum_exp(scores)
+    return [exp(score - log_total) for score in scores]
 
 
 def divided(rows: Pairs, scale: float) -> Pairs:

@@ -19,13 +19,13 @@ TREES = {
 }
 LAYERS = [
     "core",
-    "errors limits parts",
+    "errors limits parts pickles old_pickles",
     "features",
     "weights model",
     "decoding",
     "rules",
     "formats",
-    "old_pickles fast result tagger",
+    "fast result tagger",
     "ingredients layouts tools",
     "__init__ __main__ compat cli",
 ]

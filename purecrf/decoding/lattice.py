@@ -7,7 +7,7 @@ from math import exp, fsum
 from operator import add, getitem
 from typing import Any, Optional, TypeVar
 
-from ..core import Matrix, forward_backward, log_sum_exp, viterbi
+from ..core import Matrix, forward_backward, softmax, viterbi
 from ..errors import InputError
 from . import Banned, Choices, Pairs, Path, Scores
 
@@ -38,9 +38,9 @@ class Lattice:
 
     def best_path(self) -> Path:
         """The label ids with the highest score, under no rules."""
-        return viterbi(self.states, self.matrices())
+        return viterbi(self.states, self._matrices())
 
-    def matrices(self) -> list[Matrix]:
+    def _matrices(self) -> list[Matrix]:
         """The transitions as core.py takes them. A tagger's own have learnt their reach."""
         return each_once(lambda m: m if isinstance(m, Matrix) else Matrix(m), self.transitions)
 
@@ -209,7 +209,7 @@ class LogPosterior(Posterior):
         self._states, self._transitions = self._lattice.states, self._lattice.transitions
         self._alpha, self._beta, shifts = forward_backward(self._states, self._transitions)
         self._levelled_log_z = fsum(shifts)
-        self.log_z = fsum(tops + shifts)
+        self.log_z = fsum([*tops, *shifts])
         self._is_too_large = max(map(abs, [self._levelled_log_z, *tops, *shifts])) > LARGEST_SCORE
 
     def probability(self, path: Path, stored_score: float) -> float:
@@ -218,13 +218,11 @@ class LogPosterior(Posterior):
         return exp(min(self._lattice.score(path) - self._levelled_log_z, 0.0))
 
     def marginals(self, t: int) -> list[float]:
-        return [exp(min(a + b, 0.0)) for a, b in zip(self._alpha[t], self._beta[t])]
+        return softmax(list(map(add, self._alpha[t], self._beta[t])))
 
     def next_label(self, t: int, label: int) -> list[float]:
         terms = zip(self._transitions[t][label], self._states[t + 1], self._beta[t + 1])
-        ways = [step + state + rest for step, state, rest in terms]
-        log_total = log_sum_exp(ways)
-        return [exp(way - log_total) for way in ways]
+        return softmax([step + state + rest for step, state, rest in terms])
 
 
 def too_large_for_probabilities() -> InputError:

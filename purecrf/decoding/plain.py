@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sized
 from typing import Any, Optional, TypeVar
+from weakref import proxy
 
 from .. import limits
 from ..core import Matrix, Row, RowOf, state_scores, transition_scores
@@ -25,6 +26,7 @@ class PlainScorer:
         self.features = features_of(model)
         self.transitions = Matrix(model.transitions)
         self._scale = model.scale
+        self._budget = budget
         self._bigrams = Remembered(lambda name: entries_of(model.bigrams, name), budget)
         self.row_of: RowOf = Remembered(sparse_row, budget).__getitem__
         if isinstance(model.weights, SparseRows):
@@ -75,7 +77,7 @@ class Remembered(dict[str, Optional[_Found]]):
 
     def __init__(self, read: Callable[[str], _Found], budget: Budget) -> None:
         self._read: Callable[[str], _Found] = read
-        self._budget = budget
+        self._budget = proxy(budget)  # which holds this table: a cycle would keep the model alive
         budget.tables.append(self)
 
     def __missing__(self, name: str) -> _Found | None:

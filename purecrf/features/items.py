@@ -67,7 +67,7 @@ def item_attributes(item: Any, prefix: str = "") -> Attributes:
         return [(len(names), 1.0)]
 
     add_weights(values, own_row, item, prefix)
-    return list(zip(names, values.values()))
+    return [(name, values[y]) for y, name in enumerate(names, 1)]
 
 
 class Features:
