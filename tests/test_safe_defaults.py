@@ -118,14 +118,25 @@ def test_an_earlier_output_is_replaced_as_ever(folder):
     assert (folder / "t.out").read_text().split()[::2] == ["The", "river", "boils"]
 
 
-@pytest.mark.parametrize("name", ["new.crfsuite", "new.PKL.gz", "m.crfpp", "old", "zipped.gz"])
+@pytest.mark.parametrize(
+    "name", ["new.crfsuite", "new.PKL.gz", "m.crfpp", "old", "zipped.gz", "items.txt"]
+)
 def test_json_goes_only_where_json_is_expected(name, folder):
     shutil.copy(FIXTURES / "macros.wapiti", "old")
     (folder / "zipped.gz").write_bytes(gzip.compress(CHUNKS.read_bytes()))
     before = contents(folder)
     with pytest.raises(purecrf.ModelError, match="JSON"):
         purecrf.save(purecrf.load(CRFPP), name)
-    assert "JSON" in failure("convert", CRFPP, name)
+    assert name in failure("convert", CRFPP, name)
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize("line", ["tag text.txt", "rules columns.txt", "bundle"])
+@pytest.mark.parametrize("name", ["m.crfsuite", "m.crfpp", "m.json.gz"])
+def test_no_other_output_replaces_a_model(line, name, folder):
+    purecrf.save(purecrf.load(CHUNKS), "m.json.gz")
+    before = contents(folder)
+    assert "holds a model" in failure(*line.split(), "-o", name)
     assert contents(folder) == before
 
 
@@ -190,6 +201,7 @@ def test_a_bundles_model_opens_without_its_code_and_is_never_mistaken(folder):
     run("bundle", *TEXT.split(), "f.py:features", "--read-as", "O=B-X", "-o", "x.pyz")
     assert output("tag", "-m", "x.pyz", "items.txt") == output("tag", "-m", CHUNKS, "items.txt")
     assert purecrf.load("x.pyz") == purecrf.load(CHUNKS).replace(read_as={"O": "B-X"})
+    assert "name them again" in failure("bundle", "-m", "x.pyz", "-o", "y.pyz")
     code = """if True:
         import sys
         sys.path.append("x.pyz")

@@ -299,7 +299,8 @@ def _parse_crfsuite(record: Record, tagger: Tagger | None, labelled: bool) -> Ex
                     " " in label.strip() if model is None else label.strip() not in model.labels
                 ):
                     raise InputError(
-                        "no tab; crfsuite input is a label and attributes, tab-separated"
+                        "no tab; crfsuite input is a label and attributes, tab-separated. "
+                        "For raw text, name the model's --tokenizer and --features"
                     )
                 # A stray colon matters only in a label that will be used.
                 label = label.strip(" ")

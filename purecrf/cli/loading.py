@@ -24,13 +24,11 @@ def load_model(args: Args, data: bytes | None = None) -> Model:
     """The model that the flags name. `data` is that file's content, if it has been read."""
     model = load(args.model if data is None else data, encoding=args.model_encoding)
     encoding = getattr(args, "encoding", "utf-8")
-    is_in_doubt = args.model and not args.model_encoding and not encoding.startswith("utf-8")
-    if is_in_doubt and model.origin["format"] in WITH_TEMPLATES:
+    is_known = args.model is None or args.model_encoding or "in_bundle" in model.origin
+    if model.origin["format"] in WITH_TEMPLATES and not (is_known or encoding.startswith("utf-8")):
         raise InputError(
             f"{args.model}: the input is {encoding}, and the model does not record its own "
-            "encoding; give that of its training data with --model-encoding, such as utf-8"
-            + f" or {encoding}"
-            * keeps_ascii(encoding)
+            "encoding; give that of its training data with --model-encoding"
         )
     return model
 

@@ -1,4 +1,4 @@
-"""No command writes to a file that it reads, by whatever name or link."""
+"""No command writes to a file that it reads, by whatever name or link, nor over a model."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..errors import InputError
+from ..formats import model_kind
 from ..formats.bundled import INGREDIENTS
 
 Identity = tuple[int, int]  # a device, and a file's number on it
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
+_WRITES = {"convert": "JSON", "vendor": "JSON", "bundle": "bundle"}  # and so may replace
 
 
 class SameFileError(InputError):
@@ -44,6 +46,11 @@ def guarded(args: Args) -> Iterator[None]:
 
     for source in _inputs(args):
         check(source)
+    for path in outputs.values():
+        if isinstance(path, str) and model_kind(path) not in (None, _WRITES.get(args.command)):
+            raise InputError(
+                f"{path} holds a model that this output would destroy; write to another file"
+            )
     # No flag names the modules and data that a user's function reads, but Python reports them.
     if outputs and any(":" in name for name in _given(args, "tokenizer", "features")):
         sys.addaudithook(check_event)

@@ -133,6 +133,11 @@ def run_bundle(args: options.Args) -> None:
     original = loading.load_model(args, data)
     model = loading.with_options(args, original)
     functions = loading.text_functions(args)
+    if original.origin.get("had_functions") and not (args.features or args.tokenizer):
+        raise InputError(
+            f"{args.model} has functions, which only running it can use; "
+            "name them again with --tokenizer and --features"
+        )
     if args.whole_rows or args.features:
         model.functions = model.functions._replace(whole_rows=args.whole_rows)
     tagger = Tagger(model, **functions)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple, Optional, Union
@@ -59,6 +60,9 @@ WITH_TEMPLATES = ("CRF++", "CRF++ text", "Wapiti")
 _OTHER_SUFFIXES = """.crfsuite .crfpp .wapiti .crf .model .mod .bin .pkl .pickle .joblib
     .pyz .zip .bz2 .xz .lzma""".split()
 
+_JSON_MODEL = rb"""(?x) (\xef\xbb\xbf)? \s* \{ \s*
+    "(attributes|labels|state_features|transitions|purecrf)" \s*:\s* \{"""
+
 _UNPACK = "unpack it, and open the model file inside"
 _NETWORK = "for a network's CRF layer, see Tagger.decode_scores"
 # Sound files that are not read: an offset, the bytes found there, and what to say.
@@ -110,9 +114,7 @@ def _content(file: BinaryIO) -> bytes:
 
 def parse(data: bytes, encoding: str | None) -> Model:
     if data.startswith(FIRST_LINE + b"PK"):
-        model = model_in_bundle(data, _parse_file)
-        model.origin["format"] += ", in a bundle"
-        return model
+        return model_in_bundle(data, _parse_file)  # which records its own encoding
     return _parse_file(data, encoding)
 
 
@@ -168,11 +170,22 @@ def check_takes_json(path: str) -> None:
     suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
     if suffix in _OTHER_SUFFIXES:
         raise ModelError(f"{path}: the model would be JSON, which {suffix} files are not; {advice}")
-    if os.path.isfile(path):
-        with open(path, "rb", buffering=0) as file:
-            data = _content(file)
-        with suppress(ModelError):  # a damaged file may be replaced
-            data = decompressed(data)
-        found = next((row.module for row in FORMATS if row.matches(data)), "json_model")
-        if found != "json_model" or data.startswith(FIRST_LINE):
-            raise ModelError(f"{path} holds a model in another format; give the JSON a new name")
+    if os.path.isfile(path) and os.path.getsize(path) and model_kind(path) != "JSON":
+        raise ModelError(f"{path} exists and is no JSON model; give the JSON a new name")
+
+
+def model_kind(path: str) -> str | None:
+    """What the start of a file shows it to be: "JSON", "bundle", "other", or None for no model."""
+    with open(path, "rb") as file:
+        head = file.read(4096)
+    if head.startswith(b"\x1f\x8b"):
+        import zlib
+
+        with suppress(zlib.error):
+            head = zlib.decompressobj(31).decompress(head, 4096)
+    if head.startswith(FIRST_LINE + b"PK"):
+        return "bundle"
+    if re.match(_JSON_MODEL, head):
+        return "JSON"
+    is_model = any(row.matches(head) for row in FORMATS if row.module != "json_model")
+    return "other" if is_model else None

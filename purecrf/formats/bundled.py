@@ -68,6 +68,7 @@ def model_in_bundle(data: bytes, parse: Parser) -> Model:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise ModelError(f"damaged bundle: {error}") from None
+    model.origin.update(in_bundle=True, had_functions=":" in tokenizer + features)
     if tokenizer or features:  # the model reads a tokenizer's output only where no function did
         model.tokenizer = None if ":" in tokenizer or features else tokenizer
     return model

@@ -141,7 +141,7 @@ def model_alone(model: Model, data: bytes) -> bytes:
     """
     if isinstance(model.weights, CrfsuiteFile):
         return model.weights.data
-    if model.origin["format"] in WITH_TEMPLATES:
+    if model.origin["format"] in WITH_TEMPLATES and "in_bundle" not in model.origin:
         return decompressed(data)
     return dump(model, compress=True)
 
