@@ -2,7 +2,8 @@
 
 PYTHONPATH=. python examples/vendor_usaddress.py FOLDER
 
-This fetches usaddress, changes a copy of it, and writes the wheel into FOLDER.
+This fetches usaddress, changes a copy of it, and writes the wheel into FOLDER. Its model
+file stays as it is, and so does the way to retrain it.
 """
 
 import shutil
@@ -13,10 +14,9 @@ from pathlib import Path
 
 EDITS = {
     "import pycrfsuite\n": "\nfrom . import _crf\n",
-    'MODEL_FILE = "usaddr.crfsuite"': 'MODEL_FILE = "_crf.json.gz"',
-    "pycrfsuite.Tagger()\n    TAGGER.open(MODEL_PATH)": "_crf.load()",
+    "pycrfsuite.Tagger()\n    TAGGER.open(MODEL_PATH)": "_crf.load(MODEL_PATH)",
 }
-# As in usaddress's own, less the dependency on python-crfsuite and with the new model as data.
+# As in usaddress's own, less the dependency on python-crfsuite.
 PYPROJECT = """
 [build-system]
 requires = ["setuptools>=77"]
@@ -31,7 +31,7 @@ dependencies = ["probableparsing"]
 
 [tool.setuptools]
 packages = ["usaddress"]
-package-data = { usaddress = ["_crf.json.gz"] }
+package-data = { usaddress = ["usaddr.crfsuite"] }
 """
 
 
@@ -45,8 +45,7 @@ def build(project, wheels):
     shutil.copy(metadata / "licenses/LICENSE", project)
     shutil.rmtree(metadata)
 
-    run("purecrf", "vendor", "-m", package / "usaddr.crfsuite", "-o", package / "_crf.py")
-    (package / "usaddr.crfsuite").unlink()
+    run("purecrf", "vendor", "-o", package / "_crf.py")
     source = (package / "__init__.py").read_text("utf-8")
     for old, new in EDITS.items():
         source = source.replace(old, new)

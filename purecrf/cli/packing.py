@@ -35,9 +35,8 @@ from .converting import add_convert_flags, converted
 
 def configure_vendor(parser: options.Parser) -> None:
     parser.epilog = """examples:
-  purecrf vendor -m usaddr.crfsuite -o myapp/_crf.py
-  purecrf vendor -m crfpp.model -o myapp/_crf.py --quantize 8 --constraints bio
-  purecrf vendor -o myapp/_crf.py                 upgrades the decoder, and keeps the model"""
+  purecrf vendor -o myapp/_crf.py        only the decoder, which opens CRFsuite files as they are
+  purecrf vendor -m crfpp.model -o myapp/_crf.py --quantize 8 --constraints bio"""
     options.add_model(parser, "none, so only the decoder is written")
     where = "the module to write; the model goes beside it, as NAME.json.gz"
     parser.add_argument("-o", "--output", required=True, metavar="NAME.py", help=where)
@@ -59,7 +58,7 @@ def run_vendor(args: options.Args) -> None:
                 args.bad_call(f"--{flag.replace('_', '-')} is for a model; name one with -m")
         with console.output(str(module)) as code:
             code.write(source)
-        console.show([console.printable(f"# Wrote {module}, and no model.")])
+        console.show(map(console.printable, _usage(module, beside, None)))
         return
 
     with console.Progress("vendor") as progress:
@@ -78,20 +77,22 @@ def run_vendor(args: options.Args) -> None:
     console.show(map(console.printable, _usage(module, beside, model)))
 
 
-def _usage(module: Path, beside: Path, model: Model) -> Iterator[str]:
+def _usage(module: Path, beside: Path, model: Model | None) -> Iterator[str]:
     """Python that uses the copy."""
-    yield f"# Wrote {module} and {beside}."
-    yield f"# If you build a wheel, list {beside.name} as package data."
+    yield f"# Wrote {module} and {beside}." if model else f"# Wrote {module}."
+    if model:
+        yield f"# If you build a wheel, list {beside.name} as package data."
     packages = takewhile(_is_package, module.resolve().parents)
     package = ".".join(reversed([folder.name for folder in packages]))
     yield f"from {package} import {module.stem}" if package else f"import {module.stem}"
-    yield f"decoder = {module.stem}.load()"
-    if model.templates:
+    source = "" if beside.exists() else '"model.crfsuite"'
+    yield f"decoder = {module.stem}.load({source})"
+    if model and model.templates:
         strings = "1 string" if model.columns == 1 else f"{model.columns} strings"
         yield f"labels = decoder.tag(rows)  # for each token, a list of {strings}"
     else:
         yield "labels = decoder.tag(items)  # for each token, a feature dict or attribute list"
-    if model.tokenizer:
+    if model and model.tokenizer:
         yield f"# The tokenizer {model.tokenizer!r} stays behind: raw text needs the package."
 
 
