@@ -24,25 +24,22 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import workloads
+from one_file import one_file
 from packages import packages
-from timing import ENVIRONMENT, PURECRF, ROOT, cold_and_warm, in_turn, peak_mebibytes, processes
+from timing import (
+    ENVIRONMENT,
+    PURECRF,
+    ROOT,
+    cold_and_warm,
+    in_turn,
+    peak_mebibytes,
+    processes,
+    report,
+)
+from workloads import address_features, column_sentences, ingredient_data
 
 import purecrf
-from purecrf import Tagger, core
-
-
-def report(name, figures):
-    cold, warm, microseconds = figures
-    print(f"  {name:58} warm {warm:5.2f}   cold {cold:5.2f}   ({microseconds:,.0f} us a sentence)")
-
-
-def ingredient_data(data):
-    """The 2.10.0 model's path, and its corpus as {feature dicts in JSON: labels}."""
-    folder = data / "numpy-reference"
-    rows = workloads.json_lines(folder / "corpus-2.10.0.jsonl.gz")
-    return folder / "model-2.10.0.json.gz", {
-        json.dumps(row["items"]): row["labels"] for row in rows
-    }
+from purecrf import Tagger
 
 
 def with_confidences(tagger):
@@ -51,17 +48,6 @@ def with_confidences(tagger):
         return result.labels, result.confidences
 
     return tag
-
-
-def column_sentences(path):
-    blocks = path.read_text("utf-8").strip().split("\n\n")
-    return [[line.split() for line in block.split("\n")] for block in blocks]
-
-
-def address_features(address):
-    import usaddress
-
-    return usaddress.tokens2features(usaddress.tokenize(address))
 
 
 def numpy(data, scratch):
@@ -103,13 +89,6 @@ def crfsuite(data, scratch):
     compare("the same as attribute lists", model, corpus, workloads.attribute_lists)
     addresses = workloads.addresses(3000)
     compare("usaddress's nested dicts", usaddress.MODEL_PATH, addresses, address_features)
-
-    theirs = pycrfsuite.Tagger()
-    theirs.open(usaddress.MODEL_PATH)
-    purecrf.save(purecrf.load(usaddress.MODEL_PATH), scratch / "addresses.json")
-    sides = theirs.tag, core.load(scratch / "addresses.json").tag
-    figures = cold_and_warm(lambda: sides, addresses[:600], 100, fresh=address_features)
-    report("the same, by core.py alone", figures)
 
 
 def crfpp(data, scratch):
@@ -474,6 +453,7 @@ SECTIONS = {
     f.__name__: f
     for f in (
         numpy,
+        one_file,
         crfsuite,
         packages,
         crfpp,

@@ -70,3 +70,8 @@ def peak_mebibytes(command):
     parent += "_, status, usage = os.wait4(child.pid, 0); print(usage.ru_maxrss); exit(status > 0)"
     command = [sys.executable, "-c", parent, *map(str, command)]
     return int(subprocess.check_output(command, env=ENVIRONMENT)) / 1024
+
+
+def report(name, figures):
+    cold, warm, microseconds = figures
+    print(f"  {name:58} warm {warm:5.2f}   cold {cold:5.2f}   ({microseconds:,.0f} us a sentence)")

@@ -189,3 +189,23 @@ def large_wapiti(path, labels=44, observations=160_000, weights=520_000):
         + "".join(f"{number}={rng.gauss(0, 1).hex()}\n" for number in numbers)
     )
     return path
+
+
+def ingredient_data(data):
+    """The 2.10.0 model's path, and its corpus as {feature dicts in JSON: labels}."""
+    folder = data / "numpy-reference"
+    rows = json_lines(folder / "corpus-2.10.0.jsonl.gz")
+    return folder / "model-2.10.0.json.gz", {
+        json.dumps(row["items"]): row["labels"] for row in rows
+    }
+
+
+def column_sentences(path):
+    blocks = path.read_text("utf-8").strip().split("\n\n")
+    return [[line.split() for line in block.split("\n")] for block in blocks]
+
+
+def address_features(address):
+    import usaddress
+
+    return usaddress.tokens2features(usaddress.tokenize(address))
