@@ -26,7 +26,7 @@ LAYERS = [
     "rules",
     "formats",
     "fast result tagger",
-    "ingredients layouts tools",
+    "ingredients tools",
     "__init__ __main__ compat cli",
 ]
 

@@ -10,8 +10,8 @@ from copy import copy
 from itertools import chain, takewhile
 from typing import Any, NamedTuple, Optional
 
+from ..compat.layouts import Detail
 from ..errors import InputError, brief
-from ..layouts import Detail
 from ..result import Labelling, Result
 from ..tagger import Tagger
 from ..tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of, item_names

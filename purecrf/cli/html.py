@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple, Union
 
-from ..layouts import Detail, shown_paths
+from ..compat.layouts import Detail, shown_paths
 from ..result import Entity, Labelling, Result
 from ..tagger import Tagger
 from .inputs import Example, Record

@@ -3,8 +3,8 @@
 # mypy: disable-error-code="import"
 from __future__ import annotations
 
+from ..compat.layouts import Detail
 from ..ingredients import Ingredient, ingredient_tagger
-from ..layouts import Detail
 from ..result import Result
 from . import loading, options
 from .inputs import Example

@@ -16,11 +16,11 @@ from math import isfinite
 from typing import Any, NamedTuple, Optional
 
 from .. import limits
+from ..compat.layouts import split_rows
 from ..errors import InputError, brief
 from ..features.columns import EVERY_CELL
 from ..features.items import attributes, too_long
 from ..features.tokenizers import older_width, read_text
-from ..layouts import split_rows
 from ..model import Model
 from ..parts import import_part
 from ..tagger import Tagger

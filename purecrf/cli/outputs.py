@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..layouts import Detail, crf_test_layout, label_cells, shown_paths
+from ..compat.layouts import Detail, crf_test_layout, label_cells, shown_paths
 from ..result import Result
 from ..tagger import Tagger
 from .inputs import Example, later

@@ -6,9 +6,9 @@ from argparse import Namespace as Args
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from ..compat.layouts import split_columns
 from ..decoding.checks import Recognition
 from ..errors import Error, InputError
-from ..layouts import split_columns
 from ..model import Model, parsed_templates
 from ..tagger import Tagger
 from . import console

@@ -15,8 +15,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from ..compat.layouts import Detail
 from ..errors import InputError, brief
-from ..layouts import Detail
 from ..result import Result
 from ..tagger import Tagger
 from . import console

@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from .. import limits
+from ..compat.layouts import Detail
 from ..errors import Error
-from ..layouts import Detail
 from ..parts import import_part
 from . import console, loading, options
 from .inputs import INPUTS, Record, parse

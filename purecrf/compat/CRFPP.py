@@ -19,12 +19,12 @@ from ..decoding.checks import without_forbidden
 from ..decoding.lattice import Lattice
 from ..errors import Error, InputError, ModelError
 from ..formats import load
-from ..layouts import Detail, crf_test_layout, split_columns
-from ..layouts.crfpp_ties import nbest_as_crfpp
 from ..result import Labelling, Result
 from ..rules import Constraints
 from ..weights import checked_number
 from . import installed
+from .crfpp_ties import nbest_as_crfpp
+from .layouts import Detail, crf_test_layout, split_columns
 
 VERSION = "0.59"  # the release whose behaviour this follows
 _Value = TypeVar("_Value")

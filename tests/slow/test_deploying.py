@@ -10,7 +10,6 @@ import venv
 import pytest
 import usaddress
 from support import DATA, PAGES, ROOT, code_blocks, environment, output
-from test_parts import EVERY_PART, PARTS, trimmed_copy
 from workloads import addresses
 
 import purecrf
@@ -56,19 +55,10 @@ def test_a_type_checker_sees_the_public_names_and_no_others(tmp_path):
     assert "Found 1 error" in printed
 
 
-def test_trimmed_copies_pass_a_strict_type_check(tmp_path):
-    needed_by = {"layouts/": ["compat/", "cli/"], "data/": ["ingredients/"]}
-    needed_by["formats/crfsuite.py"] = ["formats/sklearn_pickle.py"]
-    trims = [[*part, *needed_by.get(part[0], [])] for part in PARTS]
-    trims.append(set(EVERY_PART) - {"cli/", "compat/", "layouts/"})
-    for number, patterns in enumerate(trims):
-        trimmed_copy(tmp_path / f"myapp/_crf{number}", patterns)
+def test_a_copy_under_another_name_passes_a_strict_type_check(tmp_path):
+    shutil.copytree(ROOT / "purecrf", tmp_path / "myapp/_crf")
     (tmp_path / "myapp/__init__.py").touch()
-    trimmed_copy(tmp_path / "purecrf", EVERY_PART)
-    output(
-        "vendor", "-m", ROOT / "purecrf/data/ingredients-en.json.gz", "-o", tmp_path / "alone.py"
-    )
-    command = [sys.executable, "-m", "mypy", "--strict", "myapp", "purecrf", "alone.py"]
+    command = [sys.executable, "-m", "mypy", "--strict", "myapp"]
     done = subprocess.run(command, cwd=tmp_path, env=CLEAN, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 

@@ -1,4 +1,4 @@
-"""The text layouts of the C tools. Only cli/ and compat/ need this folder."""
+"""The text that the C tools read and print."""
 
 from __future__ import annotations
 
