@@ -1,6 +1,6 @@
 """Opens the models and taggers that were pickled before pickles.py, when pickles named classes.
 
-Besides the names in `_MOVED`, they name some that are still in place. tests/test_released.py
+Besides the names in `_MOVED`, they name some that are still in place. tests/test_stored_data.py
 fails if one of those moves, and the cure is a row here.
 """
 
