@@ -24,9 +24,9 @@ sys.path.insert(0, str(HERE.parent))
 import purecrf  # noqa: E402
 from purecrf.cli.inputs import parse, read_records  # noqa: E402
 from purecrf.cli.outputs import OUTPUTS  # noqa: E402
+from purecrf.compat.layouts import Detail  # noqa: E402
 from purecrf.compat.pycrfsuite._dumpparser import describe  # noqa: E402
 from purecrf.formats.json_model import dump  # noqa: E402
-from purecrf.layouts import Detail  # noqa: E402
 
 PIECES = [
     *(n.to_bytes(4, "little") for n in (0, 1, 2, 48, 255, 2**31 - 1, 2**31, 2**32 - 1, 0x7FC00000)),

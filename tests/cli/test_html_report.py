@@ -13,7 +13,7 @@ import purecrf
 from purecrf.cli.html import HtmlWriter
 from purecrf.cli.inputs import Record
 from purecrf.cli.tag import prepare
-from purecrf.layouts import Detail
+from purecrf.compat.layouts import Detail
 
 
 class Element:
