@@ -69,7 +69,10 @@ class _CsvWriter(TableWriter):
 
     def result_cells(self, example: Example, result: Result) -> list[str]:
         record = _ingredient(example, result)
-        low, high, unit, _ = record.amounts[0] if record.amounts else (None, None, None, "")
+        low = high = unit = None
+        if record.amounts:
+            first = record.amounts[0]
+            low, high, unit = first.quantity, first.quantity_max, first.unit
         relations = [amount.relation or "" for amount in record.amounts]
         return [
             "; ".join(record.names),

@@ -20,7 +20,7 @@ from ..compat.layouts import split_rows
 from ..errors import InputError, brief
 from ..features.columns import EVERY_CELL
 from ..features.items import attributes, too_long
-from ..features.tokenizers import older_width, read_text
+from ..features.tokenizers import read_text
 from ..model import Model
 from ..parts import import_part
 from ..tagger import Tagger
@@ -241,8 +241,6 @@ def _parse_columns(record: Record, tagger: Tagger | None, labelled: bool) -> Exa
         raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
     rows = split_rows(record.lines)
     needed = (1 if model is None or features else model.columns) + labelled
-    if model is not None and not features and (width := older_width(model.tokenizer, rows)):
-        needed = width + labelled
     if min(map(len, rows)) < needed:
         offset = next(i for i, row in enumerate(rows) if len(row) < needed)
         why = " with the reference label" if labelled else ""
