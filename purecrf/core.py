@@ -19,7 +19,7 @@ import struct
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import repeat
-from math import exp, inf, isfinite, log
+from math import exp, hypot, inf, isfinite, log
 from operator import add, sub
 from reprlib import Repr
 from typing import Any, NamedTuple
@@ -40,7 +40,7 @@ MAX_CELLS = 100_000  # pairs of rule state and label, at one position
 MAX_PREFIX = 4096  # characters in the keys above a nested value, which each name repeats
 MAX_OFFSET = 8  # how many rows away a template may look
 MAX_SCORE = 1e200  # so that no sum of scores overflows
-LARGE_TOTAL = 10_000  # only differences between totals matter, and a larger one swallows them
+LARGE_TOTAL = 10_000  # above this, the top total is subtracted from all, to keep their precision
 
 
 def load(source: Any = None, search: str | None = None) -> Decoder:
@@ -183,7 +183,7 @@ def read_json(data: bytes) -> Stored:
     try:
         document = checked(json.loads(data), dict, "the model")
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-        raise ValueError(f"the model is malformed JSON: {error}") from None
+        raise ValueError(f"no CRFsuite model, and malformed JSON: {error}") from None
     options = checked(document.get("purecrf", {}), dict, '"purecrf"')
     if (version := options.get("version", 1)) not in (1, 2, 3):
         raise ValueError(f"the model has format version {brief(version)}; upgrade purecrf")
@@ -276,7 +276,7 @@ def state_scores(row_of: RowOf, items: Iterable[Any], label_count: int) -> list[
             add_weights(scores, row_of, item, "")
         except (TypeError, RecursionError) as error:
             raise ValueError(f"item {t}: {error}") from None
-        if not abs(sum(scores)) < MAX_SCORE:
+        if not hypot(*scores) < MAX_SCORE:
             raise ValueError(f"item {t}: its scores are too large for floats")
         states.append(scores)
     return states
@@ -384,7 +384,7 @@ class Matrix(list[list[float]]):
         self.reaches: dict[int, Scores] = {}
 
     def reach(self, best: int) -> Scores:
-        """How far each label p may trail the label `best`, and still lead at the next position."""
+        """For each label p, the most that it can gain on the label `best` in one transition."""
         # reach[p] = max over the y that may follow p of (matrix[p][y] - matrix[best][y])
         if best not in self.reaches:
             own = [max(weight, -1e300) for weight in self[best]]  # since -inf - -inf is NaN
@@ -419,7 +419,7 @@ def viterbi(states: Sequence[Scores], transitions: Matrices) -> Path:
     for matrix, scores in zip(transitions, states[1:]):
         before, top = lowered(best)
         leader = before.index(top)
-        # Start with the ways on from the leader. A label beyond its reach can improve on none.
+        # Extend the leader's path first. Then skip each p that is too far behind to catch up.
         highest, winners = [top + weight for weight in matrix[leader]], [leader] * len(labels)
         reach = matrix.reach(leader)
         for p in labels:

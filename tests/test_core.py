@@ -622,9 +622,10 @@ def test_a_sequence_must_be_one_of_items(crf, items):
 
 @pytest.mark.parametrize("method", ["tag", "marginals"])
 def test_scores_past_a_floats_range_are_refused(crf, method):
-    decoder = crf.load(as_json(PLAIN, weights={"p": [4, 8]}))
-    with pytest.raises(ValueError, match="item 1"):
-        getattr(decoder, method)([{"p": 1}, {"p": 1e308}])
+    for weights in [4, 8], [1, -1]:
+        decoder = crf.load(as_json(PLAIN, weights={"p": weights}))
+        with pytest.raises(ValueError, match="item 1"):
+            getattr(decoder, method)([{"p": 1}, {"p": 1e308}])
 
 
 def test_transitions_past_a_floats_range_are_refused(crf):
