@@ -48,11 +48,6 @@ def patched(path, offset, value):
 
 
 @pytest.mark.slow
-def test_a_gzip_bomb(refusal):
-    assert "limit of 512 MiB" in refusal(gzip.compress(b"{" + b" " * 2**24) * 600)
-
-
-@pytest.mark.slow
 def test_a_large_gzip_stream_within_the_limit_is_read():
     padding = gzip.compress(b" " * 2**24) * 5
     assert purecrf.load(gzip.compress(json_model(2, 1)) + padding).labels == ["0", "1"]

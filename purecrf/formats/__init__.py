@@ -1,4 +1,4 @@
-"""Model files. A new format is one module with `read(data, encoding)`, and one row of FORMATS."""
+"""Model files. A new format is a module with `read(data, encoding)`, and a case in `_reader`."""
 
 from __future__ import annotations
 
@@ -6,54 +6,17 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import BinaryIO, NamedTuple, Optional, Union
+from typing import BinaryIO, Optional, Union
 
-from .. import limits
 from ..errors import ModelError, brief
 from ..model import Model
-from ..parts import import_part
 from ..rules import RuleSet
 from ..weights import checked_encoding
+from . import crfsuite
 from .bundled import FIRST_LINE, model_in_bundle, own_model
-from .files import decompressed, read_all, replacing, too_large
+from .files import check_size, decompressed, read_all, replacing
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
-
-
-class Format(NamedTuple):
-    module: str
-    matches: Callable[[bytes], bool]  # is given the whole file
-    any_size: bool = False  # whether its bytes are used in place, and so need no limit
-    function: str = "read"
-
-
-def _is_crfpp(data: bytes) -> bool:
-    """It has no magic number, but opens with a version from 100 to 199 in either byte order."""
-    head = data[:4]
-    return len(head) == 4 and any(100 <= int.from_bytes(h, "big") < 200 for h in (head, head[::-1]))
-
-
-def _is_pickle(data: bytes) -> bool:
-    return data[:1] == b"\x80" or b"__FILE_RESOURCE_DATA__" in data
-
-
-def _text_starting(*starts: bytes) -> Callable[[bytes], bool]:
-    return lambda data: data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(starts)
-
-
-# In the order in which they are tried.
-FORMATS = (
-    Format("crfpp", _is_crfpp, any_size=True),
-    Format("crfsuite", lambda data: data[:4] == b"lCRF", any_size=True),
-    Format(
-        "crfpp",
-        _text_starting(b"version:", b"cost-factor:", b"maxid:", b"xsize:"),
-        function="read_text",
-    ),
-    Format("wapiti", _text_starting(b"#mdl#")),
-    Format("json_model", _text_starting(b"{", b"[", b"\xff\xfe", b"\xfe\xff")),
-    Format("sklearn_pickle", _is_pickle),
-)
 
 # As `origin` names them. Their files hold only the model, in the encoding of its training data.
 WITH_TEMPLATES = ("CRF++", "CRF++ text", "Wapiti")
@@ -73,6 +36,7 @@ _OTHER_FILES = (
         f"a zip archive; {_UNPACK}. If skops or torch.save wrote it, load it with that "
         f"library and save the CRF with pickle; {_NETWORK}",
     ),
+    (0, (b"\x04\x22\x4d\x18",), "compressed with lz4; decompress it with `lz4 -d`"),
     (257, (b"ustar\x0000", b"ustar  \0"), f"a tar archive; {_UNPACK}"),
     (2, (b"\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19",), f"a file from torch.save; {_NETWORK}"),
     (4, (b'\0\0\0\0{"',), f"a safetensors file; {_NETWORK}"),
@@ -104,10 +68,11 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
 
 
 def _content(file: BinaryIO) -> bytes:
+    """A binary model does not grow on being opened, so it may be of any size."""
     if file.seekable():
         head = file.read(4)
         file.seek(-len(head), os.SEEK_CUR)
-        if any(row.any_size and row.matches(head) for row in FORMATS):
+        if _is_binary(head):
             return file.read()
     return read_all(file)
 
@@ -133,19 +98,45 @@ def _parse_file(data: bytes, encoding: str | None) -> Model:
 
 
 def _read_any(data: bytes, encoding: str) -> Model:
-    found = next((row for row in FORMATS if row.matches(data)), None)
-    if found is None:
-        raise ModelError(
-            f"not a JSON, CRFsuite, CRF++, Wapiti or sklearn-crfsuite model; "
-            f"it starts {brief(data[:24])}"
-            if data
-            else "the model file is empty"
-        )
-    if not found.any_size and len(data) > limits.MODEL_BYTES:
-        raise too_large()
-    read = getattr(import_part(f"formats.{found.module}"), found.function)
-    model: Model = read(data, encoding)
-    return model
+    if not data:
+        raise ModelError("the model file is empty")
+    if not (read := _reader(data)):
+        formats = "JSON, CRFsuite, CRF++, Wapiti or sklearn-crfsuite"
+        raise ModelError(f"not a {formats} model; it starts {brief(data[:24])}")
+    if not _is_binary(data):
+        check_size(len(data))
+    return read(data, encoding)
+
+
+def _reader(data: bytes) -> Callable[[bytes, str], Model] | None:
+    """Only the format that is needed is imported: all of them would add a tenth to start-up."""
+    text = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if data.startswith(b"lCRF"):
+        return crfsuite.read
+    if _is_binary(data) or text.startswith((b"version:", b"cost-factor:", b"maxid:", b"xsize:")):
+        from . import crfpp
+
+        return crfpp.read if _is_binary(data) else crfpp.read_text
+    if text.startswith(b"#mdl#"):
+        from . import wapiti
+
+        return wapiti.read
+    if text.startswith((b"{", b"[", b"\xff\xfe", b"\xfe\xff")):
+        from . import json_model
+
+        return json_model.read
+    if data.startswith(b"\x80") or b"__FILE_RESOURCE_DATA__" in data:
+        from . import sklearn_pickle
+
+        return sklearn_pickle.read
+    return None
+
+
+def _is_binary(data: bytes) -> bool:
+    """CRF++'s has no magic number, but opens with a version from 100 to 199, in either order."""
+    head = data[:4]
+    is_crfpp = any(100 <= int.from_bytes(word, "big") < 200 for word in (head, head[::-1]))
+    return head == b"lCRF" or (len(head) == 4 and is_crfpp)
 
 
 def save(model: Model, path: Union[str, os.PathLike[str]], *, separator: str = "\x1f") -> None:
@@ -187,5 +178,6 @@ def model_kind(path: str) -> str | None:
         return "bundle"
     if re.match(_JSON_MODEL, head):
         return "JSON"
-    is_model = any(row.matches(head) for row in FORMATS if row.module != "json_model")
-    return "other" if is_model else None
+    from .json_model import read as read_json  # which would take any JSON for a model
+
+    return None if _reader(head) in (None, read_json) else "other"

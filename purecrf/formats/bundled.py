@@ -6,12 +6,12 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from typing import Any, BinaryIO, cast
 
-from .. import limits
-from ..errors import MissingPartError, ModelError
+from ..errors import ModelError
 from ..model import Model, TextFunctions
-from ..parts import PACKAGE, import_part
-from .files import too_large
+from ..pickles import find
+from .files import read_all
 
 FIRST_LINE = b"#!/usr/bin/env python3\n"  # of a bundle, before its zip archive
 FOLDER = "purecrf/data/"  # in that archive
@@ -27,23 +27,24 @@ Files = Callable[[str], "bytes | None"]  # a name in FOLDER -> that file's conte
 Parser = Callable[[bytes, "str | None"], Model]
 
 
-class _NoModelError(MissingPartError, ModelError):
-    """Programs may catch it as either."""
-
-
 def own_model(parse: Parser) -> Model:
     """This copy's default model, with the functions that were packed with it."""
     if _own_file(MODEL) is None:
         _refuse_hidden_bundle()
     model = _model(_own_file, parse)
-    names = [_text(_own_file, file) for file in (TOKENIZER, FEATURES)]
-    tokenizer, features = (
-        import_part("cli.functions").NamedFunction(name) if ":" in name else None for name in names
-    )
-    if names[0] and not tokenizer:
-        model.tokenizer = names[0]
-    model.functions = TextFunctions(tokenizer, features, _own_file(WHOLE_ROWS) is not None)
+    tokenizer, features = _text(_own_file, TOKENIZER), _text(_own_file, FEATURES)
+    if tokenizer and ":" not in tokenizer:
+        model.tokenizer = tokenizer
+    whole_rows = _own_file(WHOLE_ROWS) is not None
+    model.functions = TextFunctions(_function(tokenizer), _function(features), whole_rows)
     return model
+
+
+def _function(reference: str) -> Callable[[Any], Any] | None:
+    if ":" not in reference:
+        return None
+    function: Callable[[Any], Any] = find("cli.functions:NamedFunction")(reference)
+    return function
 
 
 def model_in_bundle(data: bytes, parse: Parser) -> Model:
@@ -55,10 +56,7 @@ def model_in_bundle(data: bytes, parse: Parser) -> Model:
         if FOLDER + name not in archive.namelist():
             return None
         with archive.open(FOLDER + name) as entry:
-            content = entry.read(limits.MODEL_BYTES + 1)
-        if len(content) > limits.MODEL_BYTES:
-            raise too_large()
-        return content
+            return read_all(cast(BinaryIO, entry))
 
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
@@ -80,9 +78,9 @@ def read_ingredient_model() -> bytes:
 
 def _ingredient_model(files: Files) -> bytes:
     if (data := files(INGREDIENTS)) is None:
-        raise _NoModelError(
-            f"this copy of purecrf has no bundled model of ingredients: data/{INGREDIENTS} is "
-            "missing; name another model with -m or load(path)"
+        raise ModelError(
+            f"this copy of purecrf has no bundled model of ingredients, data/{INGREDIENTS}; "
+            "name a model with -m or load(path)"
         )
     return data
 
@@ -114,7 +112,7 @@ def _refuse_hidden_bundle() -> None:
     """Whoever puts a bundle on the path wants its model, and not the ingredient model."""
     from zipimport import zipimporter
 
-    for path in filter(os.path.isfile, sys.path if PACKAGE == "purecrf" else ()):
+    for path in filter(os.path.isfile, sys.path if __name__.startswith("purecrf.") else ()):
         try:
             zipimporter(path).get_data(os.path.join(path, *FOLDER.split("/"), MODEL))
         except (ImportError, OSError):

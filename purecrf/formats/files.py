@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import os
-import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from typing import Any, BinaryIO
 
 from .. import limits
@@ -16,11 +13,7 @@ from ..errors import ModelError
 
 # ---- Getting a model file's bytes, within the size limit.
 
-_CHUNK = 2**20
-_HOLD_BYTES = 64 * 2**20  # past this, compressed data is first measured without being kept
-_PIECE = 2**14  # of compressed input; small, since what follows each stream's end is copied
-_PICKLE = b"\x80"  # how one starts, from protocol 2
-_TRIES = 100  # places that look compressed; chance gives about one in 3 MiB
+_MOST_STREAMS = 1000  # one after another in a file; what follows each is copied
 
 # No CRF++ model starts like these. It may start with "x", so zlib is known by two bytes.
 _MAGIC = {
@@ -29,91 +22,54 @@ _MAGIC = {
     "bz2": (b"BZh",),
     "xz": (b"\xfd7zXZ\0",),
     "lzma": (b"\x5d\0",),
-    "lz4": (b"\x04\x22\x4d\x18",),
 }
 
 
-def too_large() -> ModelError:
-    return ModelError(f"the model is past the limit of {limits.MODEL_BYTES >> 20} MiB")
+def read_all(file: BinaryIO) -> bytes:
+    data = bytearray()
+    while chunk := file.read(2**20):
+        data += chunk
+        check_size(len(data))
+    return bytes(data)
 
 
-def _limited(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    size = 0
-    for chunk in chunks:
-        size += len(chunk)
-        if size > limits.MODEL_BYTES:
-            raise too_large()
-        yield chunk
-
-
-def read_all(file: BinaryIO | io.BufferedIOBase) -> bytes:
-    return b"".join(_limited(iter(lambda: file.read(_CHUNK) or b"", b"")))
+def check_size(size: int) -> None:
+    if size > limits.MODEL_BYTES:
+        raise ModelError(f"the model is past the limit of {limits.MODEL_BYTES >> 20} MiB")
 
 
 def decompressed(data: bytes) -> bytes:
     """What compressed data holds. Other data is returned as it is."""
-    kind = _kind(data, 0)
+    kind = next((kind for kind, magic in _MAGIC.items() if data.startswith(magic)), None)
     if kind is None:
         return data
-    start, damage = _decompressor(kind)
+    new_stream, damage = _decompressor(kind)
+    parts: list[bytes] = []
+    size = 0
+    # bz2.open and lzma.open would pass over a damaged second stream, and zlib has no `open`.
     try:
-        chunks, held = _limited(_expanded(data, start)), io.BytesIO()
-        while held.tell() < _HOLD_BYTES and (chunk := next(chunks, b"")):
-            held.write(chunk)
-        if sum(map(len, chunks)):  # measures the rest, and refuses it if too large
-            held.seek(0)
-            held.writelines(_limited(_expanded(data, start)))
-        return held.getvalue()
+        while data := data.lstrip(b"\0"):  # zeros may pad a stream
+            stream = new_stream()
+            parts.append(stream.decompress(data, limits.MODEL_BYTES + 1 - size))
+            check_size(size := size + len(parts[-1]))
+            if not stream.eof:
+                raise EOFError("it is cut short")
+            if len(parts) > _MOST_STREAMS:
+                raise ModelError(
+                    f"the file has over {_MOST_STREAMS:,} streams; decompress it first"
+                )
+            data = stream.unused_data
     except (damage, EOFError) as error:
         if "usage limit" in str(error):  # lzma has one class for all its errors
-            raise ModelError(
-                f"the {kind} data asks for more memory than the limit of "
-                f"{limits.LZMA_BYTES >> 20} MiB; if it is not damaged, decompress it with `xz -d`"
-            ) from None
-        raise ModelError(f"damaged {kind} data: {error}") from None
-
-
-def refuse_compressed_dump(data: bytes) -> None:
-    """Refuse a plain pickle that a compressed one follows, since that may hide a CRF."""
-    magics = b"|".join(re.escape(magic) for magics in _MAGIC.values() for magic in magics)
-    # A pickle ends in a full stop. Arrays can match by chance, so each match is tried.
-    for found in islice(re.finditer(rb"\.(?:%s)" % magics, data), _TRIES):
-        at = found.start() + 1
-        kind = str(_kind(data, at))
-        if _holds_pickle(data[at : at + _CHUNK], kind):
-            raise _mixed("uncompressed", kind)
-
-
-def _holds_pickle(data: bytes, kind: str) -> bool:
-    try:
-        start, damage = _decompressor(kind)
-    except ModelError:  # nothing here can tell
-        return False
-    try:
-        return bool(start().decompress(data, 1) == _PICKLE)
-    except damage:
-        return False
-
-
-def _kind(data: Any, at: int) -> str | None:
-    head = data[at : at + 6]
-    return next((kind for kind, magic in _MAGIC.items() if head.startswith(magic)), None)
-
-
-def _mixed(first: str | None, second: str) -> ModelError:
-    return ModelError(
-        f"the file mixes {first} and {second} data; give every dump to one file "
-        "the same compression, or save the CRF alone"
-    )
+            limit = f"the limit of {limits.LZMA_BYTES >> 20} MiB"
+            raise ModelError(f"the {kind} data asks for more memory than {limit}") from None
+        where = f" after {size:,} bytes" if size else ""
+        raise ModelError(f"damaged {kind} data{where}: {error}") from None
+    return b"".join(parts)
 
 
 def _decompressor(kind: str) -> tuple[Callable[[], Any], type[Exception]]:
     """How to start on a stream, and what damage raises."""
-    if kind == "lz4":
-        raise ModelError(
-            "the file is compressed with lz4, which the standard library cannot read; "
-            "decompress it with `lz4 -d`, or save it with joblib.dump(..., compress=3)"
-        )
     try:
         if kind == "bz2":
             import bz2
@@ -132,27 +88,6 @@ def _decompressor(kind: str) -> tuple[Callable[[], Any], type[Exception]]:
             f"the file is compressed with {kind}, which this Python cannot read ({error}); "
             "decompress it first"
         ) from None
-
-
-def _expanded(data: Any, start: Callable[[], Any]) -> Iterator[bytes]:
-    """Every stream in turn. bz2.open and lzma.open would pass over a damaged second one."""
-    at, stream = 0, None
-    while piece := data[at : at + _PIECE]:
-        at += len(piece)
-        if stream is None:
-            if not (piece := piece.lstrip(b"\0")):  # zeros may pad a stream
-                continue
-            first, kind = _kind(data, 0), _kind(data, at - len(piece))
-            if kind != first and (kind or piece.startswith(_PICKLE)):
-                raise _mixed(first, kind or "uncompressed")
-            stream = start()
-        while not stream.eof and (chunk := stream.decompress(piece, _CHUNK)):
-            yield chunk
-            piece = getattr(stream, "unconsumed_tail", b"")  # bz2 and lzma keep theirs inside
-        if stream.eof:
-            at, stream = at - len(stream.unused_data), None
-    if stream is not None:
-        raise EOFError("it is cut short")
 
 
 # ---- Writing a file whole or not at all.

@@ -17,7 +17,6 @@ from collections.abc import Iterator
 from ..errors import ModelError
 from ..model import Model
 from .crfsuite import read as read_crfsuite
-from .files import refuse_compressed_dump
 
 _KEY = b"__FILE_RESOURCE_DATA__"
 _SMALLEST = 2048  # a model's table of names is larger; this bounds how many a file can hold
@@ -32,7 +31,6 @@ _MODEL = re.compile(
 
 
 def read(data: bytes, encoding: str) -> Model:
-    refuse_compressed_dump(data)
     try:
         models = set(_models(data))
     except ValueError as error:

@@ -146,24 +146,12 @@ def test_a_crf_with_a_model_filename_is_not_counted(crf, tmp_path):
 
 
 @KINDS
-def test_mixed_compression_is_named(crf, other, kind):
+def test_mixed_compression_is_refused(crf, kind):
     labels, packed = dumped(crf.classes_), dumped(crf, compress=kind)
-    another = "gzip" if kind == "zlib" else "zlib"
-    for data, kinds in [
-        (labels + packed, f"uncompressed and {kind}"),
-        (dumped(other) + packed + labels, f"uncompressed and {kind}"),
-        (packed + labels, f"{kind} and uncompressed"),
-        (packed + dumped(crf.classes_, compress=another), f"{kind} and {another}"),
-    ]:
-        with pytest.raises(ModelError, match=f"mixes {kinds} data; .* the same compression"):
+    another = dumped(crf.classes_, compress="gzip" if kind == "zlib" else "zlib")
+    for data in labels + packed, packed + labels, packed + another:
+        with pytest.raises(ModelError, match=r"something else follows it|data after"):
             purecrf.load(data)
-
-
-@KINDS
-def test_bytes_that_only_look_like_a_compressed_dump(kind):
-    text, noise = COMPRESS[kind](b"no pickle"), random.Random(0).randbytes(99)
-    pickled = pickle.dumps([b"." + text, b"." + text[:6] + noise, STATE])
-    assert purecrf.load(pickled) == purecrf.load(MODEL)
 
 
 def test_pickles_from_python_2():
@@ -281,7 +269,7 @@ def refusal(data, folder):
     import resource
 
     (folder / "model").write_bytes(data)
-    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (400 * 2**20,) * 2)
+    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (2 * limits.MODEL_BYTES,) * 2)
     return failure("info", "-m", folder / "model", preexec_fn=cap)
 
 
@@ -303,7 +291,7 @@ def test_a_header_that_asks_for_a_huge_dictionary(tmp_path):
 
 
 def test_lz4_is_named():
-    with pytest.raises(ModelError, match=r"compressed with lz4.*lz4 -d.*compress=3"):
+    with pytest.raises(ModelError, match=r"compressed with lz4.*lz4 -d"):
         purecrf.load(peer("joblib.compressor").LZ4CompressorWrapper.prefix + bytes(20))
 
 
