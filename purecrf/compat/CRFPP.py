@@ -7,11 +7,10 @@ for a model that is not in UTF-8, as in `--encoding=euc-jp`.
 from __future__ import annotations
 
 import getopt
-from collections.abc import Callable, Sequence
-from functools import wraps
+from collections.abc import Sequence
 from itertools import accumulate, dropwhile, takewhile
 from math import inf
-from typing import Any, Optional, TypeVar, Union, cast
+from typing import Any, Optional, TypeVar, Union
 
 from .. import limits, tagger
 from ..core import forward_backward
@@ -28,7 +27,6 @@ from .layouts import Detail, crf_test_layout, split_columns
 
 VERSION = "0.59"  # the release whose behaviour this follows
 _Value = TypeVar("_Value")
-_Method = TypeVar("_Method", bound=Callable[..., Any])
 _FLAGS = ["model=", "nbest=", "verbose=", "cost-factor=", "output=", "encoding="]
 
 
@@ -40,28 +38,12 @@ class _RangeError(InputError, IndexError):
     """The binding reads whatever memory lies at a bad index."""
 
 
-def _also_named(theirs: str, ours: str) -> Callable[[_Method], _Method]:
-    """Accept the binding's keyword for a parameter. Callers may already use ours."""
-
-    def decorate(method: _Method) -> _Method:
-        @wraps(method)
-        def call(*args: Any, **keywords: Any) -> Any:
-            if theirs in keywords and ours not in keywords:
-                keywords[ours] = keywords.pop(theirs)
-            return method(*args, **keywords)
-
-        return cast(_Method, call)
-
-    return decorate
-
-
 class Model:
     """A model and crf_test's flags, from a string such as "-m model -v1 -n3"."""
 
-    @_also_named("arg", "args")
-    def __init__(self, args: str, constraints: Constraints = None) -> None:
+    def __init__(self, arg: str, constraints: Constraints = None) -> None:
         try:
-            pairs = getopt.gnu_getopt(args.split(), "m:n:v:c:o:", _FLAGS)[0]
+            pairs = getopt.gnu_getopt(arg.split(), "m:n:v:c:o:", _FLAGS)[0]
             flags = {flag.lstrip("-")[0]: value for flag, value in pairs}
             self._nbest, self._vlevel = int(flags.get("n", 0)), int(flags.get("v", 0))
             self._cost_factor = float(flags.get("c", 1))
@@ -96,9 +78,8 @@ class Model:
 class Tagger:
     """One sentence at a time: `add` rows, `parse`, then ask. i is a position; j, k label ids."""
 
-    @_also_named("arg", "args")
-    def __init__(self, args: str, constraints: Constraints = None) -> None:
-        self._begin(Model(args, constraints))
+    def __init__(self, arg: str, constraints: Constraints = None) -> None:
+        self._begin(Model(arg, constraints))
 
     def _begin(self, model: Model) -> None:
         self._penalties: dict[tuple[int, int], float] = {}
@@ -128,9 +109,8 @@ class Tagger:
         self._rank = -1  # of the path that `next` has stepped to
         self._tables: dict[str, Any] = {}
 
-    @_also_named("str", "line")
-    def add(self, line: str) -> bool:
-        row = split_columns(line.rstrip("\r\n"))
+    def add(self, str: str) -> bool:  # as the binding names it
+        row = split_columns(str.rstrip("\r\n"))
         if len(row) < self.xsize():
             self._what = f"too few columns: found {len(row)}, need {self.xsize()}"
             return False
@@ -197,13 +177,11 @@ class Tagger:
     def y2(self, i: int) -> str:
         return _at(self._path().labels, i)
 
-    @_also_named("i", "j")
-    def yname(self, j: int) -> str:
-        return _at(self._tagger.labels, j)
+    def yname(self, i: int) -> str:
+        return _at(self._tagger.labels, i)
 
-    @_also_named("j", "column")
-    def x(self, i: int, column: int) -> str:
-        return _at(_at(self._rows, i), column)
+    def x(self, i: int, j: int) -> str:
+        return _at(_at(self._rows, i), j)
 
     def answer(self, i: int) -> int:
         return 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -52,11 +52,6 @@ OUTSIDE = Part("O", "", False)
 
 class Scheme:
     """How one model's labels are read. Spelling is not enough: `S` may be a part of speech."""
-
-    # A pickle may lack these.
-    _read_as: Mapping[str, str] = {}
-    _spelling = _USUAL
-    _opens_with_b1 = _has_chunks = False
 
     def __init__(self, labels: Collection[str], read_as: ReadAs = ()) -> None:
         self._read_as = dict(read_as)

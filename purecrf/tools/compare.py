@@ -58,12 +58,6 @@ class Figure(NamedTuple):
 class Comparison:
     """Running counts of how two sides differ. `compare` describes the arguments."""
 
-    # Where, and the figure furthest apart, for sequences that differ in nothing else.
-    # Set on the class, since older pickles lack it.
-    _figures: tuple[tuple[str, Figure], ...] = ()
-    report_lines = 0  # that were checked, of `crfsuite tag -t` reports
-    _wrong_lines: tuple[tuple[str, str, str], ...] = ()  # where, ours and theirs
-
     def __init__(self, max_differing: int = 0, max_gap: float = MAX_GAP, show: int = 5) -> None:
         for name, value in ("max_differing", max_differing), ("max_gap", max_gap), ("show", show):
             if not isinstance(value, Real) or not value >= 0:
@@ -75,6 +69,10 @@ class Comparison:
         self.has_confidences = False
         self.largest_gap = 0.0
         self.differences: list[Difference] = []
+        # Where, and the figure furthest apart, for sequences that differ in nothing else.
+        self._figures: tuple[tuple[str, Figure], ...] = ()
+        self.report_lines = 0  # that were checked, of `crfsuite tag -t` reports
+        self._wrong_lines: tuple[tuple[str, str, str], ...] = ()  # where, ours and theirs
 
     def add(
         self,

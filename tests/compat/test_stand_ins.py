@@ -287,14 +287,6 @@ def test_crfpp_drops_line_ends_and_starts_next_again():
     assert tagger.next() and printed.startswith(f"# 0 {tagger.prob():f}")
 
 
-def test_crfpp_keeps_its_own_keywords():
-    tagger = CRFPP.Tagger(args=f"-m {FIXTURES / 'constant.crfpp'}")
-    assert tagger.add(line="the D") and tagger.x(0, column=1) == tagger.x(i=0, j=1) == "D"
-    assert tagger.yname(j=2) == tagger.yname(i=2) == tagger.yname(2)
-    with pytest.raises(TypeError):
-        tagger.yname(i=1, j=2)
-
-
 def forbidding(module, cells, name="constant", *rules):
     tagger = module.Tagger(f"-m {FIXTURES / name}.crfpp -v2 -n2 -c1.5", *rules)
     tagger.add("the D"), tagger.add("river N"), tagger.add("boils V")
