@@ -6,14 +6,10 @@
 ['QTY', 'UNIT', 'B_NAME_TOK']
 """
 
-# A copy may have deleted a part that this imports.
-# mypy: disable-error-code="import, attr-defined"
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-import typing as _typing
-
-from . import parts as _parts
 from .decoding.lattice import Lattice, Posterior
-from .errors import ConstraintError, Error, InputError, MissingPartError, ModelError
+from .errors import ConstraintError, Error, InputError, ModelError
 from .formats import load, save
 from .model import Model
 from .result import Entity, Labelling, Result, Token
@@ -36,7 +32,6 @@ __all__ = [
     "InputError",
     "Labelling",
     "Lattice",
-    "MissingPartError",
     "Model",
     "ModelError",
     "Posterior",
@@ -55,19 +50,7 @@ __all__ = [
     "save",
 ]
 
-# These are imported on first use, so that tagging starts without them and they can be deleted.
-_ON_FIRST_USE = {
-    "compat": "compat",
-    "ingredients": "ingredients",
-    "adjust": "tools.adjust",
-    **dict.fromkeys(["compare", "Comparison", "Difference", "Answer"], "tools.compare"),
-    "derive_rules": "tools.derive",
-    **dict.fromkeys(["evaluate", "Evaluation", "Tally"], "tools.evaluate"),
-    **dict.fromkeys(["explain", "Explanation", "Decision", "Contribution"], "tools.explain"),
-    **dict.fromkeys(["prune", "quantize"], "tools.shrink"),
-}
-
-if _typing.TYPE_CHECKING:
+if _TYPE_CHECKING:
     from . import compat as compat
     from . import ingredients as ingredients
     from .tools.adjust import adjust
@@ -77,16 +60,21 @@ if _typing.TYPE_CHECKING:
     from .tools.explain import Contribution, Decision, Explanation, explain
     from .tools.shrink import prune, quantize
 else:  # hidden from type checkers, which would take any misspelt name for one of these
-    _PUBLIC = globals().pop("__all__")  # given on demand, less the names of deleted parts
 
     def __getattr__(name: str) -> object:
-        if name == "__all__":
-            return sorted(set(_PUBLIC).intersection(__dir__()))
-        if name not in _ON_FIRST_USE:
+        """Importing these only on first use takes a third off the start-up of tagging."""
+        if name == "compat":
+            from .compat import install  # noqa: F401  (this binds the folder's name here)
+        elif name == "ingredients":
+            from .ingredients import parse  # noqa: F401
+        elif name in __all__:
+            from .tools import adjust, compare, derive, evaluate, explain, shrink
+
+            tools = adjust, compare, derive, evaluate, explain, shrink
+            return next(getattr(tool, name) for tool in tools if hasattr(tool, name))
+        else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = _parts.import_part(_ON_FIRST_USE[name])
-        return module if _ON_FIRST_USE[name] == name else getattr(module, name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
-        present = [name for name, part in _ON_FIRST_USE.items() if _parts.has_part(part)]
-        return sorted({*globals(), *present})
+        return sorted({*globals(), *__all__, "compat", "ingredients"})

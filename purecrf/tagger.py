@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any, Literal, Optional, Union
 
+from . import fast
 from .core import Path
 from .decoding.checks import checked_states, without_forbidden
 from .decoding.entities import scheme_of
@@ -18,7 +19,6 @@ from .features.items import as_sequence
 from .features.tokenizers import FeatureFunction, check_name, read_text
 from .formats import parse
 from .model import Model, check_is_model
-from .parts import has_part, import_part
 from .pickles import rebuild
 from .result import Entity, Result, Token
 from .rules import Allowed, Choices, Constraints, RuleSet
@@ -70,9 +70,10 @@ class Tagger:
         self.search = self.rules.search
         budget = Budget()
         self._plain = PlainScorer(model, budget)
-        self._fast: Any = None  # not named by type, since fast/ may have been deleted
-        if decoder == "packed" or (decoder is None and _packed_is_faster()):
-            self._fast = import_part("fast").prepare(model, self._plain, self.rules, budget)
+        self._fast = None
+        # PyPy compiles the plain loops to machine code, but not the packed decoder's huge ints.
+        if decoder == "packed" or (decoder is None and sys.implementation.name == "cpython"):
+            self._fast = fast.prepare(model, self._plain, self.rules, budget)
         self.decoder = "packed" if self._fast else "plain"
         self._asked_decoder = decoder
         self.tokenizer, self.features = _text_functions(model, tokenizer, features)
@@ -188,8 +189,9 @@ class Tagger:
 
 def quickly_opened(data: bytes, encoding: str | None = None) -> Model:
     """A model for a caller who only looks rows up, and may need few of them."""
-    view = import_part("fast.bundled_view").view(data) if has_part("fast") else None
-    return view or parse(data, encoding)
+    from .fast.bundled_view import view  # it imports json
+
+    return view(data) or parse(data, encoding)
 
 
 def check_is_tagger(value: object, user: str) -> None:
@@ -253,11 +255,6 @@ def _check_takes_tokens(model: Model, columns: int, is_built_in: bool) -> None:
         raise InputError(
             f"the model reads features such as {brief(keyed[0])}, not tokens; {advice}"
         )
-
-
-def _packed_is_faster() -> bool:
-    # PyPy compiles the plain loops to machine code, but not the packed decoder's huge ints.
-    return sys.implementation.name == "cpython" and has_part("fast")
 
 
 def _snapshot(model: Model) -> Model:

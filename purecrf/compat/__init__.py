@@ -6,7 +6,6 @@ import sys
 from collections.abc import Mapping
 from typing import Any, Optional
 
-from ..parts import import_part
 from ..rules import Constraints
 from . import installed
 
@@ -21,13 +20,14 @@ def install(
     `constraints`, which reach every model of every library. Later calls add to `rules_for`, but
     replace `constraints`: a call without them clears them.
     """
-    pycrfsuite = import_part("compat.pycrfsuite")
+    from . import CRFPP, pycrfsuite  # the command line needs only this folder's layouts
+
     if rules_for is not None:
         installed.tie(rules_for)
     installed.constraints = constraints
-    sys.modules["CRFPP"] = import_part("compat.CRFPP")
+    sys.modules["CRFPP"] = CRFPP
     # Importing a submodule that is already in sys.modules does not set it on its parent.
-    pycrfsuite._pycrfsuite = pycrfsuite
+    vars(pycrfsuite)["_pycrfsuite"] = pycrfsuite
     sys.modules["pycrfsuite"] = sys.modules["pycrfsuite._pycrfsuite"] = pycrfsuite
     sys.modules["pycrfsuite._logparser"] = pycrfsuite._logparser
     sys.modules["pycrfsuite._dumpparser"] = pycrfsuite._dumpparser

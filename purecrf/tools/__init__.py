@@ -1,1 +1,1 @@
-"""Shrinking, adjusting, evaluating, explaining and packing models. Knows no command line."""
+"""Comparing, evaluating, explaining, adjusting, shrinking and packing models."""

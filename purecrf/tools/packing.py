@@ -27,7 +27,6 @@ from ..formats.crfsuite import CrfsuiteFile
 from ..formats.files import decompressed
 from ..formats.json_model import dump
 from ..model import Model
-from ..parts import PACKAGE, missing
 from ..rules.language import PRESETS, checked_rules, read_rules_file
 
 # Zip files, with the same bytes every time
@@ -35,7 +34,7 @@ from ..rules.language import PRESETS, checked_rules, read_rules_file
 
 def package_files() -> dict[str, bytes]:
     """This copy's sources and data, by their paths inside the package."""
-    return dict(_files(resources.files(PACKAGE), ""))
+    return dict(_files(resources.files(__name__.rsplit(".", 2)[0]), ""))
 
 
 def write_zip(file: BinaryIO, entries: Mapping[str, bytes], compress: bool) -> None:
@@ -256,8 +255,7 @@ def _is_model(name: str) -> bool:
 _FOLLOWS = "0.9.12"  # the release of python-crfsuite whose behaviour the stand-in has
 _COPY = "_purecrf_standin"  # not "purecrf", which may be installed too, at another version
 _TAG = "py3-none-any"
-_FOLDERS = ("compat/", "decoding/", "fast/", "features/", "formats/", "rules/")
-_UNUSED = ("__main__", "compat/CRFPP", "features/ingredients", "formats/crfpp")
+_UNUSED = ("__main__", "cli/", "data/", "ingredients/", "tools/")
 _LOG_PARSER = "compat/pycrfsuite/_logparser.py"
 
 _INIT = '''"""Not python-crfsuite itself, but purecrf's stand-in for it. It cannot train."""
@@ -298,9 +296,6 @@ def standin_wheel(purecrf: str, rules_for: Mapping[str, Sequence[str]]) -> tuple
     `rules_for` maps model files to presets and rules files, which the wheel then applies.
     """
     sources = package_files()
-    for part in ("compat.installed", "formats.crfsuite"):
-        if f"{part.replace('.', '/')}.py" not in sources:
-            raise missing(part)
     rules = json.dumps({name: list(map(_packed, rules_for[name])) for name in sorted(rules_for)})
     version, names = f"{_FOLLOWS}+purecrf.{purecrf}", _NAMES
     if rules_for:  # installers skip a version that they already have
@@ -316,17 +311,15 @@ def standin_wheel(purecrf: str, rules_for: Mapping[str, Sequence[str]]) -> tuple
         f"{info}/top_level.txt": f"{_COPY}\npycrfsuite\n",
     }
     entries = {name: text.encode() for name, text in texts.items()}
-    entries.update({f"{_COPY}/{name}": data for name, data in sources.items() if _is_needed(name)})
+    entries.update(
+        {f"{_COPY}/{n}": data for n, data in sources.items() if not n.startswith(_UNUSED)}
+    )
     # Defined under its real name, so that a CRF pickled here also loads with python-crfsuite.
     entries["pycrfsuite/_logparser.py"] = sources[_LOG_PARSER]
     entries[f"{info}/RECORD"] = f"{_record(entries)}{info}/RECORD,,\n".encode()
     file = io.BytesIO()
     write_zip(file, entries, compress=False)  # builds of zlib differ, and users pin the hash
     return f"python_crfsuite-{version}-{_TAG}.whl", file.getvalue()
-
-
-def _is_needed(name: str) -> bool:
-    return ("/" not in name or name.startswith(_FOLDERS)) and not name.startswith(_UNUSED)
 
 
 def _packed(source: str) -> Any:

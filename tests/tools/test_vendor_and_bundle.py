@@ -119,7 +119,7 @@ def test_tagging_imports_only_what_it_needs():
     code = "import sys, purecrf; purecrf.Tagger(purecrf.load(sys.argv[1])); print(*sys.modules)"
     loaded = set(python(code, FIXTURES / "constant.crfpp").split())
     assert "purecrf.formats.crfpp" in loaded
-    assert not loaded & {"json", "gzip", "argparse", "purecrf.tools", "purecrf.formats.crfsuite"}
+    assert not loaded & {"json", "gzip", "argparse", "purecrf.tools", "purecrf.formats.wapiti"}
 
 
 @pytest.mark.slow
