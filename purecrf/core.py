@@ -95,7 +95,7 @@ class Decoder:
         banned = {min(rule.labels): rule.others for rule in self.rules if rule.kind == "forbid"}
         self.legal = Matrix([without(row, banned.get(p, ())) for p, row in enumerate(transitions)])
 
-    def tag(self, items: Iterable[Any]) -> list[str]:
+    def tag(self, items: Iterable[object]) -> list[str]:
         """The best label for each item, among the labellings that obey the model's rules."""
         states, steps = self.scores(items)
         path = viterbi(states, transition_scores(self.transitions, steps))
@@ -103,7 +103,7 @@ class Decoder:
             path = legal_path(states, transition_scores(self.legal, steps), self.rules, self.search)
         return [self.labels[y] for y in path]
 
-    def marginals(self, items: Iterable[Any]) -> list[dict[str, float]]:
+    def marginals(self, items: Iterable[object]) -> list[dict[str, float]]:
         """The probability of every label, for each item. Rules do not change them."""
         states, steps = self.scores(items)
         steps = [[(p, y, weight / self.scale) for p, y, weight in step] for step in steps]
@@ -111,7 +111,7 @@ class Decoder:
         alpha, beta, _ = forward_backward(divided(states, self.scale), transitions)
         return [dict(zip(self.labels, softmax(list(map(add, a, b))))) for a, b in zip(alpha, beta)]
 
-    def scores(self, items: Iterable[Any]) -> tuple[list[Scores], Sequence[Entries]]:
+    def scores(self, items: Iterable[object]) -> tuple[list[Scores], Sequence[Entries]]:
         """Each label's score at each position, and what each step adds to the transitions."""
         if isinstance(items, (str, bytes, dict)) or not isinstance(items, Iterable):
             raise ValueError(f"a sequence is a list of items, not {brief(items)}")
@@ -246,7 +246,7 @@ def dense(rows: Iterable[Row], label_count: int) -> Iterator[list[float]]:
         yield weights
 
 
-def checked(value: Any, kind: type, where: str) -> Any:
+def checked(value: object, kind: type, where: str) -> Any:
     if not isinstance(value, kind):
         raise ValueError(f"{where} must be of type {kind.__name__}, not {brief(value)}")
     return value
@@ -265,7 +265,7 @@ def brief(value: object) -> str:
 # ---- Items to scores
 
 
-def state_scores(row_of: RowOf, items: Iterable[Any], label_count: int) -> list[Scores]:
+def state_scores(row_of: RowOf, items: Iterable[object], label_count: int) -> list[Scores]:
     """states[t][y] = sum over the attributes a of item t of value(a) * weight(a, y)"""
     states: list[Scores] = []
     for t, item in enumerate(items):
@@ -322,7 +322,7 @@ def as_number(name: str, value: Any) -> float:
     raise TypeError(f"feature {brief(name)} has the value {brief(value)}, not text or a number")
 
 
-def as_text(name: Any) -> str:
+def as_text(name: object) -> str:
     if not isinstance(name, TEXT):
         raise TypeError(f"an attribute name must be a string, not {brief(name)}")
     # Not str(name): a subclass, such as an enum, may print as other text.
@@ -537,16 +537,16 @@ class Rule(NamedTuple):
         return not path or self.may_end(state)
 
 
-def read_rules(rules: Any, labels: Sequence[str]) -> list[Rule]:
+def read_rules(rules: object, labels: Sequence[str]) -> list[Rule]:
     """The rule language: a dict from each kind of rule to the rules of that kind."""
     ids = {label: y for y, label in enumerate(labels)}
     fields = {"history": ("label", "after", "reset"), "obligation": ("label", "followed_by")}
     found = []
 
-    def listed(value: Any, where: str) -> list[Any]:
+    def listed(value: object, where: str) -> list[Any]:
         return [value] if isinstance(value, str) else checked(value, list, f"the rule {where}")
 
-    def group(value: Any, where: str, may_be_empty: bool = True) -> frozenset[int]:
+    def group(value: object, where: str, may_be_empty: bool = True) -> frozenset[int]:
         """The ids of a label, or of a list of them."""
         for name in listed(value, where):
             if not isinstance(name, str) or name not in ids:

@@ -111,11 +111,11 @@ class Model:
         self.origin = origin or {}
 
     @classmethod
-    def from_info(cls, info: Any) -> Model:
+    def from_info(cls, info: object) -> Model:
         """Build a model from what `pycrfsuite.Tagger.info()` returns (six decimals)."""
         return Model(*tables_of(info))
 
-    def replace(self, **fields: Any) -> Model:
+    def replace(self, **fields: object) -> Model:
         """A model with some fields changed. It shares `weights` unless that is one of them."""
         return Model(**{**self._fields(), **fields})
 
@@ -148,7 +148,7 @@ class Model:
     def __repr__(self) -> str:
         return f"<purecrf.Model: {len(self.labels)} labels, {len(self.templates)} templates>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         tables = {"weights": recipe_of(self.weights), "bigrams": recipe_of(self.bigrams)}
         fields = {**vars(self), **tables, "functions": self.functions._asdict()}
         subclass = () if type(self) is Model else (type(self),)

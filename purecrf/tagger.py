@@ -25,6 +25,11 @@ from .rules import Allowed, Choices, Constraints, RuleSet
 from .rules.automata import Automaton
 from .weights import LazyWeights
 
+Search = Optional[Literal["exact", "greedy"]]
+Decoder = Optional[Literal["packed", "plain"]]
+Tokenizer = Union[str, Callable[[str], Any], None]
+Features = Optional[Callable[[list[Any]], Any]]
+
 
 class Tagger:
     """Labels sequences with one model. It is safe to share between threads.
@@ -53,11 +58,11 @@ class Tagger:
         self,
         model: Model,
         constraints: Constraints = None,
-        search: Optional[Literal["exact", "greedy"]] = None,
+        search: Search = None,
         *,
-        decoder: Optional[Literal["packed", "plain"]] = None,
-        tokenizer: Union[str, Callable[[str], Any], None] = None,
-        features: Optional[Callable[[list[Any]], Any]] = None,
+        decoder: Decoder = None,
+        tokenizer: Tokenizer = None,
+        features: Features = None,
         read_as: Optional[Mapping[str, str]] = None,
     ) -> None:
         check_is_model(model, "a Tagger")
@@ -85,7 +90,7 @@ class Tagger:
         """The labels that this model's entities can have."""
         return scheme_of(self.labels, self.rules.read_as).kinds()
 
-    def tag(self, items: Iterable[Any], allowed: Optional[Allowed] = None) -> list[str]:
+    def tag(self, items: Iterable[object], allowed: Optional[Allowed] = None) -> list[str]:
         """The best legal label for each item.
 
         Items are read as python-crfsuite reads them: an attribute given twice counts twice, a name
@@ -99,7 +104,7 @@ class Tagger:
         labels = self.labels
         return [labels[y] for y in path]
 
-    def decode(self, items: Iterable[Any], allowed: Optional[Allowed] = None) -> Result:
+    def decode(self, items: Iterable[object], allowed: Optional[Allowed] = None) -> Result:
         """The best legal labelling, with its probabilities and runners-up.
 
         `allowed` maps positions to the labels they may take; other positions take any.
@@ -108,7 +113,7 @@ class Tagger:
         return Result(lattice, path, self.rules, choices)
 
     def _decode(
-        self, items: Iterable[Any], allowed: Optional[Allowed]
+        self, items: Iterable[object], allowed: Optional[Allowed]
     ) -> tuple[Lattice, Path, Choices]:
         items = as_sequence(items)
         choices = {} if allowed is None else self.rules.choices(allowed, len(items))
@@ -119,9 +124,9 @@ class Tagger:
 
     def decode_scores(
         self,
-        rows: Iterable[Any],
-        start: Optional[Any] = None,
-        end: Optional[Any] = None,
+        rows: Iterable[object],
+        start: Optional[object] = None,
+        end: Optional[object] = None,
         allowed: Optional[Allowed] = None,
     ) -> Result:
         """What `decode` gives, from a network's real score for each label of each token.
@@ -144,7 +149,7 @@ class Tagger:
         lattice, path = found or (lattice, self.rules.best_path(lattice, choices))
         return Result(lattice, path, self.rules, choices)
 
-    def lattice(self, items: Iterable[Any]) -> Lattice:
+    def lattice(self, items: Iterable[object]) -> Lattice:
         """The items' scores, as the plain decoder adds them up."""
         return self._plain.lattice(as_sequence(items))
 
@@ -176,7 +181,7 @@ class Tagger:
             entities.append(Entity(entity.label, start, end, entity.probability, text[start:end]))
         return entities
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         rules = [self.rules.rules, *self.rules.custom]
         tokenizer = None if self.tokenizer == self.model.tokenizer else self.tokenizer
         options = self._asked_decoder, tokenizer, self.features, self.read_as
@@ -202,11 +207,11 @@ def check_is_tagger(value: object, user: str) -> None:
 def unpickled_tagger(
     model: Model,
     rules: Constraints,
-    search: Any,
-    decoder: Any,
-    tokenizer: Any = None,
-    features: Any = None,
-    read_as: Any = None,
+    search: Search,
+    decoder: Decoder,
+    tokenizer: Tokenizer = None,
+    features: Features = None,
+    read_as: Optional[Mapping[str, str]] = None,
 ) -> Tagger:
     return Tagger(
         model,
@@ -229,7 +234,9 @@ def _reduce_automaton(rule: Automaton) -> tuple[Any, ...]:
 copyreg.pickle(Automaton, _reduce_automaton)  # a user's subclass still pickles by its own name
 
 
-def _text_functions(model: Model, tokenizer: Any, features: Any) -> tuple[Any, Any]:
+def _text_functions(
+    model: Model, tokenizer: Tokenizer, features: Features
+) -> tuple[Tokenizer, Features]:
     """Those that were given, or else those that a bundle packed, or else the model's tokenizer."""
     if isinstance(tokenizer, str):
         check_name(tokenizer)

@@ -98,7 +98,7 @@ class SparseMatrices(LazyWeights[Matrix]):
         return "sparse matrices", dict(self.entries), self.label_count
 
 
-def recipe_of(table: Mapping[str, Any]) -> Recipe:
+def recipe_of(table: Mapping[str, object]) -> Recipe:
     """Rows are mostly zeros, which pickle would spell out one by one, so they are compressed."""
     import json
     import zlib
@@ -250,7 +250,9 @@ def checked_weights(weights: Mapping[str, Any], labels: list[str]) -> Mapping[st
     }
 
 
-def checked_bigrams(bigrams: Mapping[str, Any] | None, labels: list[str]) -> Mapping[str, Matrix]:
+def checked_bigrams(
+    bigrams: Mapping[str, object] | None, labels: list[str]
+) -> Mapping[str, Matrix]:
     if isinstance(bigrams, LazyWeights):
         return bigrams
     return {
@@ -259,19 +261,19 @@ def checked_bigrams(bigrams: Mapping[str, Any] | None, labels: list[str]) -> Map
     }
 
 
-def checked_matrix(matrix: Any, labels: list[str], where: str) -> Matrix:
+def checked_matrix(matrix: object, labels: list[str], where: str) -> Matrix:
     rows = _one_per_label(matrix, labels, where)
     return [_checked_row(row, labels, f"{where}[{label!r}]") for row, label in zip(rows, labels)]
 
 
-def _checked_row(row: Any, labels: list[str], where: str) -> Row:
+def _checked_row(row: object, labels: list[str], where: str) -> Row:
     values = _one_per_label(row, labels, where)
     if all_finite(values):
         return values
     return [checked_number(value, f"{where}[{label!r}]") for value, label in zip(values, labels)]
 
 
-def _one_per_label(values: Any, labels: list[str], where: str) -> list[Any]:
+def _one_per_label(values: object, labels: list[str], where: str) -> list[Any]:
     if isinstance(values, Iterable) and not isinstance(values, (Mapping, set)):
         entries = list(values)
         if len(entries) == len(labels):

@@ -10,10 +10,10 @@ import getopt
 from collections.abc import Sequence
 from itertools import accumulate, dropwhile, takewhile
 from math import inf
-from typing import Any, Optional, TypeVar, Union
+from typing import Optional, TypeVar, Union
 
 from .. import limits, tagger
-from ..core import forward_backward
+from ..core import Pairs, forward_backward
 from ..decoding.checks import without_forbidden
 from ..decoding.lattice import Lattice
 from ..errors import Error, InputError, ModelError
@@ -107,7 +107,7 @@ class Tagger:
         self._result: Result | None = None
         self._ranked: list[Labelling] = []
         self._rank = -1  # of the path that `next` has stepped to
-        self._tables: dict[str, Any] = {}
+        self._tables: dict[str, Pairs] = {}
 
     def add(self, str: str) -> bool:  # as the binding names it
         row = split_columns(str.rstrip("\r\n"))
@@ -273,7 +273,7 @@ class Tagger:
     def what(self) -> str:
         return self._what
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_result": None, "_ranked": [], "_rank": -1, "_tables": {}}
 
 

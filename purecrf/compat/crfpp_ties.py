@@ -10,7 +10,7 @@ from heapq import heappop, heappush
 from typing import Any
 
 from .. import limits
-from ..decoding import Path
+from ..decoding import Pairs, Path
 from ..decoding.lattice import Lattice, each_once
 from ..result import Labelling, Result
 from ..rules import RuleSet
@@ -23,7 +23,7 @@ _MOST_CANDIDATES = 300_000  # that search is exponential where most paths tie
 class _Candidate(int):
     """A path from the end back to some position. It compares as its estimate, and nothing else."""
 
-    step: tuple[int, int, int, Any]  # position, label, score so far, the step after
+    step: tuple[int, int, float, Any]  # position, label, score so far, the step after
 
 
 def nbest_as_crfpp(result: Result, count: int, rules: RuleSet) -> list[Labelling]:
@@ -38,16 +38,16 @@ def nbest_as_crfpp(result: Result, count: int, rules: RuleSet) -> list[Labelling
 
 
 def _a_star(given: Lattice, count: int) -> list[Path] | None:
-    def on_grid(rows: Any) -> Any:
+    def on_grid(rows: Pairs) -> Pairs:
         return [[round(max(given.real(x), -1e30) * _GRID) for x in row] for row in rows]
 
     if len(given.states) * len(given.states[0]) > _MOST_CANDIDATES:
         return None
     states, transitions = on_grid(given.states), each_once(on_grid, given.transitions)
-    arriving: Any = Lattice(states, transitions, _GRID).arriving()
+    arriving = Lattice(states, transitions, _GRID).arriving()
     heap: list[_Candidate] = []
 
-    def offer(t: int, label: int, score: Any, after: Any) -> None:
+    def offer(t: int, label: int, score: float, after: Any) -> None:
         score += states[t][label]
         candidate = _Candidate(-score - arriving[t][label])
         candidate.step = t, label, score, after

@@ -29,7 +29,7 @@ class Recognition:
         self._stranger: str | None = None
         self._knows_one = False
 
-    def add(self, items: list[Any]) -> None:
+    def add(self, items: list[object]) -> None:
         """Look at one more sequence, unless enough have been seen."""
         if items and not self.is_settled:
             attributes, steps = self._features.attributes(items)
@@ -57,7 +57,7 @@ class Recognition:
         )
 
 
-def checked_states(rows: Any, start: Any, end: Any, labels: Sequence[str]) -> list[Scores]:
+def checked_states(rows: object, start: object, end: object, labels: Sequence[str]) -> list[Scores]:
     """Each position's row of floats, with `start` and `end` added. -inf is allowed."""
     rows = rows.tolist() if hasattr(rows, "tolist") else rows  # an array, without importing NumPy
     if isinstance(rows, (str, bytes, dict)) or not isinstance(rows, Iterable):
@@ -96,7 +96,7 @@ def _floats(row: Any, labels: Sequence[str], where: str) -> Scores:
     return [_float(score, label, where) for score, label in zip(row, labels)]
 
 
-def _float(score: Any, label: str, where: str) -> float:
+def _float(score: object, label: str, where: str) -> float:
     with suppress(TypeError, ValueError, OverflowError):
         number = float(score) if hasattr(score, "__float__") else nan
         if abs(number) < MAX_SCORE or number == -inf:

@@ -121,7 +121,7 @@ class Lattice:
     def _new_posterior(self) -> Posterior:
         return LogPosterior(self)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_posterior": None}
 
 

@@ -32,7 +32,7 @@ class PlainScorer:
         if isinstance(model.weights, SparseRows):
             self.row_of = model.weights.rows.get
 
-    def lattice(self, items: list[Any]) -> Lattice:
+    def lattice(self, items: list[object]) -> Lattice:
         named, names_by_step = self.features.named(items)
         with raised_as(InputError):
             states = state_scores(self.row_of, named, len(self.transitions))

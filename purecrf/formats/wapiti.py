@@ -191,7 +191,7 @@ class _Table(LazyWeights[Any]):
         for i in range(first, bisect_left(self._numbers, start + size, first)):
             yield self._numbers[i] - start, self._values[i]
 
-    def get(self, name: str, default: Any = None) -> Any:
+    def get(self, name: str, default: object = None) -> Any:
         return self[name] if name in self.starts else default
 
     def __iter__(self) -> Iterator[str]:

@@ -167,5 +167,5 @@ class RuleSet:
                 raise InputError(f"{where}: {unknown('label', name, self.labels)}")
         return [self._ids[name] for name in names]
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return RuleSet, (self.labels, self.rules, self.custom, self.search, self.read_as)

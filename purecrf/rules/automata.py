@@ -21,7 +21,7 @@ class Automaton:
 
     def __init__(
         self,
-        start: Any,
+        start: object,
         step: Callable[[Any, Any], Any],
         accepts: Optional[Callable[[Any], bool]] = None,
         name: str = "automaton",
@@ -47,20 +47,20 @@ class CustomRule:
         self._names = names
         self._wrapped(automaton.start)
 
-    def step(self, state: Any, y: int) -> Any:
+    def step(self, state: object, y: int) -> tuple[object] | None:
         after = self.automaton.step(self._own(state), self._names[y])
         return None if after is None else self._wrapped(after)
 
-    def may_end(self, state: Any) -> bool:
+    def may_end(self, state: object) -> bool:
         return self.automaton.accepts is None or self.automaton.accepts(self._own(state))
 
     def allows(self, path: Path) -> bool:
         return Rule.allows(cast(Rule, self), path)
 
-    def _own(self, state: Any) -> Any:
-        return state[0] if state else self.automaton.start
+    def _own(self, state: object) -> object:
+        return state[0] if isinstance(state, tuple) else self.automaton.start
 
-    def _wrapped(self, own: Any) -> tuple[Any]:
+    def _wrapped(self, own: object) -> tuple[object]:
         """In a tuple, no state of the automaton's can be mistaken for 0."""
         try:
             hash(own)
@@ -79,6 +79,7 @@ def banned_by(rules: Sequence[AnyRule]) -> Banned:
 
 # ---- Several automata run as one. Its state is a tuple of theirs (the product construction).
 
+Parts = tuple[Any, ...]  # each rule's own state
 _ENDINGS = ("not_last", "obligation", "at_least_one", "custom")  # the others let any path end
 _MOVE_BYTES = 500  # a remembered move and its state, apart from one pointer for each rule
 
@@ -90,16 +91,16 @@ class Product:
     """
 
     def __init__(
-        self, rules: Sequence[AnyRule], refund: Callable[[Any], float] = lambda parts: 0
+        self, rules: Sequence[AnyRule], refund: Callable[[Parts], float] = lambda parts: 0
     ) -> None:
         self.refund = refund
         self.steps = [rule.step for rule in rules]
         self.endings = [(i, rule.may_end) for i, rule in enumerate(rules) if rule.kind in _ENDINGS]
-        self.states: dict[tuple[Any, ...], JointState] = {}
+        self.states: dict[Parts, JointState] = {}
         self.moves = 0  # how many have been remembered
         self.start = self.state((0,) * len(rules))
 
-    def state(self, parts: tuple[Any, ...]) -> JointState:
+    def state(self, parts: tuple[object, ...]) -> JointState:
         known = self.states.get(parts)
         return self.states.setdefault(parts, JointState(self, parts)) if known is None else known
 
@@ -111,7 +112,7 @@ class JointState(dict[int, Optional["JointState"]]):
     __hash__ = object.__hash__  # type: ignore[assignment]
     __eq__ = object.__eq__
 
-    def __init__(self, product: Product, parts: tuple[Any, ...]) -> None:
+    def __init__(self, product: Product, parts: Parts) -> None:
         self._product = product
         self._parts = parts
         self.refund = product.refund(parts)

@@ -155,7 +155,9 @@ def preset(name: str, labels: Sequence[str], read_as: ReadAs) -> Rules:
 # ---- What a `constraints` argument means: presets, rules dicts, rules files, and lists of them.
 
 
-def gather(constraints: Any, model: Model, read_as: ReadAs) -> tuple[Rules, list[Automaton], str]:
+def gather(
+    constraints: object, model: Model, read_as: ReadAs
+) -> tuple[Rules, list[Automaton], str]:
     """All the rules as one checked dict, the user's own automata, and the default search."""
     if constraints is None:
         constraints = "stored"
@@ -167,7 +169,7 @@ def gather(constraints: Any, model: Model, read_as: ReadAs) -> tuple[Rules, list
     return rules, custom, "greedy" if greedy else "exact"
 
 
-def _rules(part: Any, model: Model, read_as: ReadAs) -> list[Rule]:
+def _rules(part: object, model: Model, read_as: ReadAs) -> list[Rule]:
     if isinstance(part, dict):
         return checked_rules(part, model.labels)
     if not isinstance(part, (str, os.PathLike)) or "\0" in os.fsdecode(part):
@@ -186,7 +188,7 @@ def _rules(part: Any, model: Model, read_as: ReadAs) -> list[Rule]:
         raise ConstraintError(f"{source}: {error}") from None
 
 
-def read_rules_file(path: str) -> Any:
+def read_rules_file(path: str) -> object:
     if not os.path.exists(path):
         cause = unknown("preset", path, (*PRESETS, "stored"))
         raise ConstraintError(f"no such rules file, and {cause}")
@@ -201,9 +203,9 @@ def read_rules_file(path: str) -> Any:
             raise ConstraintError(f"malformed JSON: {error}") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """JSON would keep the last of a repeated key, and so drop a rule without a word."""
-    table: dict[str, Any] = {}
+    table: dict[str, object] = {}
     for key, value in pairs:
         if key in table:
             raise ConstraintError(f"the key {brief(key)} appears twice")

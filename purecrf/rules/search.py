@@ -18,7 +18,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import compress, groupby, islice, repeat
 from math import inf
 from operator import add, ge
-from typing import Any
 
 from .. import limits
 from ..core import LARGE_TOTAL
@@ -26,7 +25,7 @@ from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice, each_once
 from ..decoding.nbest import Column, ranked_paths
 from ..errors import ConstraintError
-from .automata import AnyRule, Checker, JointState, Product, banned_by
+from .automata import AnyRule, Checker, JointState, Parts, Product, banned_by
 
 # How far below the upper bound to look, in real units. None looks everywhere.
 _BEAM_WIDTHS = (2, 4, 6, 9, 13, 18, 25, 35, 50, 70, None)
@@ -256,7 +255,7 @@ class UpperBound:
         for own, rest in zip(self._lattice.states, self._remaining):
             yield [floor - a - b for a, b in zip(own, rest)]
 
-    def refunds(self, rules: Sequence[AnyRule]) -> Callable[[Any], float]:
+    def refunds(self, rules: Sequence[AnyRule]) -> Callable[[Parts], float]:
         """A function from a joint state to the multipliers of the labels whose run is to come."""
         owed = [
             (i, self.multipliers[min(rule.labels)])

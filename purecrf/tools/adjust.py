@@ -29,7 +29,7 @@ def adjust(
             raise ModelError(f"{where}: {unknown('label', label, model.labels)}")
         return model.labels.index(label)
 
-    def changed(row: Row, changes: Any, where: str) -> Row:
+    def changed(row: Row, changes: object, where: str) -> Row:
         row = list(row)
         for label, weight in _items(changes, where):
             real = checked_number(weight, f"{where}[{brief(label)}]")
@@ -52,7 +52,7 @@ def adjust(
     return adjusted if isinstance(model.bigrams, LazyWeights) else adjusted.copy()
 
 
-def _items(table: Any, where: str) -> Iterator[tuple[str, Any]]:
+def _items(table: object, where: str) -> Iterator[tuple[str, Any]]:
     if not isinstance(table, Mapping) or not all(isinstance(key, str) for key in table):
         raise ModelError(f"{where} must be a dict whose keys are strings, not {brief(table)}")
     return iter(table.items())

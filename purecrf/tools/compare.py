@@ -16,6 +16,7 @@ from ..features.items import as_sequence, attributes
 from ..result import Result
 from ..tagger import Tagger, check_is_tagger
 
+Other = Union[Tagger, Callable[[Any], Iterable[object]]]
 MAX_GAP = 1e-5
 _NAMES_A_WORD = re.compile(r"(?:word|token|text|stem|w|w\[0\])(?:[._]?lower(?:\(\))?)?[:=]")
 
@@ -149,7 +150,7 @@ class Comparison:
         def finite(number: float) -> float | None:
             return number if isfinite(number) else None
 
-        def side(answer: Answer) -> dict[str, Any]:
+        def side(answer: Answer) -> dict[str, object]:
             confidences = list(map(finite, answer.confidences)) if answer.confidences else None
             return {"labels": answer.labels, "confidences": confidences}
 
@@ -203,8 +204,8 @@ class Comparison:
 
 def compare(
     tagger: Tagger,
-    other: Union[Tagger, Callable[[Any], Iterable[Any]]],
-    sequences: Iterable[Any],
+    other: Other,
+    sequences: Iterable[Iterable[object]],
     *,
     max_differing: int = 0,
     max_gap: float = MAX_GAP,
@@ -248,7 +249,7 @@ def compare(
 
 
 def _both_answers(
-    tagger: Tagger, other: Any, given: Any, recognition: Recognition
+    tagger: Tagger, other: Other, given: Iterable[object], recognition: Recognition
 ) -> tuple[Answer, Answer, list[str]]:
     """Ours, theirs, and something to call each item by."""
     tokens = []
@@ -299,7 +300,7 @@ def answer_of(result: Result) -> Answer:
     return Answer(result.labels, result.confidences)
 
 
-def _returned(value: Any) -> Answer:
+def _returned(value: object) -> Answer:
     if isinstance(value, Iterable) and not isinstance(value, str):
         entries = list(value)
         if all(isinstance(entry, str) for entry in entries):

@@ -11,7 +11,7 @@ from ..errors import InputError, brief
 from ..tagger import Tagger, check_is_tagger
 
 References = Sequence[Optional[str]]  # None: this item has no reference, and is not scored
-Labelled = tuple[Iterable[Any], References]
+Labelled = tuple[Iterable[object], References]
 _EVERY_SCHEME = ("B", "B-X")  # labels under which all that is spelt like a chunk label is one
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Optional, Union
+from typing import NamedTuple, Optional, Union
 
+from ..core import Pairs
 from ..decoding.plain import features_of
 from ..features.items import as_sequence
 from ..rules import Allowed
@@ -63,7 +64,7 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    tagger: Tagger, items: Union[Iterable[Any], str], allowed: Optional[Allowed] = None
+    tagger: Tagger, items: Union[Iterable[object], str], allowed: Optional[Allowed] = None
 ) -> Explanation:
     """Explain the labels of a sequence of items, or of text if the model has a tokenizer."""
     check_is_tagger(tagger, "explain")
@@ -74,8 +75,8 @@ def explain(
     free = tagger.lattice(items).best_path()  # under no rules
     attributes, steps = features_of(model).attributes(items)
 
-    def step_weights(step: int, neighbour: int) -> list[tuple[str, Any]]:
-        found = [(f"{names[neighbour]} [{key}]", model.bigrams.get(key)) for key in steps[step]]
+    def step_weights(step: int, neighbour: int) -> list[tuple[str, Pairs]]:
+        found = [(f"{names[neighbour]} [{key}]", model.bigrams.get(key, [])) for key in steps[step]]
         return [(names[neighbour], model.transitions), *(pair for pair in found if pair[1])]
 
     def contributions(t: int, rival: int) -> list[Contribution]:

@@ -322,7 +322,7 @@ def standin_wheel(purecrf: str, rules_for: Mapping[str, Sequence[str]]) -> tuple
     return f"python_crfsuite-{version}-{_TAG}.whl", file.getvalue()
 
 
-def _packed(source: str) -> Any:
+def _packed(source: str) -> object:
     """A preset's name, or what a rules file holds: the file will not be where the wheel runs."""
     if source == "stored" or source in PRESETS:
         return source

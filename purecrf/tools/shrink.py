@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from math import isfinite
 from numbers import Real
-from typing import Any
 
 from ..errors import InputError, brief
 from ..model import Model, check_is_model
@@ -15,7 +14,7 @@ from ..weights import Row, SparseMatrices, entries_of
 FEWEST_BITS, MOST_BITS = 2, 32
 
 
-def check_bits(bits: Any) -> None:
+def check_bits(bits: object) -> None:
     if type(bits) is not int or not FEWEST_BITS <= bits <= MOST_BITS:
         raise InputError(
             f"the bit width must be a whole number from {FEWEST_BITS} to {MOST_BITS}, "
@@ -23,7 +22,7 @@ def check_bits(bits: Any) -> None:
         )
 
 
-def check_threshold(threshold: Any) -> None:
+def check_threshold(threshold: object) -> None:
     if not isinstance(threshold, Real) or not 0 <= threshold < float("inf"):  # type: ignore[operator]
         raise InputError(f"the threshold must be a number, 0 or more, not {brief(threshold)}")
 

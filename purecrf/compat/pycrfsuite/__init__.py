@@ -44,12 +44,12 @@ class _MisuseError(InputError, RuntimeError):
     """Raised where python-crfsuite raises RuntimeError."""
 
 
-def _with_letters(xseq: Iterable[Any]) -> list[Any]:
+def _with_letters(xseq: Iterable[object]) -> list[Any]:
     """The original reads an item that is a string as its letters, which purecrf refuses to do."""
     return [list(item) if isinstance(item, str) else item for item in as_sequence(xseq)]
 
 
-def _with_zeros(item: Any, depth: int = 1) -> Any:
+def _with_zeros(item: object, depth: int = 1) -> Any:
     """The original lists an attribute whose value is False, where purecrf skips it."""
     if isinstance(item, dict) and depth < limits.NESTING:
         return {key: _with_zeros(value, depth + 1) for key, value in item.items()}
@@ -59,7 +59,7 @@ def _with_zeros(item: Any, depth: int = 1) -> Any:
 class ItemSequence:
     """A sequence whose items have been turned into attributes."""
 
-    def __init__(self, pyseq: Iterable[Any]) -> None:
+    def __init__(self, pyseq: Iterable[object]) -> None:
         given = pyseq._items if isinstance(pyseq, ItemSequence) else None
         self._items: list[Attributes] = given or attributes(
             list(map(_with_zeros, _with_letters(pyseq)))
@@ -89,7 +89,7 @@ class Tagger:
     _constraints: Constraints  # its own
     _default: Constraints  # those that were installed when it was made
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Tagger:
+    def __new__(cls, *args: object, **kwargs: object) -> Tagger:
         self = super().__new__(cls)  # as in the original, a subclass need not call __init__
         self._constraints, self._default = None, installed.constraints
         self.close()
@@ -119,10 +119,10 @@ class Tagger:
     def labels(self) -> list[str]:
         return list(self._opened().labels)
 
-    def set(self, xseq: Iterable[Any]) -> None:
+    def set(self, xseq: Iterable[object]) -> None:
         self._thread.current = self._latest = self._opened().decode(_with_letters(xseq))
 
-    def tag(self, xseq: Optional[Iterable[Any]] = None) -> list[str]:
+    def tag(self, xseq: Optional[Iterable[object]] = None) -> list[str]:
         if xseq is not None:
             self.set(xseq)
         return list(self._current().labels)
@@ -192,7 +192,7 @@ class Tagger:
             self._latest = Result(Lattice(states, steps, scale), path, self._opened().rules, {})
 
 
-def _as_data(result: Result) -> tuple[Any, ...]:
+def _as_data(result: Result) -> tuple[object, ...]:
     lattice = result.lattice
     steps = each_once(lambda matrix: list(map(list, matrix)), lattice.transitions)
     return list(map(list, lattice.states)), steps, lattice.scale, list(result.label_ids)
@@ -201,7 +201,7 @@ def _as_data(result: Result) -> tuple[Any, ...]:
 class BaseTrainer:
     """Can be imported and subclassed, so that libraries load. Making one raises."""
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> BaseTrainer:
+    def __new__(cls, *args: object, **kwargs: object) -> BaseTrainer:
         raise NotImplementedError(
             "purecrf does not train. Train with the real python-crfsuite, without purecrf's "
             "stand-in wheel or purecrf.compat.install(), and open the model file here."
