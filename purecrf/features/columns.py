@@ -11,7 +11,6 @@ from ..core import AFTER, BEFORE, expand, row_cells
 from ..errors import InputError, ModelError, brief, raised_as
 from ..parts import import_part
 from .items import Features, Steps
-from .tokenizers import up_to_date
 
 # ---- Feature templates, such as CRF++'s `U05:%x[-1,0]/%x[0,0]` or Wapiti's `*:cap=%t[0,0,"^\u"]`.
 #
@@ -89,7 +88,6 @@ class TemplateFeatures(Features):
         self, templates: Sequence[str], width: int, tokenizer: str | None, encoding: str | None
     ) -> None:
         self._width = width
-        self._tokenizer = tokenizer
         self.unigrams: list[Template] = []  # these give the attributes of an item
         self.bigrams: list[Template] = []  # and these, of the step from the item before
         self.cell_prefixes: list[str] = []  # for a Wapiti model whose attributes are the cells
@@ -123,8 +121,6 @@ class TemplateFeatures(Features):
 
     def columns(self, items: list[Any]) -> Any:
         """Every column that the templates read, with markers for the rows beyond each end."""
-        if self._tokenizer:
-            items = up_to_date(self._tokenizer, items)
         if not self._views:
             return padded_columns(items, self._width)
         columns: dict[Any, Any] = self._views.made(checked_columns(items, self._width))

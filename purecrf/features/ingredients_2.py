@@ -9,12 +9,10 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
-from typing import Any
 from unicodedata import category
 
 from .. import limits
 from . import ingredients as first
-from .columns import checked_row
 
 NAME = "ingredient-2"
 COLUMNS = (
@@ -111,7 +109,6 @@ TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
 DIGITS = ("integer", "fraction", "decimal")
 _PHRASE_MARKS = frozenset(",;()")
-_JOINED = first.COLUMNS.index("joined")
 _DEPTH = COLUMNS.index("depth")
 
 Described = tuple[tuple[str, str, str, str, str], str]
@@ -206,18 +203,3 @@ def _special_shape(token: str, word: str) -> str | None:
     if "," in token:
         return "integer" if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", token) else "decimal"
     return None
-
-
-def upgraded(rows: list[Any]) -> list[tuple[str, ...]]:
-    """Rows of `ingredient-1`, which programs make for the bundled model, with the newer columns."""
-    described, spans = [], []
-    for position, row in enumerate(rows):
-        cells = checked_row(position, row, len(first.COLUMNS))
-        word, shape, prefix, suffix, ending = cells[:5]
-        if shape in DIGITS:  # the number itself is gone
-            described.append(((word, shape, prefix, suffix, ending), "digits"))
-        else:
-            described.append(describe(word or "-"))
-        # Offsets are used only to tell whether a token touches the one before it.
-        spans.append((2 * position - (cells[_JOINED] == "joined"), 2 * position + 1))
-    return in_context(described, spans)

@@ -21,7 +21,6 @@ class BuiltIn(NamedTuple):
     module: str
     function: str  # text -> the (start, end) of each token
     rows: str = ""  # (text, spans) -> each token's columns; by default, the token alone
-    older: int = 0  # the width of an earlier tokenizer's rows, which its models still take
 
 
 TOKENIZERS = {
@@ -30,29 +29,14 @@ TOKENIZERS = {
     "words": BuiltIn("features.splitting", "words"),
     "treebank": BuiltIn("features.splitting", "treebank"),
     "ingredient-1": BuiltIn("features.ingredients", "tokenize", "rows"),
-    "ingredient-2": BuiltIn("features.ingredients_2", "tokenize", "rows", 16),
-    "ingredient-3": BuiltIn("features.ingredients_3", "tokenize", "rows", 16),
+    "ingredient-2": BuiltIn("features.ingredients_2", "tokenize", "rows"),
+    "ingredient-3": BuiltIn("features.ingredients_3", "tokenize", "rows"),
 }
 
 
 def check_name(name: str) -> None:
     if name not in TOKENIZERS:
         raise InputError(unknown("tokenizer", name, list(TOKENIZERS)))
-
-
-def older_width(tokenizer: str | None, rows: list[Any]) -> int:
-    """The width of these rows if an earlier version of the tokenizer made them, or else 0."""
-    width = TOKENIZERS[tokenizer].older if tokenizer in TOKENIZERS else 0
-    widths = width, width + 1  # a reference label may follow
-    is_older = width and rows and all(hasattr(r, "__len__") and len(r) in widths for r in rows)
-    return width if is_older else 0
-
-
-def up_to_date(tokenizer: str, rows: list[Any]) -> list[Any]:
-    """The rows as a model of this tokenizer reads them."""
-    if older_width(tokenizer, rows):
-        rows = import_part("features.ingredients_2").upgraded(rows)
-    return rows
 
 
 def read_text(
