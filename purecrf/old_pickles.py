@@ -18,6 +18,9 @@ _MOVED: dict[str, dict[str, str]] = {
     "constraints.automata": {"Automaton": "rules.automata:Automaton"},
     "decoding.exact": {"ExactLattice": "decoding.lattice:Lattice"},
     "features.functions": {"NamedFunction": "cli.functions:NamedFunction"},
+    "features.ingredients": {"tokenize": "features.ingredient_lines.phrases:tokenize"},
+    "features.ingredients_2": {"tokenize": "features.ingredient_lines.kinds:tokenize"},
+    "features.ingredients_3": {"tokenize": "features.ingredient_lines.recipe_sites:tokenize"},
     "formats.bundled_view": {"_Searched": "fast.bundled_view:_Searched"},
     "sparse": {"SparseMatrices": "weights:SparseMatrices"},
 }

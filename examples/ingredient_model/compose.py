@@ -12,7 +12,7 @@ from collections import defaultdict
 
 from respell import SPACE, as_pieces, as_sentence, labels_of
 
-from purecrf.features.ingredients_3 import describe
+from purecrf.features.ingredient_lines.recipe_sites import describe
 
 B, I = "B_NAME_TOK", "I_NAME_TOK"  # noqa: E741
 SHORT = {"NAME": B, "MORE": I, "VAR": "NAME_VAR", "SEP": "NAME_SEP"}
@@ -146,7 +146,7 @@ def foods_of(sentences):
             names.add(name)
     # Words such as "chopped" and "slices" are left out, since they are often no part of a name.
     names = [name.split() for name in sorted(names)]
-    names = [name for name in names if {describe(w)[1] for w in name} <= {"noun", "adjective"}]
+    names = [name for name in names if {describe(w).kind for w in name} <= {"noun", "adjective"}]
     short = [name for name in names if len(name) == 1] * 3 + [n for n in names if len(n) == 2]
     by_noun = defaultdict(list)
     for *kind, noun in names:

@@ -6,7 +6,7 @@ A sentence is handled here as a list of (text, label), where the label of a gap 
 
 import random
 
-from purecrf.features.ingredients_3 import describe
+from purecrf.features.ingredient_lines.recipe_sites import describe
 
 SPACE = (" ", None)
 
@@ -73,7 +73,7 @@ def with_whole_names(sentence):
         if label == "B_NAME_TOK" and kinds and set(kinds) <= {"adjective", "participle"}:
             label = "I_NAME_TOK"
         if label in ("B_NAME_TOK", "I_NAME_TOK"):
-            kinds += [describe(word)[1] for word in sentence["text"][start:end].split()]
+            kinds += [describe(word).kind for word in sentence["text"][start:end].split()]
         elif "NAME" in label or sentence["text"][start:end] in ("or", "and", "/"):
             kinds = []
         spans.append([start, end, label])

@@ -15,8 +15,9 @@ from compose import composed
 from respell import respelled, with_whole_names
 
 import purecrf
-from purecrf.features import ingredients_3 as ingredients
 from purecrf.features.columns import Template, expand, padded_columns
+from purecrf.features.ingredient_lines import recipe_sites
+from purecrf.features.ingredient_lines.kinds import COLUMNS
 
 # Each feature joins columns of the tokenizer; `word-1` is the word one token back. A template
 # is named by its place in this list, so new ones go at the end.
@@ -44,7 +45,7 @@ COPIES, KEPT = 4, 0.7  # for dropout: copies of each sentence, and the share of 
 
 def macro(cell):
     column = cell.rstrip("+-0123456789")
-    return f"%x[{int(cell.removeprefix(column) or 0)},{ingredients.COLUMNS.index(column)}]"
+    return f"%x[{int(cell.removeprefix(column) or 0)},{COLUMNS.index(column)}]"
 
 
 def token_labels(tokens, spans):
@@ -83,11 +84,11 @@ def train(sentences):
     """A mixture of two models. The first also chooses which attributes are worth their space."""
     templates = [f"U{i}:" + "/".join(map(macro, text.split())) for i, text in enumerate(FEATURES)]
     parsed = list(map(Template, templates))
-    width = len(ingredients.COLUMNS)
+    width = len(COLUMNS)
     examples = []
     for sentence in sentences:
-        tokens = ingredients.tokenize(sentence["text"])
-        columns = padded_columns(ingredients.rows(sentence["text"], tokens), width)
+        tokens = recipe_sites.tokenize(sentence["text"])
+        columns = padded_columns(recipe_sites.rows(sentence["text"], tokens), width)
         labels = token_labels(tokens, sentence["spans"])
         examples.append((expand(parsed, columns, len(tokens)), labels))
     first = fit(examples, "lbfgs")
@@ -98,7 +99,7 @@ def train(sentences):
         transitions=list(map(mixed, first.transitions, second.transitions)),
         templates=templates,
         columns=width,
-        tokenizer=ingredients.NAME,
+        tokenizer="ingredient-3",
     )
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, Union
 
 from .. import core
 from ..core import AFTER, BEFORE, expand, row_cells
 from ..errors import InputError, ModelError, brief, raised_as
-from ..parts import import_part
 from .items import Features, Steps
 
 # ---- Feature templates, such as CRF++'s `U05:%x[-1,0]/%x[0,0]` or Wapiti's `*:cap=%t[0,0,"^\u"]`.
@@ -30,9 +29,11 @@ class Template(core.Template):
     def __init__(self, text: str) -> None:
         self.is_wapiti = is_wapiti(text)
         if self.is_wapiti:
+            from .wapiti import parse  # not at the top: it slows the start for every other model
+
             self.is_bigram = text.startswith(("b", "*"))
             self.is_unigram = not text.startswith("b")
-            self.literals, self.cells, self.columns = import_part("features.wapiti").parse(text)
+            self.literals, self.cells, self.columns = parse(text)
             self.pattern = "%s".join(self.literals)
         elif text.startswith(("U", "B")):
             with raised_as(ModelError):
@@ -52,15 +53,16 @@ def is_wapiti(text: str) -> bool:
 _PLAIN_ROWS = frozenset((list, tuple))
 _PLAIN_CELLS = frozenset((str,))
 
-Columns = Any  # columns[key] is a tuple of strings; a key is a number, or one of Wapiti's views
+Column = tuple[str, ...]
+Columns = Union[Sequence[Column], Mapping[Any, Column]]  # by number, or by one of Wapiti's views
 
 
-def padded_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
+def padded_columns(rows: Sequence[Any], width: int) -> list[Column]:
     """The first `width` columns of the rows, with MAX_OFFSET boundary markers at each end."""
     return [BEFORE + column + AFTER for column in checked_columns(rows, width)]
 
 
-def checked_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
+def checked_columns(rows: Sequence[Any], width: int) -> list[Column]:
     columns = _string_columns(rows, width) if _PLAIN_ROWS.issuperset(map(type, rows)) else []
     if len(columns) < width:
         rows = [checked_row(position, row, width) for position, row in enumerate(rows)]
@@ -68,12 +70,12 @@ def checked_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
     return columns
 
 
-def _string_columns(rows: Sequence[Any], width: int) -> list[tuple[str, ...]]:
+def _string_columns(rows: Sequence[Any], width: int) -> list[Column]:
     columns = list(islice(zip(*rows), width))
     return columns if _PLAIN_CELLS.issuperset(map(type, chain.from_iterable(columns))) else []
 
 
-def checked_row(position: int, row: Any, width: int) -> list[str]:
+def checked_row(position: int, row: object, width: int) -> list[str]:
     with raised_as(InputError):
         return row_cells(position, row, width)
 
@@ -105,9 +107,11 @@ class TemplateFeatures(Features):
         self._only_views = len(views) == len(keys)
         self._views = None
         if views:
-            self._views = import_part("features.wapiti").Views(views, encoding or "utf-8")
+            from .wapiti import Views
 
-    def named(self, items: list[Any]) -> tuple[Sequence[Any], Steps]:
+            self._views = Views(views, encoding or "utf-8")
+
+    def named(self, items: list[Any]) -> tuple[Sequence[object], Steps]:
         columns = self.columns(items)
         names = expand(self.unigrams, columns, len(items))
         steps = expand(self.bigrams, columns, len(items))
@@ -119,11 +123,11 @@ class TemplateFeatures(Features):
                 steps[t] += cells
         return names, steps[1:]
 
-    def columns(self, items: list[Any]) -> Any:
+    def columns(self, items: list[Any]) -> Columns:
         """Every column that the templates read, with markers for the rows beyond each end."""
         if not self._views:
             return padded_columns(items, self._width)
-        columns: dict[Any, Any] = self._views.made(checked_columns(items, self._width))
+        columns: dict[Any, Column] = self._views.made(checked_columns(items, self._width))
         if not self._only_views:
             columns.update(enumerate(padded_columns(items, self._width)))
         return columns

@@ -1,37 +1,47 @@
-"""From raw text to items, by a tokenizer and perhaps a feature function.
-
-A new built-in tokenizer is a function and a row of TOKENIZERS.
-"""
+"""From raw text to items, by a tokenizer and perhaps a feature function."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 from .. import limits
 from ..errors import InputError, ModelError, brief, unknown
-from ..parts import import_part
+from . import splitting
 from .items import as_sequence, too_long
+from .splitting import Span
 
-Spans = list[tuple[int, int]]
+_T = TypeVar("_T")
+_Splitter = Callable[[str], Iterable[Span]]
+_RowMaker = Callable[[str, list[Span]], list[tuple[str, ...]]]
 
-
-class BuiltIn(NamedTuple):
-    module: str
-    function: str  # text -> the (start, end) of each token
-    rows: str = ""  # (text, spans) -> each token's columns; by default, the token alone
-
-
-TOKENIZERS = {
-    "characters": BuiltIn("features.splitting", "characters"),
-    "whitespace": BuiltIn("features.splitting", "whitespace"),
-    "words": BuiltIn("features.splitting", "words"),
-    "treebank": BuiltIn("features.splitting", "treebank"),
-    "ingredient-1": BuiltIn("features.ingredients", "tokenize", "rows"),
-    "ingredient-2": BuiltIn("features.ingredients_2", "tokenize", "rows"),
-    "ingredient-3": BuiltIn("features.ingredients_3", "tokenize", "rows"),
+_GENERAL: dict[str, _Splitter] = {
+    "characters": splitting.characters,
+    "whitespace": splitting.whitespace,
+    "words": splitting.words,
+    "treebank": splitting.treebank,
 }
+TOKENIZERS = (*_GENERAL, "ingredient-1", "ingredient-2", "ingredient-3")
+
+
+@cache
+def _built_in(name: str) -> tuple[_Splitter, _RowMaker]:
+    """The ingredient tokenizers are imported on first use: their patterns are slow to compile."""
+    if name == "ingredient-1":
+        from .ingredient_lines import phrases
+
+        return phrases.tokenize, phrases.rows
+    if name == "ingredient-2":
+        from .ingredient_lines import kinds
+
+        return kinds.tokenize, kinds.rows
+    if name == "ingredient-3":
+        from .ingredient_lines import recipe_sites
+
+        return recipe_sites.tokenize, recipe_sites.rows
+    return _GENERAL[name], _one_column
 
 
 def check_name(name: str) -> None:
@@ -40,10 +50,10 @@ def check_name(name: str) -> None:
 
 
 def read_text(
-    tokenizer: str | Callable[[str], Any] | None,
+    tokenizer: str | Callable[[str], object] | None,
     features: FeatureFunction | None,
     text: str,
-) -> tuple[Spans, list[Any]]:
+) -> tuple[list[Span], list[Any]]:
     """The offsets of the tokens in `text`, and an item for each."""
     if tokenizer is None:
         raise InputError(
@@ -52,27 +62,29 @@ def read_text(
         )
     if not isinstance(text, str):
         raise InputError(f"text must be a string, not {brief(text)}")
-    rows = None
     if callable(tokenizer):
-        spans, own_rows = _located(tokenizer(text), text)
-        if own_rows:
-            return spans, own_rows if features is None else features.items(own_rows)
+        spans, rows = _located(tokenizer(text), text)
+        if rows:
+            return spans, rows if features is None else features.items(rows)
+        make_rows: _RowMaker = _one_column
     elif tokenizer in TOKENIZERS:
-        built_in = TOKENIZERS[tokenizer]
-        module = import_part(built_in.module)
-        spans = _limited(getattr(module, built_in.function)(text))
-        rows = getattr(module, built_in.rows, None)
+        split, make_rows = _built_in(tokenizer)
+        spans = _limited(split(text))
     else:
         raise ModelError(f"the model needs the unknown tokenizer {brief(tokenizer)}")
     if features is not None:
         return spans, features.items([text[start:end] for start, end in spans])
-    return spans, rows(text, spans) if rows else [(text[start:end],) for start, end in spans]
+    return spans, make_rows(text, spans)
+
+
+def _one_column(text: str, spans: list[Span]) -> list[tuple[str, ...]]:
+    return [(text[start:end],) for start, end in spans]
 
 
 class FeatureFunction:
     """A user's function from tokens, or their rows, to items; with checks on what it does."""
 
-    def __init__(self, function: Callable[[list[Any]], Any]) -> None:
+    def __init__(self, function: Callable[[list[Any]], Iterable[object]]) -> None:
         self._function = function
         self._takes_words = False  # until that has been checked
 
@@ -112,30 +124,32 @@ class FeatureFunction:
                 "whole words, and cope with those of one letter"
             )
 
-    def _tried(self, tokens: list[Any]) -> str | None:
+    def _tried(self, tokens: list[object]) -> str | None:
         try:
             return repr(as_sequence(self._function(tokens)))
         except Exception:  # if it fails on real input too, that is reported then
             return None
 
 
-def _limited(values: Iterable[Any]) -> list[Any]:
+def _limited(values: Iterable[_T]) -> list[_T]:
     listed = list(islice(values, limits.SEQUENCE_ITEMS + 1))
     if len(listed) > limits.SEQUENCE_ITEMS:
         raise too_long()
     return listed
 
 
-def _located(tokens: Any, text: str) -> tuple[Spans, list[tuple[str, ...]]]:
+def _located(tokens: object, text: str) -> tuple[list[Span], list[tuple[str, ...]]]:
     """The offsets of what a user's tokenizer returned, and its rows if it returned rows."""
     if isinstance(tokens, str) or not isinstance(tokens, Iterable):
         raise InputError(f"the tokenizer must return a list, not {brief(tokens)}")
     spans, rows = [], []
     start = end = 0
     for token in _limited(tokens):
-        if _is_row(token):
-            rows.append(tuple(token))
-            token = token[0]
+        cells = token if isinstance(token, (tuple, list)) else ()
+        if cells and all(isinstance(cell, str) for cell in cells):
+            rows.append(tuple(cells))
+            token = cells[0]
+        is_pair = len(cells) == 2 and all(hasattr(cell, "__index__") for cell in cells)
         if isinstance(token, str):
             start = text.find(token, end)
             if start < 0:
@@ -144,8 +158,8 @@ def _located(tokens: Any, text: str) -> tuple[Spans, list[tuple[str, ...]]]:
                     "return tokens as typed, and change them in the feature function"
                 )
             end = start + len(token)
-        elif _is_pair(token) and start <= token[0] <= token[1] <= len(text):
-            start, end = map(int, token)
+        elif is_pair and start <= cells[0] <= cells[1] <= len(text):
+            start, end = map(int, cells)
         else:
             raise InputError(
                 f"the tokenizer gave {brief(token)}; a token is a string, a row of strings, "
@@ -155,13 +169,3 @@ def _located(tokens: Any, text: str) -> tuple[Spans, list[tuple[str, ...]]]:
     if 0 < len(rows) < len(spans):
         raise InputError("the tokenizer gave rows for only some tokens; give one for each")
     return spans, rows
-
-
-def _is_row(token: Any) -> bool:
-    is_sequence = isinstance(token, (tuple, list))
-    return is_sequence and len(token) > 0 and all(isinstance(cell, str) for cell in token)
-
-
-def _is_pair(token: Any) -> bool:
-    is_sequence = isinstance(token, (tuple, list))
-    return is_sequence and len(token) == 2 and all(hasattr(x, "__index__") for x in token)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any, NamedTuple, Optional
 
-from ..features.ingredients_2 import UNITS
+from ..features.ingredient_lines.kinds import UNITS
 from .numbers import (
     ARTICLES,
     RANGE_WORDS,
@@ -130,7 +130,8 @@ class _Reader:
             part, end = read_added_fraction(line, end)
             draft.low = draft.high = draft.low + part
         draft.unit = unit
-        draft.kind = UNITS.get(unit.removeprefix("fluid "), ("", ""))[1]
+        known = UNITS.get(unit.removeprefix("fluid "))
+        draft.kind = known.kind if known else ""
         draft.positions += self._positions(i, end)
         return end
 
@@ -196,7 +197,7 @@ def _relation(last: _Draft, draft: _Draft, line: Line) -> str | None:
             return _LINKS[word]  # but "1 egg and 1 tbsp water" is two foods
     near = {*between, *line.words[end : end + 2]}
     is_inside, leads_name = gap.start > gap.stop, line.label(end) in NAME_LABELS
-    if draft.kind == "length" != last.kind:
+    if draft.kind == "length" and last.kind != "length":
         return "each"
     if last.kind not in _MEASURED and draft.kind in _MEASURED and "total" not in near:
         is_size = not last.unit and (leads_name or not follows_name)  # 2 (6 oz) steaks

@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, Optional
 
-from ..features.ingredients_2 import DENOMINATORS, MULTIPLES, NUMBERS, UNITS
-from ..features.ingredients_3 import SPELLINGS, describe
+from ..features.ingredient_lines.kinds import DENOMINATORS, MULTIPLES, NUMBERS, UNITS
+from ..features.ingredient_lines.recipe_sites import SPELLINGS, describe
 from .words import ANDS, NAME_LABELS, Line
 
 ARTICLES = ("a", "an")
@@ -92,7 +92,7 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     joiner = line.word(end) if line.word(end) in ("-", "+", *ANDS) else ""
     at = end + bool(joiner)
     if line.kind(at) == "digits":
-        shape = describe(line.typed[at])[0][1]
+        shape = describe(line.typed[at]).spelling.shape
         is_fraction = shape == "fraction" and (joiner or line.kinds[i] in ("digits", "times"))
         part, after = from_digits(line.typed[at]) if is_fraction else None, at + 1
     else:
@@ -157,11 +157,11 @@ def read_unit(line: Line, i: int) -> tuple[str | None, int]:
     word = line.words[i]
     if word in ("fl", "fluid"):
         at = i + 1 + (line.word(i + 1) == ".")
-        if line.word(at) in UNITS and UNITS[line.word(at)][0] == "ounce":
+        if line.word(at) in UNITS and UNITS[line.word(at)].name == "ounce":
             return "fluid ounce", at + 1
     for spelling in ("tbsp" if line.typed[i] == "T" else word, word.split("-")[0]):  # inch-thick
         if spelling in UNITS:
-            return UNITS[spelling][0], i + 1
+            return UNITS[spelling].name, i + 1
         if spelling in _OTHER_SPELLINGS:
             return _OTHER_SPELLINGS[spelling], i + 1
     is_adjective = word in _ADJECTIVES or word.endswith(("-size", "-sized", "-thin", "-cut"))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..features.ingredients import LONGEST_WORD, spelling
-from ..features.ingredients_3 import cleaned, describe
+from ..features.ingredient_lines.phrases import LONGEST_WORD, spelling
+from ..features.ingredient_lines.recipe_sites import cleaned, describe
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
 OwnUnits = dict[tuple[int, int], tuple[str, int]]  # first token's span -> unit, number of tokens
@@ -22,8 +22,8 @@ class Line:
         self.spans = list(spans)
         self.own_units: OwnUnits = {}
         self.typed = [text[start:end][:LONGEST_WORD] for start, end in spans]
-        self.words = [spelling(token)[0] for token in self.typed]
-        self.kinds = [describe(token)[1] for token in self.typed]
+        self.words = [spelling(token).word for token in self.typed]
+        self.kinds = [describe(token).kind for token in self.typed]
         self.labels = list(labels)
 
     def word(self, i: int) -> str:

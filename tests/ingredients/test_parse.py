@@ -12,7 +12,7 @@ import pytest
 from support import FIXTURES, ROOT, failure, json_lines, output
 
 import purecrf
-from purecrf.features import ingredients_2, ingredients_3
+from purecrf.features.ingredient_lines import kinds, recipe_sites
 from purecrf.ingredients import parse
 
 FOODS = ["flour", "olive oil", "brown sugar", "ricotta"]
@@ -392,17 +392,17 @@ def test_the_command_reads_and_writes_tables():
 SITE_LINES = [
     "1️⃣ 🧄 1 000 000 pinch(es) A.1.\u2063 x2 chopped, $4 a pound or 2$/kg",
     "2. cans 80/20 beef 2x, 1 batch, 2 cupswater, 3 table spoons, for serving",
-    " ".join(ingredients_3.SPELLINGS),
+    " ".join(recipe_sites.SPELLINGS),
 ]
 
 
 @pytest.mark.parametrize(
     ("tokenizer", "more", "expected"),
-    [(ingredients_2, [], "3873fd0358233eac"), (ingredients_3, SITE_LINES, "de1666fca86d6ca6")],
+    [(kinds, [], "3873fd0358233eac"), (recipe_sites, SITE_LINES, "de1666fca86d6ca6")],
 )
 def test_the_tokenizer_has_not_changed(tokenizer, more, expected):
     """Saved models name their tokenizer. If this fails, the change needs a new name."""
     lines = [row["text"] for row in json_lines(FIXTURES / "sample-2.10.0.jsonl.gz")]
-    lines += ["1. 1,5 T 2% milk x2 ($1.50)", "2) 1/4th pkg", " ".join(ingredients_2.UNITS)]
+    lines += ["1. 1,5 T 2% milk x2 ($1.50)", "2) 1/4th pkg", " ".join(kinds.UNITS)]
     read = [tokenizer.rows(line, tokenizer.tokenize(line)) for line in lines + more]
     assert hashlib.sha256(json.dumps(read).encode()).hexdigest()[:16] == expected

@@ -1,7 +1,4 @@
-"""The `ingredient-2` tokenizer: `ingredient-1`, with more ways to write numbers and units.
-
-Saved models depend on every detail here. A change needs a new tokenizer name.
-"""
+"""`ingredient-2`: adds the kind of each token, and more ways to write numbers and units."""
 
 from __future__ import annotations
 
@@ -9,14 +6,16 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 from unicodedata import category
 
-from .. import limits
-from . import ingredients as first
+from ... import limits
+from ..splitting import Span
+from . import phrases
+from .phrases import LONGEST_WORD, MARKS, Spelling
 
-NAME = "ingredient-2"
 COLUMNS = (
-    *first.COLUMNS,  # `shape` can also be percent, price, times or number (one in words)
+    *phrases.COLUMNS,  # `shape` can also be percent, price, times or number (one in words)
     "kind",  # a finer shape: measure, container, noun, adjective, participle, link and so on
     "unit_before",  # the kind of the latest unit in the line
     "named",  # whether a noun has come: before this phrase, and before this token
@@ -46,25 +45,26 @@ _PORTIONS = """
 """
 
 
-def _spellings(table: str, kind: str) -> dict[str, tuple[str, str, str]]:
+class Unit(NamedTuple):
+    name: str
+    kind: str
+    shown_as: str  # the spelling that the model sees
+
+
+def _by_spelling(**tables: str) -> dict[str, Unit]:
     found = {}
-    for entry in table.split(";"):
-        common, _, rare = (part.split() for part in entry.partition("|"))
-        name = common[0].replace("-", " ")
-        for spelling in (*common, *rare):
-            plural = spelling + ("es" if spelling.endswith(("ch", "sh", "s", "x")) else "s")
-            for form in (spelling, plural) if len(spelling) > 1 else (spelling,):
-                found[form] = name, kind, form if spelling in common else common[-1]
+    for kind, table in tables.items():
+        for entry in table.split(";"):
+            common, _, rare = (part.split() for part in entry.partition("|"))
+            name = common[0].replace("-", " ")
+            for spelling in (*common, *rare):
+                plural = spelling + ("es" if spelling.endswith(("ch", "sh", "s", "x")) else "s")
+                for form in (spelling, plural) if len(spelling) > 1 else (spelling,):
+                    found[form] = Unit(name, kind, form if spelling in common else common[-1])
     return found
 
 
-# spelling -> (the unit's name, its kind, the spelling that the model sees)
-UNITS = {
-    **_spellings(_MEASURES, "measure"),
-    **_spellings(_LENGTHS, "length"),
-    **_spellings(_CONTAINERS, "container"),
-    **_spellings(_PORTIONS, "portion"),
-}
+UNITS = _by_spelling(measure=_MEASURES, length=_LENGTHS, container=_CONTAINERS, portion=_PORTIONS)
 
 _ONES = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen"""
@@ -74,21 +74,11 @@ NUMBERS = {
     **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
 }
 MULTIPLES = {"dozen": 12, "dozens": 12, "hundred": 100}
-DENOMINATORS = {
-    "half": 2,
-    "halves": 2,
-    "third": 3,
-    "thirds": 3,
-    "quarter": 4,
-    "quarters": 4,
-    "fourth": 4,
-    "fourths": 4,
-    "eighth": 8,
-    "eighths": 8,
-}
+_PARTS = {"third": 3, "quarter": 4, "fourth": 4, "eighth": 8}
+DENOMINATORS = {"half": 2, "halves": 2, **_PARTS, **{f"{word}s": n for word, n in _PARTS.items()}}
 
 # Words that describe a food without naming it, so that the name must be still to come.
-ADJECTIVES = frozenset(
+_ADJECTIVES = frozenset(
     """baby best-quality black boiling bone-in boneless brown canned coarse cold creamy crisp
     crusty dark day-old dry extra extra-virgin fat-free fatty few fine firm flaky free-range
     fresh frozen full-fat golden good good-quality green ground heavy homemade hot lean light
@@ -105,28 +95,26 @@ _TIMES = r"(?<![^\s(,])(?<!\d )[x×]\s?\d{1,3}(?=\s*(?:[,;()]|$))"  # onion x2, 
 _FRACTION = r"\d+[/⁄∕]\d+(?:st|nd|rd|th)s?\b"  # 1/4th
 _WITH_COMMAS = r"(?<![\d,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+,\d\d?)(?![\d/⁄∕]|,\d)"
 _SPECIAL = rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_PERCENT}|{_TIMES}|{_FRACTION}|{_WITH_COMMAS})"
-TOKEN = re.compile(rf"{_SPECIAL}|{first.TOKEN}", re.IGNORECASE)
+TOKEN = rf"{_SPECIAL}|{phrases.TOKEN}"  # compiled on first use: `ingredient-3` extends it
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
-DIGITS = ("integer", "fraction", "decimal")
-_PHRASE_MARKS = frozenset(",;()")
 _DEPTH = COLUMNS.index("depth")
 
-Described = tuple[tuple[str, str, str, str, str], str]
+
+class Described(NamedTuple):
+    spelling: Spelling
+    kind: str
 
 
-def tokenize(text: str) -> list[tuple[int, int]]:
+def tokenize(text: str) -> list[Span]:
     """The start and end of each token. A list's bullet, number or tick box is no token."""
-    return split(text, TOKEN, is_measure)
+    return split(text, re.compile(TOKEN, re.IGNORECASE), is_measure)
 
 
-def split(
-    text: str, token: re.Pattern[str], is_counted: Callable[[str], bool]
-) -> list[tuple[int, int]]:
+def split(text: str, token: re.Pattern[str], is_counted: Callable[[str], bool]) -> list[Span]:
     start = 0
     if not text[:1].isalnum():
         opening = [match.start() for match in islice(token.finditer(text), 2)]
-        mark = text[opening[0]] if len(opening) > 1 else "a"
-        if mark in first.BULLETS or category(mark) == "So":
+        if len(opening) > 1 and phrases.is_bullet(text[opening[0]]):
             start = opening[1]
     numbered = _LIST_NUMBER.match(text, start)
     if numbered and not is_counted(numbered[1].lower()):
@@ -137,30 +125,31 @@ def split(
 
 def is_measure(word: str) -> bool:
     """What looks like a list's number is a quantity in "2. cups flour"."""
-    return word in UNITS and UNITS[word][1] == "measure"
+    return word in UNITS and UNITS[word].kind == "measure"
 
 
-def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
+def rows(text: str, spans: list[Span]) -> list[tuple[str, ...]]:
     """One row of COLUMNS for each token."""
-    described = [describe(text[start:end][: first.LONGEST_WORD]) for start, end in spans]
-    return in_context(described, spans)
+    return in_context([describe(text[start:end][:LONGEST_WORD]) for start, end in spans], spans)
 
 
-def in_context(described: list[Described], spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
+def in_context(described: list[Described], spans: list[Span]) -> list[tuple[str, ...]]:
     """Each token's own columns, followed by those that depend on its neighbours."""
-    table = first.in_context([spelling for spelling, _ in described], spans)
-    nouns_ahead, ahead = [], "0"
-    for _, kind in reversed(described):
-        ahead = "0" if kind in _PHRASE_MARKS else ahead
+    table = phrases.in_context([token.spelling for token in described], spans)
+    kinds = [token.kind for token in described]
+    nouns_ahead, ahead = [], "0"  # from the last token to the first
+    for kind in reversed(kinds):
+        ahead = "0" if kind in MARKS else ahead
         nouns_ahead.append(ahead)
         ahead = "1" if kind == "noun" else ahead
-    unit_before, named = "-", "00"
-    for i, (_, kind) in enumerate(described):
-        if kind in _PHRASE_MARKS:
-            named = named[1] * 2
-        table[i] += kind, unit_before, named, nouns_ahead.pop()
+    unit_before = "-"
+    noun_seen = noun_before_phrase = "0"
+    for i, kind in enumerate(kinds):
+        if kind in MARKS:
+            noun_before_phrase = noun_seen
+        table[i] += kind, unit_before, noun_before_phrase + noun_seen, nouns_ahead.pop()
         if kind == "noun" and table[i][_DEPTH] == "0":
-            named = named[0] + "1"
+            noun_seen = "1"
         elif kind in ("measure", "length", "container", "portion"):
             unit_before = kind
     return table
@@ -168,24 +157,28 @@ def in_context(described: list[Described], spans: list[tuple[int, int]]) -> list
 
 @lru_cache(maxsize=8192)
 def describe(token: str) -> Described:
-    """The columns that depend on the token alone, and its kind."""
-    word, shape, *_ = spelling = first.spelling(token)
-    if special := _special_shape(token, word):
-        word = word if special == "number" and "-" not in word else f"<{special}>"
-        kind = "digits" if special in DIGITS else special
-        return (word, special, special, special, special), kind
-    if word in UNITS:
+    """Like `phrases.spelling`, but it knows more numbers and units."""
+    spelling = phrases.spelling(token)
+    word = spelling.word
+    if shape := _special_shape(token, word):
+        word = word if shape == "number" and "-" not in word else f"<{shape}>"
+        spelling = Spelling(word, shape, shape, shape, shape)
+    elif word in UNITS:
         _, kind, word = UNITS["tbsp" if token == "T" else word]
-        return (word, "unit", word[:4], word[-3:], word[-2:]), kind
+        return Described(Spelling(word, "unit", word[:4], word[-3:], word[-2:]), kind)
+    return Described(spelling, _kind(spelling.word, spelling.shape))
+
+
+def _kind(word: str, shape: str) -> str:
     if shape not in ("word", "compound"):
-        return spelling, "digits" if shape in DIGITS else shape
-    if word in first.LINKS:
-        return spelling, "link"
-    if first.is_participle(word):
-        return spelling, "participle"
-    if word in ADJECTIVES or word.endswith("ing"):
-        return spelling, "adjective"
-    return spelling, "adverb" if word.endswith("ly") else "noun"
+        return "digits" if shape in ("integer", "fraction", "decimal") else shape
+    if word in phrases.LINKS:
+        return "link"
+    if phrases.is_participle(word):
+        return "participle"
+    if word in _ADJECTIVES or word.endswith("ing"):
+        return "adjective"
+    return "adverb" if word.endswith("ly") else "noun"
 
 
 def _special_shape(token: str, word: str) -> str | None:

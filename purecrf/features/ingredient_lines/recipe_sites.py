@@ -1,19 +1,14 @@
-"""The `ingredient-3` tokenizer: `ingredient-2`, with what recipe sites add to a line.
-
-Saved models depend on every detail here. A change needs a new tokenizer name.
-"""
+"""`ingredient-3`: adds what recipe sites put in a line, such as emoji and prices by weight."""
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
 
-from . import ingredients as first
-from . import ingredients_2 as second
-from .ingredients_2 import UNITS
-
-NAME = "ingredient-3"
-COLUMNS = second.COLUMNS
+from ..splitting import Span
+from . import kinds
+from .kinds import UNITS, Described
+from .phrases import LONGEST_WORD, spelling
 
 _KEYCAP = r"[\d#*]\ufe0f?\u20e3"
 _EMOJI = (
@@ -43,7 +38,7 @@ _RUN_ON = (  # "2 cupswater" and "1 cupsugar", but not "2 cupcakes"
 )
 _TOKEN = re.compile(
     rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_THOUSANDS}|{_TIMES})|(?=[acdt])(?:{_BRAND}|{_SPOON}|{_RUN_ON})"
-    rf"|{second.TOKEN.pattern}",
+    rf"|{kinds.TOKEN}",
     re.IGNORECASE,
 )
 _BLENDS = frozenset(f"{lean}/{100 - lean}" for lean in range(50, 100))  # as in "80/20 beef"
@@ -72,39 +67,39 @@ def cleaned(text: str) -> str:
     return _IGNORED.sub(lambda match: " " * len(match[0]), text)
 
 
-def tokenize(text: str) -> list[tuple[int, int]]:
+def tokenize(text: str) -> list[Span]:
     """The start and end of each token. Emoji and invisible marks are no tokens."""
-    return second.split(cleaned(text), _TOKEN, _is_counted)
+    return kinds.split(cleaned(text), _TOKEN, _is_counted)
 
 
 def _is_counted(word: str) -> bool:
     """What looks like a list's number is also a quantity in "2. cans tomatoes"."""
-    is_plural = word in UNITS and word != UNITS[word][0] and word.endswith("s")
-    return second.is_measure(word) or (is_plural and UNITS[word][1] == "container")
+    is_plural = word in UNITS and word != UNITS[word].name and word.endswith("s")
+    return kinds.is_measure(word) or (is_plural and UNITS[word].kind == "container")
 
 
-def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
-    """One row of COLUMNS for each token."""
-    described = [describe(text[start:end][: first.LONGEST_WORD]) for start, end in spans]
-    for i, ((word, _, prefix, suffix, ending), _) in enumerate(described):
-        if word in _PORTIONS and i:
-            (before, *_), kind = described[i - 1]
-            if kind in ("digits", "number", "size") or before in _BEFORE_UNIT:
-                described[i] = (word, "unit", prefix, suffix, ending), "portion"
-    return second.in_context(described, spans)
+def rows(text: str, spans: list[Span]) -> list[tuple[str, ...]]:
+    """One row of `kinds.COLUMNS` for each token."""
+    described = [describe(text[start:end][:LONGEST_WORD]) for start, end in spans]
+    for i, token in enumerate(described):
+        if token.spelling.word in _PORTIONS and i:
+            before = described[i - 1]
+            if before.kind in ("digits", "number", "size") or before.spelling.word in _BEFORE_UNIT:
+                described[i] = Described(token.spelling._replace(shape="unit"), "portion")
+    return kinds.in_context(described, spans)
 
 
 @lru_cache(maxsize=8192)
-def describe(token: str) -> second.Described:
+def describe(token: str) -> Described:
     """A token that `ingredient-2` does not know is described as one that it does."""
     if token in _BLENDS:
         token = "2%"
     elif token.isalpha() or not any(map(str.isdecimal, token)):
-        token = SPELLINGS.get(first.spelling(token)[0], token)
+        token = SPELLINGS.get(spelling(token).word, token)
     elif any(sign in token for sign in "$£€¥₹"):
         token = "$1"
     elif token[-1] in "xX×":
         token = "x2"
     elif token[0] in "aA":
         token = "worcestershire"  # for A.1., another sauce
-    return second.describe(token)
+    return kinds.describe(token)

@@ -1,18 +1,17 @@
-"""The `ingredient-1` tokenizer: English ingredient lines to tokens and columns.
-
-Saved models depend on every detail here. A change needs a new tokenizer name.
-"""
+"""`ingredient-1`: how each token is spelt, and where it stands in its phrase."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import islice
+from typing import NamedTuple
 
-from .. import limits
+from ... import limits
+from ..splitting import Span
 
-NAME = "ingredient-1"
 COLUMNS = (
     "word",  # lower case, without accents; most numbers become their shape
     "shape",  # unit, size, word, compound, integer, fraction, decimal, or the mark itself
@@ -38,8 +37,9 @@ _LETTER = rf"[^\W\d_{_VULGAR}]"
 _JOINER = rf"[\u0300-\u036f\u00ad]|[-\u2010\u2011'’.](?={_LETTER})"  # accent, hyphen, apostrophe
 _WORD = rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}*){{0,999}}"  # each repeat costs `re` memory
 _NUMBER = rf"\d+[/⁄∕]\d+|\d*[{_VULGAR}]|\d+\.\d+|(?<![\w.,)])\.\d+|\d+"
-TOKEN = rf"{_NUMBER}|{_WORD}|[^\s{_SILENT}]"  # compiled on first use: `ingredient-2` has its own
-BULLETS = frozenset("-–—*+>•◦‣⁃∙·→⇒◻◼◽◾▶▷\uf0b7")  # and any symbol, such as ▪ or ✓
+TOKEN = rf"{_NUMBER}|{_WORD}|[^\s{_SILENT}]"  # compiled on first use: later tokenizers extend it
+_BULLETS = frozenset("-–—*+>•◦‣⁃∙·→⇒◻◼◽◾▶▷\uf0b7")
+MARKS = frozenset(",;()")  # each is a phrase, and so is the run of tokens between two
 LONGEST_WORD = 80  # more is not read, since a word is repeated in its neighbours' columns
 _PLAIN_MARKS = str.maketrans("⁄∕\u2010–—−’‘“”[]{}×", "//----''\"\"()()x", "\u00ad")
 
@@ -51,96 +51,97 @@ _UNITS = frozenset(
     stick strip tablespoon tb tbs tbsp teaspoon tin tsp tub wedge""".split()
 )
 _SIZES = frozenset("big extra-large jumbo large lg md med medium medium-sized sm small".split())
+_SHORT_PLACES = {1: ["00"], 2: ["01", "10"], 3: ["02", "11", "20"]}
 LINKS = frozenset("about and as at for from if in into like of on or plus such to with".split())
 
 
-def tokenize(text: str) -> list[tuple[int, int]]:
+class Spelling(NamedTuple):
+    """The columns that depend on the token alone."""
+
+    word: str
+    shape: str
+    prefix: str
+    suffix: str
+    ending: str
+
+
+def tokenize(text: str) -> list[Span]:
     """The start and end of each token. A list bullet that opens the line is no token."""
     matches = islice(re.finditer(TOKEN, text), limits.SEQUENCE_ITEMS + 2)  # enough to be refused
     spans = [match.span() for match in matches]
-    if len(spans) > 1:
-        first = text[spans[0][0]]
-        if first in BULLETS or unicodedata.category(first) == "So":
-            del spans[0]
-    return spans
+    return spans[1:] if len(spans) > 1 and is_bullet(text[spans[0][0]]) else spans
 
 
-def rows(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, ...]]:
+def is_bullet(mark: str) -> bool:
+    return mark in _BULLETS or unicodedata.category(mark) == "So"  # any symbol, such as ▪ or ✓
+
+
+def rows(text: str, spans: list[Span]) -> list[tuple[str, ...]]:
     """One row of COLUMNS for each token."""
-    spellings = [spelling(text[start : min(end, start + LONGEST_WORD)]) for start, end in spans]
-    return in_context(spellings, spans)
+    return in_context([spelling(text[start:end][:LONGEST_WORD]) for start, end in spans], spans)
 
 
-def in_context(
-    spellings: list[tuple[str, str, str, str, str]], spans: list[tuple[int, int]]
-) -> list[tuple[str, ...]]:
+def in_context(spellings: list[Spelling], spans: list[Span]) -> list[tuple[str, ...]]:
     """Each token's own columns, followed by those that depend on its neighbours."""
-    words = [columns[0] for columns in spellings]
-    phrases = [(key, len(list(run))) for key, run in groupby(_phrase_keys(words))]
+    words = [token.word for token in spellings]
     table: list[tuple[str, ...]] = []
-    first = seen = 0
-    previous_head = "^"
-    measure = next((word for word, shape, *_ in spellings if shape == "unit"), "-")
-    for (_, depth, clause, is_mark), size in phrases:
-        stop = first + size
+    seen, previous_head = 0, "^"
+    measure = next((token.word for token in spellings if token.shape == "unit"), "-")
+    for first, stop, depth, clause in _phrases(words):
         head, tail, link = words[first], words[stop - 1], "-"
         action = next(filter(is_participle, words[first:stop]), "-")
-        for i in range(first, stop):
+        for i, place in enumerate(_places(stop - first), first):
             joined = "joined" if i and spans[i - 1][1] == spans[i][0] else "apart"
-            place = _PLACES[2 if i - first > 2 else i - first][2 if stop - i > 3 else stop - 1 - i]
-            context = joined, depth, clause, place, head, tail, link, "0123"[seen]
+            context = joined, depth, clause, place, head, tail, link, f"{seen}"
             table.append(spellings[i] + context + (previous_head, action, measure))
             if words[i] in LINKS:
                 link = words[i]
-            elif spellings[i][1] in ("word", "compound") and depth == "0" and seen < 3:
+            elif spellings[i].shape in ("word", "compound") and depth == "0" and seen < 3:
                 seen += 1
-        if not is_mark:
+        if head not in MARKS:
             previous_head = head
-        first = stop
     return table
 
 
-_PLACES = [[before + after for after in "012"] for before in "012"]
+def _places(size: int) -> list[str]:
+    """For each token of a phrase: how many come before it, and how many after, up to 2."""
+    if size < 4:
+        return _SHORT_PLACES[size]
+    return ["02", "12", *["22"] * (size - 4), "21", "20"]
+
+
+def _phrases(words: list[str]) -> Iterator[tuple[int, int, str, str]]:
+    """The start, stop, depth and clause of each phrase. A bracket counts as inside itself."""
+    start = depth = clause = 0
+    for i, word in enumerate(words):
+        if word in MARKS or i + 1 == len(words) or words[i + 1] in MARKS:  # it ends a phrase
+            if word == "(":
+                depth += 1
+            yield start, i + 1, str(min(depth, 2)), str(min(clause, 3))
+            start = i + 1
+            if word == ")":
+                depth = max(depth - 1, 0)
+            elif word in (",", ";") and not depth:
+                clause += 1
 
 
 def is_participle(word: str) -> bool:
     return word in ("beaten", "broken", "cut", "torn") or (len(word) > 4 and word.endswith("ed"))
 
 
-def _phrase_keys(words: list[str]) -> list[tuple[int, str, str, bool]]:
-    """Keys that are equal within a phrase: a comma, a bracket, or the run between two."""
-    keys = []
-    marks = depth = clause = 0
-    key = 0, "0", "0", False
-    for word in words:
-        if word not in (",", ";", "(", ")"):
-            keys.append(key)
-            continue
-        marks += 1
-        depth += word == "("
-        keys.append((marks, "012"[min(depth, 2)], "0123"[min(clause, 3)], True))
-        if word == ")":
-            depth = max(depth - 1, 0)
-        elif not depth:
-            clause += 1
-        key = marks, "012"[min(depth, 2)], "0123"[min(clause, 3)], False
-    return keys
-
-
 @lru_cache(maxsize=8192)
-def spelling(token: str) -> tuple[str, str, str, str, str]:
-    """The columns that depend on the token alone."""
+def spelling(token: str) -> Spelling:
     letters = unicodedata.normalize("NFKD", token.casefold())
     word = "".join(c for c in letters if not unicodedata.combining(c) and c != " ")
     word = word.casefold().translate(_PLAIN_MARKS) or token
     if word[-1].isdigit():
         shape = "fraction" if "/" in word else "decimal" if "." in word else "integer"
         word = word if word in ("1", "2") else f"<{shape}>"
-        return word, shape, shape, shape, shape
+        return Spelling(word, shape, shape, shape, shape)
     if not word[0].isalpha():
         shape = word
     elif not _UNITS.isdisjoint((word, word.removesuffix("s"), word.removesuffix("es"))):
         shape = "unit"
     else:
         shape = "size" if word in _SIZES else "compound" if "-" in word else "word"
-    return word, shape, word[:4], word[-3:], word[-2:]
+    return Spelling(word, shape, word[:4], word[-3:], word[-2:])
