@@ -1,4 +1,4 @@
-"""Ingredient lines to records, by way of the bundled model's labels. This folder can be deleted."""
+"""Ingredient lines to records, by way of the bundled model's labels."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import Any, Union
+from typing import Any
 
 from ..errors import InputError, brief
 from ..formats.bundled import read_ingredient_model
@@ -44,33 +44,27 @@ class Ingredient:
         self.preparation = _field(line, "PREP")
         self.comment = _field(line, "COMMENT")
         self.purpose = _field(line, "PURPOSE")
-        self._confidence: Union[Result, float] = result
-        self._source = line, spans, result, taken
+        self._line, self._result, self._taken = line, result, taken
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         """The model's probability for all the line's labels together, computed on first use."""
-        known = self._confidence
-        self._confidence = known = known.probability if isinstance(known, Result) else known
-        return known
+        return self._result.probability
 
     @cached_property
     def confidences(self) -> dict[str, Any]:
         """For each field, the mean of its tokens' confidences, computed on first use.
 
-        A word that two names repeat counts in both. Where a field's tokens are unknown, as in a
-        pickle from before this property, it gets `confidence`, which is never higher.
+        A word that two names repeat counts in both.
         """
-        unknown: Any = Line("", [], []), [], None, [[]] * len(self.amounts)
-        line, spans, result, taken = vars(self).get("_source", unknown)
-        by_span = dict(zip(spans, result.confidences)) if spans else {}
+        line, of_tokens = self._line, self._result.confidences
 
         def mean(positions: list[int]) -> float:
-            values = [by_span[line.spans[i]] for i in positions if line.spans[i] in by_span]
+            values = [of_tokens[i] for i in positions]
             return sum(values) / len(values) if values else self.confidence
 
         found: dict[str, Any] = {"names": [mean(_tokens(line, n, NAME_LABELS)) for n in self.names]}
-        found["amounts"] = [mean(positions) for positions in taken]
+        found["amounts"] = [mean(positions) for positions in self._taken]
         for field, label in _TEXT_LABELS.items():
             text = getattr(self, field)
             found[field] = mean(_tokens(line, text, [label])) if text else None
@@ -78,21 +72,19 @@ class Ingredient:
 
     def as_dict(self) -> dict[str, Any]:
         """The record as JSON can hold it: quantities become ints or floats."""
-        amounts = [
-            {**{k: _plain(v) for k, v in amount._asdict().items()}, "relation": amount.relation}
-            for amount in self.amounts
-        ]
+        amounts = [{k: _plain(v) for k, v in amount._asdict().items()} for amount in self.amounts]
         return {**self._values(), "amounts": amounts}
 
-    def _values(self) -> dict[str, Any]:
+    def _values(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in _FIELDS}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Ingredient) and self._values() == other._values()
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = {**vars(self), "_confidence": self.confidence, "confidences": self.confidences}
-        return {name: value for name, value in state.items() if name != "_source"}
+    def __getstate__(self) -> dict[str, object]:
+        """The confidences, and not the lattice that they come from."""
+        public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {**public, "confidence": self.confidence, "confidences": self.confidences}
 
     def __repr__(self) -> str:
         return f"Ingredient({', '.join(f'{k}={v!r}' for k, v in self._values().items())})"
@@ -108,7 +100,7 @@ def parse(line: str, units: Mapping[str, str] | None = None) -> Ingredient:
         spans, items = tagger.tokenize(line)
     except InputError:  # more tokens than a sequence may have
         record = Ingredient(line, [], tagger.decode([]))
-        record.comment, record._confidence = line, 0.0
+        record.comment, record.confidence = line, 0.0
         return record
     result = tagger.decode(items)
     if not spellings:
@@ -177,7 +169,7 @@ def _tokens(line: Line, text: str, labels: Sequence[str]) -> list[int]:
     ]
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if isinstance(value, Fraction):
         return int(value) if value.denominator == 1 else float(value)
     return value

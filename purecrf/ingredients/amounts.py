@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any, NamedTuple, Optional
+from typing import NamedTuple, Optional
 
 from ..features.ingredient_lines.kinds import UNITS
 from .numbers import (
@@ -26,27 +26,12 @@ _PARTS |= {("cup", "tablespoon"): 16, ("cup", "teaspoon"): 48, ("tablespoon", "t
 _PARTS |= {("gallon", "quart"): 4, ("quart", "cup"): 4, ("pint", "fluid ounce"): 16}
 
 
-class _Values(NamedTuple):
+class Amount(NamedTuple):
     quantity: Optional[Fraction]
-    quantity_max: Optional[Fraction]
+    quantity_max: Optional[Fraction]  # equals `quantity`, unless the line gives a range
     unit: Optional[str]
     text: str
-
-
-class Amount(_Values):
-    """`quantity_max` equals `quantity`, unless the line gives a range.
-
-    Programs unpack an amount to four values, so `relation` is outside the tuple, `==` and `repr`.
-    """
-
     relation: Optional[str] = None
-
-    def _replace(self, **changes: Any) -> Amount:
-        amount = super()._replace(**changes)
-        amount.relation = self.relation
-        return amount
-
-    __replace__ = _replace
 
 
 class _Draft:
@@ -60,15 +45,10 @@ class _Draft:
 
 def read_amounts(line: Line) -> tuple[list[Amount], list[list[int]]]:
     """The amounts, in the order in which they begin, and the positions of each one's tokens."""
-    amounts, taken = [], []
     drafts = _with_ranges_joined(_Reader(line).read(), line)
     _relate(drafts, line)
-    for draft in drafts:
-        text = " ".join(_text(line, draft.positions))
-        amounts.append(Amount(draft.low, draft.high, draft.unit, text))
-        amounts[-1].relation = draft.relation
-        taken.append(draft.positions)
-    return amounts, taken
+    amounts = [Amount(d.low, d.high, d.unit, _text(line, d.positions), d.relation) for d in drafts]
+    return amounts, [draft.positions for draft in drafts]
 
 
 class _Reader:
@@ -210,17 +190,14 @@ def _relation(last: _Draft, draft: _Draft, line: Line) -> str | None:
     return None if is_other else "or"
 
 
-def _text(line: Line, positions: list[int]) -> list[str]:
+def _text(line: Line, positions: list[int]) -> str:
     """The amount as typed, less whatever stands between its quantity and its unit."""
-    if positions[-1] - positions[0] == len(positions) - 1:  # usually nothing does
-        return line.pieces(positions)
-    texts, first = [], 0
-    for k, i in enumerate(positions):
-        following = positions[k + 1] if k + 1 < len(positions) else None
-        if following is None or set(line.words[i + 1 : following]) - {"-"}:
-            texts += line.pieces(positions[first : k + 1])
-            first = k + 1
-    return texts
+    pieces, first = [], 0
+    for k, (before, i) in enumerate(zip(positions, positions[1:]), 1):
+        if i > before + 1 and set(line.words[before + 1 : i]) != {"-"}:
+            pieces += line.pieces(positions[first:k])
+            first = k
+    return " ".join(pieces + line.pieces(positions[first:]))
 
 
 def label_amounts(line: Line, taken: list[int]) -> None:

@@ -19,7 +19,7 @@ FOODS = ["flour", "olive oil", "brown sugar", "ricotta"]
 
 
 def amounts(line):
-    def shown(low, high, unit, text):
+    def shown(low, high, unit, text, relation):
         return " ".join([str(low), *[f"to {high}"] * (low != high), *filter(None, [unit])])
 
     return "; ".join(shown(*amount) for amount in parse(line).amounts)
@@ -326,7 +326,7 @@ def test_a_whole_record():
     record = purecrf.ingredients.parse(
         "2 large (8 oz) onions, finely chopped, for the sauce (optional)"
     )
-    assert record.amounts == [(2, 2, None, "2"), (8, 8, "ounce", "8 oz")]
+    assert record.amounts == [(2, 2, None, "2", None), (8, 8, "ounce", "8 oz", "each")]
     assert type(record.amounts[0].quantity) is Fraction
     assert (record.names, record.size, record.preparation) == (
         ["onions"],
@@ -353,7 +353,7 @@ def test_any_line_gives_a_record(monkeypatch):
     for line in lines:
         record = parse(line)
         json.dumps(record.as_dict(), allow_nan=False)
-        for low, high, _, text in record.amounts:
+        for low, high, _, text, _ in record.amounts:
             assert text and (low is high is None or 0 <= low <= high), line
     monkeypatch.setattr(purecrf.limits, "SEQUENCE_ITEMS", 3)
     assert parse("1 2 3 4 5").comment == "1 2 3 4 5"

@@ -1,6 +1,5 @@
 """What an app needs from a record: relations, its own units, and each field's confidence."""
 
-import copy
 import csv
 import io
 import pickle
@@ -56,12 +55,10 @@ def test_relations(line):
     assert relations(parse(line)) == RELATIONS[line]
 
 
-def test_an_amount_is_still_its_four_values():
-    amount = parse("1 lb 2 oz beef").amounts[1]
-    assert amount == (2, 2, "ounce", "2 oz") == Amount(*amount) == Amount(**amount._asdict())
-    assert Amount(*amount).relation is None
-    for same in pickle.loads(pickle.dumps(amount)), copy.copy(amount), amount._replace(quantity=4):
-        assert (type(same), same.relation) == (Amount, "plus")
+def test_an_amount_is_five_values():
+    plus, minus = (parse(f"1 cup {word} 2 tbsp flour").amounts for word in ("plus", "minus"))
+    assert plus[1] == (2, 2, "tablespoon", "2 tbsp", "plus") == Amount(**plus[1]._asdict())
+    assert plus != minus
 
 
 def test_the_command_writes_relations():
@@ -147,12 +144,6 @@ def test_confidences_are_the_means_of_the_tokens():
         "preparation": of("warmed gently"),
         **dict.fromkeys(["size", "comment", "purpose"]),
     }
-
-
-def test_confidences_of_a_record_that_was_pickled_without_them():
-    record = pickle.loads(pickle.dumps(parse("2 eggs")))
-    del record.confidences
-    assert record.confidences["names"] == record.confidences["amounts"] == [record.confidence]
 
 
 adapted = runpy.run_path(str(ROOT / "examples/as_parse_ingredient.py"))["parse_ingredient"]
