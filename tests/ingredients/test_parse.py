@@ -12,7 +12,7 @@ import pytest
 from support import FIXTURES, ROOT, failure, json_lines, output
 
 import purecrf
-from purecrf.features.ingredient_lines import kinds, recipe_sites
+from purecrf.features.ingredient_lines import kinds, phrases, recipe_sites
 from purecrf.ingredients import parse
 
 FOODS = ["flour", "olive oil", "brown sugar", "ricotta"]
@@ -396,6 +396,13 @@ SITE_LINES = [
 ]
 
 
+@pytest.mark.parametrize("unit", ["cup(s)", "CUP(S)", "pinch(es)", "PINCH(ES)"])
+def test_a_plural_in_brackets_is_no_token_in_either_case(unit):
+    line = f"2 {unit} salt"
+    tokens = [line[start:end] for start, end in recipe_sites.tokenize(line)]
+    assert tokens == ["2", unit.partition("(")[0], "salt"]
+
+
 @pytest.mark.parametrize(
     ("tokenizer", "more", "expected"),
     [(kinds, [], "3873fd0358233eac"), (recipe_sites, SITE_LINES, "de1666fca86d6ca6")],
@@ -406,3 +413,11 @@ def test_the_tokenizer_has_not_changed(tokenizer, more, expected):
     lines += ["1. 1,5 T 2% milk x2 ($1.50)", "2) 1/4th pkg", " ".join(kinds.UNITS)]
     read = [tokenizer.rows(line, tokenizer.tokenize(line)) for line in lines + more]
     assert hashlib.sha256(json.dumps(read).encode()).hexdigest()[:16] == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "now"),
+    [("ingredients", phrases), ("ingredients_2", kinds), ("ingredients_3", recipe_sites)],
+)
+def test_a_pickle_may_name_a_tokenizers_old_module(old, now):
+    assert pickle.loads(f"cpurecrf.features.{old}\ntokenize\n.".encode()) is now.tokenize

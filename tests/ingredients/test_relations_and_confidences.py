@@ -4,6 +4,7 @@ import csv
 import io
 import pickle
 import runpy
+from fractions import Fraction
 from statistics import mean
 
 import pytest
@@ -15,7 +16,6 @@ from purecrf.ingredients import Amount, ingredient_tagger, parse
 RELATIONS = {
     "2 cups flour": "-",
     "1 lb 2 oz beef": "- plus",
-    "1 lb 16 oz beef": "- or",
     "1/4 cup 4 tbsp butter": "- or",
     "1 1/2 cups 2 tbsp flour": "- plus",
     "1 cup 2 tsp flour": "- plus",
@@ -53,6 +53,21 @@ def relations(record):
 @pytest.mark.parametrize("line", RELATIONS)
 def test_relations(line):
     assert relations(parse(line)) == RELATIONS[line]
+
+
+# By their definitions, in grams, millilitres, ounces or US fluid ounces.
+SIZES = {"kg": 1000, "g": 1, "liter": 1000, "ml": 1, "lb": 16, "oz": 1}
+SIZES |= {"gallon": 128, "quart": 32, "pint": 16, "cup": 8, "fl oz": 1}
+SIZES |= {"tbsp": Fraction(1, 2), "tsp": Fraction(1, 6)}
+PAIRS = "kg/g,liter/ml,lb/oz,gallon/quart,quart/cup,pint/fl oz,cup/tbsp,cup/tsp,tbsp/tsp"
+
+
+@pytest.mark.parametrize("pair", PAIRS.split(","))
+def test_less_than_a_whole_unit_adds_and_a_whole_one_restates(pair):
+    large, small = pair.split("/")
+    whole = Fraction(SIZES[large]) / SIZES[small]
+    assert relations(parse(f"1 {large} {whole - 1} {small} water")) == "- plus"
+    assert relations(parse(f"1 {large} {whole} {small} water")) == "- or"
 
 
 def test_an_amount_is_five_values():
