@@ -8,9 +8,8 @@ from unicodedata import category
 
 Span = tuple[int, int]
 
-_CHARACTER = re.compile(r"[^ \t\n\r\f\v]")  # other spaces, such as U+3000, are tokens to CRF++
-_NOT_SPACE = re.compile(r"\S+")
-_PIECE = re.compile(r"\w+|\S")
+# Patterns are compiled on first use, since `import purecrf` loads this module.
+_CHARACTER = r"[^ \t\n\r\f\v]"  # other spaces, such as U+3000, are tokens to CRF++
 _JOINERS = "\xad\u200c\u200d"  # invisible, inside hyphenated text, Persian words and emoji
 
 # These patterns read text in which _plain has made every accent U+0300.
@@ -38,17 +37,17 @@ _BEFORE_NUMBERS = frozenset("no nos vol fig figs p pp art ch sec mar jun jul".sp
 
 
 def characters(text: str) -> Iterator[Span]:
-    return (match.span() for match in _CHARACTER.finditer(text))
+    return (match.span() for match in re.finditer(_CHARACTER, text))
 
 
 def whitespace(text: str) -> Iterator[Span]:
-    return (match.span() for match in _NOT_SPACE.finditer(text))
+    return (match.span() for match in re.finditer(r"\S+", text))
 
 
 def words(text: str) -> Iterator[Span]:
     """Words and numbers such as don't, e-mail and 1,000.5. Any other mark is a token alone."""
     start = end = 0
-    for match in _PIECE.finditer(text):
+    for match in re.finditer(r"\w+|\S", text):
         if match.start() != end or not (end and _joins(text, start, end)):
             if end:
                 yield start, end
@@ -85,7 +84,7 @@ def treebank(text: str) -> Iterator[Span]:
     An abbreviation keeps its stop even at the end of a sentence. Quotes stay as typed.
     """
     text = re.sub(_NOT_ASCII, _plain, text)
-    token, clitic = re.compile(_TREEBANK_TOKEN), re.compile(_CLITIC)  # not at import: it is slow
+    token, clitic = re.compile(_TREEBANK_TOKEN), re.compile(_CLITIC)
     end = 0
     while match := token.search(text, end):
         start, end = match.span()

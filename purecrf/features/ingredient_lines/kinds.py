@@ -96,6 +96,7 @@ _FRACTION = r"\d+[/⁄∕]\d+(?:st|nd|rd|th)s?\b"  # 1/4th
 _WITH_COMMAS = r"(?<![\d,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+,\d\d?)(?![\d/⁄∕]|,\d)"
 _SPECIAL = rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_PERCENT}|{_TIMES}|{_FRACTION}|{_WITH_COMMAS})"
 TOKEN = rf"{_SPECIAL}|{phrases.TOKEN}"  # compiled on first use: `ingredient-3` extends it
+_TOKEN_IN_ANY_CASE = f"(?i){TOKEN}"
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.?\)|\.(?!\d))|\[[ xX]?\])\s*(?=(\w+|\S))")
 _DEPTH = COLUMNS.index("depth")
 
@@ -107,7 +108,7 @@ class Described(NamedTuple):
 
 def tokenize(text: str) -> list[Span]:
     """The start and end of each token. A list's bullet, number or tick box is no token."""
-    return split(text, re.compile(TOKEN, re.IGNORECASE), is_measure)
+    return split(text, re.compile(_TOKEN_IN_ANY_CASE), is_measure)
 
 
 def split(text: str, token: re.Pattern[str], is_counted: Callable[[str], bool]) -> list[Span]:
