@@ -57,12 +57,12 @@ Column = tuple[str, ...]
 Columns = Union[Sequence[Column], Mapping[Any, Column]]  # by number, or by one of Wapiti's views
 
 
-def padded_columns(rows: Sequence[Any], width: int) -> list[Column]:
+def padded_columns(rows: Sequence[object], width: int) -> list[Column]:
     """The first `width` columns of the rows, with MAX_OFFSET boundary markers at each end."""
     return [BEFORE + column + AFTER for column in checked_columns(rows, width)]
 
 
-def checked_columns(rows: Sequence[Any], width: int) -> list[Column]:
+def checked_columns(rows: Sequence[object], width: int) -> list[Column]:
     columns = _string_columns(rows, width) if _PLAIN_ROWS.issuperset(map(type, rows)) else []
     if len(columns) < width:
         rows = [checked_row(position, row, width) for position, row in enumerate(rows)]
@@ -111,7 +111,7 @@ class TemplateFeatures(Features):
 
             self._views = Views(views, encoding or "utf-8")
 
-    def named(self, items: list[Any]) -> tuple[Sequence[object], Steps]:
+    def named(self, items: list[object]) -> tuple[Sequence[object], Steps]:
         columns = self.columns(items)
         names = expand(self.unigrams, columns, len(items))
         steps = expand(self.bigrams, columns, len(items))
@@ -123,7 +123,7 @@ class TemplateFeatures(Features):
                 steps[t] += cells
         return names, steps[1:]
 
-    def columns(self, items: list[Any]) -> Columns:
+    def columns(self, items: list[object]) -> Columns:
         """Every column that the templates read, with markers for the rows beyond each end."""
         if not self._views:
             return padded_columns(items, self._width)

@@ -50,14 +50,14 @@ def too_long() -> InputError:
     return InputError(f"the sequence is past the limit of {limits.SEQUENCE_ITEMS:,} items")
 
 
-def attributes(items: Sequence[Any]) -> list[Attributes]:
+def attributes(items: Sequence[object]) -> list[Attributes]:
     """The (name, value) pairs of each item, in order. Repeats are not merged; False has none."""
     with raised_as(InputError):
         state_scores(lambda name: None, items, 0)  # it says which item is wrong, if one is
     return list(map(item_attributes, items))
 
 
-def item_attributes(item: Any, prefix: str = "") -> Attributes:
+def item_attributes(item: object, prefix: str = "") -> Attributes:
     """core.py reads the item, for a model in which each attribute has a label of its own."""
     names: list[str] = []
     values: dict[int, float] = defaultdict(float)
@@ -73,10 +73,10 @@ def item_attributes(item: Any, prefix: str = "") -> Attributes:
 class Features:
     """For a model without templates, whose items name their own attributes."""
 
-    def named(self, items: list[Any]) -> tuple[Sequence[Any], Steps]:
+    def named(self, items: list[object]) -> tuple[Sequence[object], Steps]:
         """Each item as a feature dict or as names, and the names of each step."""
         return items, [()] * (len(items) - 1)
 
-    def attributes(self, items: list[Any]) -> tuple[list[Attributes], Steps]:
+    def attributes(self, items: list[object]) -> tuple[list[Attributes], Steps]:
         named, steps = self.named(items)
         return attributes(named), steps

@@ -11,11 +11,11 @@ import string
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from math import inf
-from typing import Any, NamedTuple, Union
+from typing import NamedTuple
 
 from ..core import MAX_OFFSET
 from ..errors import ModelError, brief
-from .columns import EVERY_CELL
+from .columns import EVERY_CELL, Column
 
 _MACRO = re.compile(
     r'%([xtmXTM])\[(@?)\s*([-+]?[0-9]{1,9}),\s*\+?([0-9]{1,7})(?:,"((?:[^"\\]|\\.)*)")?\]',
@@ -31,9 +31,7 @@ class View(NamedTuple):
     column: int
     macro: str  # x, t or m; a capital lowers the result
     expression: str
-    far_row: (
-        int  # a row beyond MAX_OFFSET, or an absolute one, is read here and not by the template
-    )
+    far_row: int  # an absolute row, or one beyond MAX_OFFSET: read here, not by the template
     is_absolute: bool
 
 
@@ -43,7 +41,7 @@ class Joined(NamedTuple):
     cells: tuple[tuple[int, View], ...]
 
 
-def parse(text: str) -> tuple[list[str], list[tuple[int, Union[View, Joined]]], int]:
+def parse(text: str) -> tuple[list[str], list[tuple[int, View | Joined]], int]:
     """A pattern's literals, its cells, and how many columns it needs."""
     if text in EVERY_CELL:
         return [text.removesuffix("%c")], [], 0
@@ -51,7 +49,7 @@ def parse(text: str) -> tuple[list[str], list[tuple[int, Union[View, Joined]]], 
     if "%" in "".join(parts[::6]):
         raise ModelError(f"pattern {brief(text)} has a % that is not %x, %t or %m in full")
     literals, columns = [parts[0]], 0
-    runs: list[list[Any]] = [[]]  # of macros with no text between them
+    runs: list[list[tuple[int, View]]] = [[]]  # of macros with no text between them
     for i in range(1, len(parts), 6):
         macro, at, row, column, expression, after = parts[i : i + 6]
         if (expression is None) != (macro in "xX"):
@@ -64,11 +62,9 @@ def parse(text: str) -> tuple[list[str], list[tuple[int, Union[View, Joined]]], 
         if after or i + 6 == len(parts):
             literals.append(after)
             runs.append([])
-    return (
-        literals,
-        [run[0] if len(run) == 1 else (0, Joined(tuple(run))) for run in runs[:-1]],
-        columns,
-    )
+    cells: list[tuple[int, View | Joined]]
+    cells = [run[0] if len(run) == 1 else (0, Joined(tuple(run))) for run in runs[:-1]]
+    return literals, cells, columns
 
 
 def _source(view: View) -> View:
@@ -79,7 +75,7 @@ def _source(view: View) -> View:
 class Views:
     """Makes a model's views."""
 
-    def __init__(self, views: Sequence[Any], encoding: str) -> None:
+    def __init__(self, views: Sequence[View | Joined], encoding: str) -> None:
         self._encoding = encoding
         joined = [part for view in views if isinstance(view, Joined) for _, part in view.cells]
         sources = {_source(view) for view in (*views, *joined) if isinstance(view, View)}
@@ -93,8 +89,9 @@ class Views:
             for plain, own in searches.items()
         }
 
-    def made(self, columns: Sequence[tuple[str, ...]]) -> dict[Any, tuple[str, ...]]:
+    def made(self, columns: Sequence[Column]) -> dict[View | Joined, Column]:
         """Each view's values, from unpadded columns, with MAX_OFFSET more at each end."""
+        made: dict[View | Joined, Column]
         made = {view: _BEFORE + columns[view.column] + _AFTER for view in self._plain}
         for plain, matches in self._matches.items():
             made.update(zip(matches.views, zip(*map(matches.__getitem__, made[plain]))))
@@ -129,8 +126,8 @@ class _Matches(dict[str, tuple[str, ...]]):
 
 
 def _made(
-    view: Any, sources: dict[View, tuple[str, ...]], length: int, encoding: str
-) -> tuple[str, ...]:
+    view: View | Joined, sources: dict[View | Joined, Column], length: int, encoding: str
+) -> Column:
     if isinstance(view, Joined):
         pieces = [
             _made(part, sources, length, encoding)[MAX_OFFSET + row :][:length]
