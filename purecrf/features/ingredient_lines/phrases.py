@@ -92,11 +92,11 @@ def in_context(spellings: list[Spelling], spans: list[Span]) -> list[tuple[str, 
         action = next(filter(is_participle, words[first:stop]), "-")
         for i, place in enumerate(_places(stop - first), first):
             joined = "joined" if i and spans[i - 1][1] == spans[i][0] else "apart"
-            context = joined, depth, clause, place, head, tail, link, f"{seen}"
+            context = joined, depth, clause, place, head, tail, link, "0123"[seen]
             table.append(spellings[i] + context + (previous_head, action, measure))
             if words[i] in LINKS:
                 link = words[i]
-            elif spellings[i].shape in ("word", "compound") and depth == "0" and seen < 3:
+            elif seen < 3 and depth == "0" and spellings[i].shape in ("word", "compound"):
                 seen += 1
         if head not in MARKS:
             previous_head = head
@@ -117,7 +117,7 @@ def _phrases(words: list[str]) -> Iterator[tuple[int, int, str, str]]:
         if word in MARKS or i + 1 == len(words) or words[i + 1] in MARKS:  # it ends a phrase
             if word == "(":
                 depth += 1
-            yield start, i + 1, str(min(depth, 2)), str(min(clause, 3))
+            yield start, i + 1, "012"[min(depth, 2)], "0123"[min(clause, 3)]
             start = i + 1
             if word == ")":
                 depth = max(depth - 1, 0)
