@@ -1,11 +1,6 @@
 import sys
 
-from .errors import MissingPartError
-from .parts import import_part
+from .cli import main
 
 if __name__ == "__main__":
-    try:
-        cli = import_part("cli")
-    except MissingPartError as error:
-        sys.exit(f"purecrf: {error}")
-    sys.exit(cli.main())
+    sys.exit(main())

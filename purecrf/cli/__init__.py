@@ -1,7 +1,7 @@
 """The command line.
 
-A new command is a row of _COMMANDS, and `configure_NAME(parser)` and `run_NAME(args)` in the module
-that the row names. A new input format goes in inputs.py, and a new output format in outputs.py.
+A new command is a row of _COMMANDS, and `configure_NAME(parser)` and `run_NAME(args)` in a module
+that `_module` imports. A new input format goes in inputs.py, and a new output format in outputs.py.
 """
 
 from __future__ import annotations
@@ -13,26 +13,25 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import partial
+from types import ModuleType
 
 from .. import __version__
 from ..errors import Error
-from ..parts import import_part
 from .overwriting import guarded
 
-# Each command's module, which is imported only to run it, and its summary.
 _COMMANDS = {
-    "tag": ("tag", "label files or standard input"),
-    "ingredients": ("ingredients", "turn recipe ingredient lines into names, amounts and units"),
-    "eval": ("measuring", "measure accuracy against reference labels"),
-    "compare": ("compare", "check that another model or tool gives the same answers"),
-    "explain": ("measuring", "show why each token got its label"),
-    "info": ("info", "describe a model"),
-    "convert": ("converting", "write any model as JSON, pruned or quantized if asked"),
-    "sweep": ("converting", "compare accuracy and size across bit widths and thresholds"),
-    "rules": ("measuring", "derive forbidden transitions from labelled data"),
-    "vendor": ("packing", "copy the one-file decoder into your project, with a model beside it"),
-    "bundle": ("packing", "write one runnable, importable file: decoder and model"),
-    "standin": ("packing", "write a wheel that pip accepts in place of python-crfsuite"),
+    "tag": "label files or standard input",
+    "ingredients": "turn recipe ingredient lines into names, amounts and units",
+    "eval": "measure accuracy against reference labels",
+    "compare": "check that another model or tool gives the same answers",
+    "explain": "show why each token got its label",
+    "info": "describe a model",
+    "convert": "write any model as JSON, pruned or quantized if asked",
+    "sweep": "compare accuracy and size across bit widths and thresholds",
+    "rules": "derive forbidden transitions from labelled data",
+    "vendor": "copy the one-file decoder into your project, with a model beside it",
+    "bundle": "write one runnable, importable file: decoder and model",
+    "standin": "write a wheel that pip accepts in place of python-crfsuite",
 }
 _EXAMPLES = """
 examples:
@@ -81,13 +80,12 @@ def _run(argv: list[str]) -> int:
     if argv and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version"):
         argv.insert(0, "tag")
     if not argv or argv[0] not in _COMMANDS:
-        listing = "\n".join(f"  {name:12} {about}" for name, (_, about) in _COMMANDS.items())
+        listing = "\n".join(f"  {name:12} {about}" for name, about in _COMMANDS.items())
         parser = _parser("purecrf", "Run trained CRF models.", f"commands:\n{listing}\n{_EXAMPLES}")
         parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND")
         parser.parse_args(argv[:1])
     name = argv[0]
-    module, summary = _COMMANDS[name]
-    command = import_part(f"cli.{module}")
+    command, summary = _module(name), _COMMANDS[name]
     parser = _parser(f"purecrf {name}", f"{summary[0].upper()}{summary[1:]}.")
     getattr(command, f"configure_{name}")(parser)
     parser.set_defaults(command=name, bad_call=parser.error)
@@ -96,6 +94,26 @@ def _run(argv: list[str]) -> int:
     args = parse(argv[1:])
     with guarded(args):
         return getattr(command, f"run_{name}")(args) or 0
+
+
+def _module(command: str) -> ModuleType:
+    """Only one is imported, to keep start-up short."""
+    module: ModuleType
+    if command == "tag":
+        from . import tag as module
+    elif command == "ingredients":
+        from . import ingredients as module
+    elif command in ("eval", "explain", "rules"):
+        from . import measuring as module
+    elif command == "compare":
+        from . import compare as module
+    elif command == "info":
+        from . import info as module
+    elif command in ("convert", "sweep"):
+        from . import converting as module
+    else:
+        from . import packing as module
+    return module
 
 
 def _parser(prog: str, description: str, epilog: str = "") -> argparse.ArgumentParser:

@@ -1,6 +1,5 @@
 """`purecrf compare`."""
 
-# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import json
@@ -19,7 +18,7 @@ from ..tools.evaluate import Evaluation, References
 from . import console, loading, options
 from .inputs import INPUTS, Example, Record, each_block, each_line, parse, read_lines
 from .jsonl import JsonWriter
-from .measuring import ELAPSED, REPORT_HEADING, report_figures
+from .report import ELAPSED, REPORT_HEADING, report_figures
 from .tag import add_result_flags
 
 

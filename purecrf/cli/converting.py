@@ -1,6 +1,5 @@
 """The commands that make a model smaller: `convert` and `sweep`."""
 
-# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import json

@@ -17,7 +17,7 @@ from typing import Any
 
 from ..errors import InputError, brief, unknown
 from ..features.items import as_sequence
-from ..parts import PACKAGE
+from ..pickles import Recipe, rebuild
 from .overwriting import SameFileError
 
 
@@ -71,16 +71,17 @@ class NamedFunction:
                 raise
             raise _failure(self.name, error) from error  # or half a run would look like success
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return NamedFunction, (self.reference,)
+    def __reduce__(self) -> tuple[object, Recipe]:
+        return rebuild, ("named function", self.reference)
 
 
 def _from_module(name: str) -> ModuleType:
+    package = __name__.removesuffix(".cli.functions")  # a copy may have any name
     with suppress(ImportError):  # only a bundle has it; it makes the packed modules importable
-        import_module(".data.own", PACKAGE)
+        import_module(".data.own", package)
     if not name.startswith(".") and os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # as `python -m purecrf` has it, however we were started
-    return import_module(name, PACKAGE)  # a bundle's own are relative
+    return import_module(name, package)  # a bundle's own are relative
 
 
 @cache

@@ -1,6 +1,5 @@
 """`purecrf ingredients`."""
 
-# mypy: disable-error-code="import"
 from __future__ import annotations
 
 from ..compat.layouts import Detail

@@ -22,7 +22,6 @@ from ..features.columns import EVERY_CELL
 from ..features.items import attributes, too_long
 from ..features.tokenizers import read_text
 from ..model import Model
-from ..parts import import_part
 from ..tagger import Tagger
 
 Fields = Sequence[tuple[str, Any]]  # the user's own columns or keys, which the output carries along
@@ -208,13 +207,13 @@ def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True)
             raise line_error(source, number, f"damaged gzip data: {error}") from None
 
 
-# Plain text: a sequence is a line, or a paragraph, which the tagger's tokenizer cuts up
+# Plain text: a sequence is a line, a paragraph or a table's cell, which the tokenizer cuts up
 
 
 def _parse_text(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     if labelled:
         raise record.error("text has no reference labels; use jsonl with text and spans")
-    return from_text(record, tagger, record.lines[0])
+    return from_text(record, tagger, "".join(record.lines))
 
 
 def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:
@@ -222,7 +221,8 @@ def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:
         spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-2", None, text)
     except InputError as error:
         raise record.error(error) from None
-    return Example(record, items, [(text[start:end],) for start, end in spans], None, text, spans)
+    cells = [(text[start:end],) for start, end in spans]
+    return Example(record, items, cells, text=text, spans=spans, fields=record.fields)
 
 
 def _paragraphs(lines: Iterable[str], file: Record, args: Args) -> Iterator[Record]:
@@ -363,12 +363,22 @@ def _field(field: str) -> tuple[str, float]:
     )
 
 
-# The formats
+# The formats. Those in modules of their own are imported on first use, to keep start-up short.
 
 
-def later(module: str, name: str) -> Callable[..., Any]:
-    """A function or class of a module that is imported on first use, to keep start-up short."""
-    return lambda *args: getattr(import_part(module), name)(*args)
+def _parse_jsonl(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    from .jsonl import parse_json
+
+    try:
+        return parse_json(record, tagger, labelled)
+    except InputError as error:
+        raise record.error(error) from None
+
+
+def _table_rows(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
+    from .tables import records
+
+    return records(lines, file, args)
 
 
 class InputFormat(NamedTuple):
@@ -388,8 +398,8 @@ INPUTS = {
     "paragraphs": InputFormat(_paragraphs, _parse_text, "columns"),
     "columns": InputFormat(each_block, _parse_columns, "columns", keeps_encoding=True),
     "crfsuite": InputFormat(each_block, _parse_crfsuite, "crfsuite", keeps_encoding=True),
-    "jsonl": InputFormat(each_line, later("cli.jsonl", "parse"), "jsonl", suffix=".jsonl"),
-    "csv": InputFormat(later("cli.tables", "records"), later("cli.tables", "parse"), "csv"),
+    "jsonl": InputFormat(each_line, _parse_jsonl, "jsonl", suffix=".jsonl"),
+    "csv": InputFormat(_table_rows, _parse_text, "csv"),
 }
 
 

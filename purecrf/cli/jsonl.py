@@ -20,14 +20,7 @@ from .inputs import Example, Record, from_text
 from .outputs import BaseWriter
 
 
-def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
-    try:
-        return _parse(record, tagger, labelled)
-    except InputError as error:
-        raise record.error(error) from None
-
-
-def _parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+def parse_json(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     model = tagger.model if tagger else None
     if labelled and not record.lines[0].lstrip().startswith(("{", "[")):
         raise InputError(

@@ -1,6 +1,5 @@
 """The model, the tagger and the input that a command's flags name."""
 
-# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import os

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..compat.layouts import Detail, crf_test_layout, label_cells, shown_paths
 from ..result import Result
 from ..tagger import Tagger
-from .inputs import Example, later
+from .inputs import Example
 
 
 class BaseWriter:
@@ -75,6 +75,27 @@ class _WordsWriter(BaseWriter):
         return words.replace("\r", " ").replace("\n", " ") + "\n"
 
 
+# These are imported on first use, to keep start-up short.
+
+
+def _json_writer(tagger: Tagger, detail: Detail) -> BaseWriter:
+    from .jsonl import JsonWriter
+
+    return JsonWriter(tagger, detail)
+
+
+def _html_writer(tagger: Tagger, detail: Detail) -> BaseWriter:
+    from .html import HtmlWriter
+
+    return HtmlWriter(tagger, detail)
+
+
+def _csv_writer(tagger: Tagger, detail: Detail) -> BaseWriter:
+    from .tables import CsvWriter
+
+    return CsvWriter(tagger, detail)
+
+
 class OutputFormat(NamedTuple):
     writer: Callable[[Tagger, Detail], BaseWriter]
     is_c_layout: bool = False  # plain text as a C tool prints it, in any encoding
@@ -84,9 +105,9 @@ class OutputFormat(NamedTuple):
 OUTPUTS = {
     "columns": OutputFormat(_ColumnsWriter, is_c_layout=True),
     "crfsuite": OutputFormat(_CrfsuiteWriter, is_c_layout=True),
-    "jsonl": OutputFormat(later("cli.jsonl", "JsonWriter")),
-    "html": OutputFormat(later("cli.html", "HtmlWriter")),
-    "csv": OutputFormat(later("cli.tables", "CsvWriter")),
+    "jsonl": OutputFormat(_json_writer),
+    "html": OutputFormat(_html_writer),
+    "csv": OutputFormat(_csv_writer),
     "words": OutputFormat(_WordsWriter, answers_blank_lines=True),
     "text": OutputFormat(_ColumnsWriter, is_c_layout=True),
 }

@@ -1,6 +1,5 @@
 """The commands that write a copy of purecrf to deploy: `vendor`, `bundle` and `standin`."""
 
-# mypy: disable-error-code="import"
 from __future__ import annotations
 
 import io

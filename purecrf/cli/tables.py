@@ -20,7 +20,7 @@ from ..errors import InputError, brief
 from ..result import Result
 from ..tagger import Tagger
 from . import console
-from .inputs import Example, Fields, Record, from_text, line_error
+from .inputs import Example, Fields, Record, line_error
 from .outputs import BaseWriter
 
 _NO_DELIMITER = "\x1f"  # a table of one column has none, and its commas need no quotes
@@ -61,12 +61,6 @@ def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
         is_empty = False
     if is_empty:
         yield file._replace(line=header.end, fields=[(name, "") for name in names])
-
-
-def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
-    if labelled:
-        raise record.error("a table has no reference labels; use jsonl with text and spans")
-    return from_text(record, tagger, "".join(record.lines))._replace(fields=record.fields)
 
 
 def _numbered(rows: Any, lines_before: int, source: str) -> Iterator[tuple[int, list[str]]]:

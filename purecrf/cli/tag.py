@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 from .. import limits
 from ..compat.layouts import Detail
 from ..errors import Error
-from ..parts import import_part
 from . import console, loading, options
 from .inputs import INPUTS, Record, parse
 from .outputs import OUTPUTS, BaseWriter
@@ -77,7 +76,9 @@ def run_tag(args: options.Args) -> None:
 
     writer = (BaseWriter if args.quiet else writing.writer)(tagger, _detail(args))
     if args.test:
-        writer = import_part("cli.measuring").WithReport(writer)
+        from .report import WithReport
+
+        writer = WithReport(writer)
     encoding = loading.answer_encoding(args, reading) if writing.is_c_layout else "utf-8"
     records = loading.records(args, paths, tagger, labelled, writing.answers_blank_lines)
     write_results("tag", args, records, writer, labelled, encoding)
