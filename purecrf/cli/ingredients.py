@@ -42,7 +42,7 @@ def run_ingredients(args: options.Args) -> None:
     name = options.output_format(args, "jsonl" if args.column is None else "csv")
     writer = _WRITERS[name](tagger, detail)
     records = loading.records(args, args.files or ["-"], tagger)
-    write_results("ingredients", args, records, writer)
+    write_results(args, records, writer)
 
 
 def _ingredient(example: Example, result: Result) -> Ingredient:

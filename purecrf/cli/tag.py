@@ -1,13 +1,12 @@
-"""`purecrf tag`, which also stands in for crf_test and `crfsuite tag`, and its worker processes."""
+"""`purecrf tag`, which also stands in for crf_test and `crfsuite tag`."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from functools import partial
-from typing import Any, TypeVar
 
 from .. import limits
 from ..compat.layouts import Detail
@@ -81,7 +80,7 @@ def run_tag(args: options.Args) -> None:
         writer = WithReport(writer)
     encoding = loading.answer_encoding(args, reading) if writing.is_c_layout else "utf-8"
     records = loading.records(args, paths, tagger, labelled, writing.answers_blank_lines)
-    write_results("tag", args, records, writer, labelled, encoding)
+    write_results(args, records, writer, labelled, encoding)
 
 
 def _detail(args: options.Args) -> Detail:
@@ -99,7 +98,7 @@ def _detail(args: options.Args) -> Detail:
     )
 
 
-def prepare(writer: BaseWriter, labelled: bool, record: Record) -> Any:
+def prepare(writer: BaseWriter, labelled: bool, record: Record) -> object:
     """Everything between a record and `writer.text`. With --jobs, a worker process does this."""
     example = parse(record, writer.tagger, labelled)
     try:
@@ -112,7 +111,6 @@ def prepare(writer: BaseWriter, labelled: bool, record: Record) -> Any:
 
 
 def write_results(
-    command: str,
     args: options.Args,
     records: Iterable[Record],
     writer: BaseWriter,
@@ -128,7 +126,7 @@ def write_results(
     results = _each(partial(prepare, writer, labelled), records, args.jobs)
     with console.output(args.output) as file, closing(results):
         file.write(console.encoded(writer.opening(), encoding))
-        with console.Progress(command, not (results_scroll or is_typed)) as progress:
+        with console.Progress(args.command, not (results_scroll or is_typed)) as progress:
             for done, prepared in enumerate(results, 1):
                 file.write(console.encoded(writer.text(prepared), encoding))
                 if live:
@@ -137,123 +135,14 @@ def write_results(
         file.write(console.encoded(writer.ending(), encoding))
 
 
-# Worker processes
-
-_Result = TypeVar("_Result")
-_BATCH_CHARACTERS = 2**16
-_BATCH_RECORDS = 500
-_BATCHES_AHEAD = 4  # per worker: how far the others may get past a slow one
-_OUT_OF_MEMORY = 12  # a worker's exit code
-
-
 def _each(
-    job: Callable[[Record], _Result], records: Iterable[Record], processes: int
-) -> Generator[_Result, None, None]:
-    """What `map(job, records)` gives, including what comes before an error.
-
-    Several processes keep the input's order, in bounded memory. They use bare pipes rather than a
-    pool: those need no semaphores, which Lambda lacks, and a dead worker shows as the end of its
-    own pipe instead of as a queue that never answers.
-    """
-    if processes == 1:
-        yield from map(job, records)
-        return
-    try:
-        from multiprocessing import Pipe, Process
-        from multiprocessing.connection import wait
-    except ImportError:
-        raise Error("--jobs needs multiprocessing, which this Python lacks") from None
-
-    workers: dict[Any, Process] = {}
-    try:
-        for _ in range(processes):
-            ours, theirs = Pipe()
-            worker = Process(target=_work, args=(job, theirs, [*workers, ours]), daemon=True)
-            worker.start()
-            workers[ours] = worker
-            theirs.close()
-        yield from _dispatch(_batches(records), workers, wait)
-    finally:
-        for pipe, worker in workers.items():
-            worker.kill()
-            worker.join()
-            pipe.close()
-
-
-def _dispatch(batches: Iterator[Any], workers: dict[Any, Any], wait: Any) -> Iterator[Any]:
-    idle = list(workers)
-    busy: dict[Any, int] = {}  # pipe -> the number of its batch
-    done: dict[int, tuple[list[Any], Exception | None]] = {}
-    sent = due = 0
-    batch = next(batches, None)
-    while batch is not None or due < sent:
-        pipe = None
+    job: Callable[[Record], object], records: Iterable[Record], processes: int
+) -> Generator[object, None, None]:
+    if processes > 1:
         try:
-            if isinstance(batch, Exception):  # from reading: it takes its turn in the order
-                done[sent], sent, batch = ([], batch), sent + 1, None
-            elif batch is not None and idle and sent - due < _BATCHES_AHEAD * len(workers):
-                pipe = idle.pop()
-                pipe.send(batch)
-                busy[pipe], sent, batch = sent, sent + 1, next(batches, None)
-            elif due not in done:
-                for pipe in wait(list(busy)):
-                    done[busy.pop(pipe)] = pipe.recv()
-                    idle.append(pipe)
-        except (EOFError, OSError):
-            workers[pipe].join(5)
-            if workers[pipe].exitcode == _OUT_OF_MEMORY:
-                raise MemoryError from None
-            raise Error(f"a worker process died (exit code {workers[pipe].exitcode})") from None
-        while due in done:
-            results, error = done.pop(due)
-            due += 1
-            yield from results
-            if error:
-                raise error
+            from .workers import Workers
 
-
-def _batches(records: Iterable[Record]) -> Iterator[list[Record] | Exception]:
-    batch: list[Record] = []
-    size = 0
-    try:
-        for record in records:
-            batch.append(record)
-            size += sum(map(len, record.lines)) + sum(len(cell) for _, cell in record.fields)
-            if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_RECORDS:
-                yield batch
-                batch, size = [], 0
-    except (Error, OSError) as error:
-        yield from (batch, error)
-    else:
-        yield batch
-
-
-def _work(job: Callable[[Record], Any], pipe: Any, parent_pipes: list[Any]) -> None:
-    import signal
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends us
-    for inherited in parent_pipes:  # left open, they would hide the parent's death
-        inherited.close()
-    try:
-        while True:
-            pipe.send(_results(job, pipe.recv()))
-    except (EOFError, OSError):
-        pass
-    except MemoryError:  # too little is left to send or receive a batch
-        sys.exit(_OUT_OF_MEMORY)
-
-
-def _results(
-    job: Callable[[Record], Any], batch: list[Record]
-) -> tuple[list[Any], Exception | None]:
-    results = []
-    for record in batch:
-        try:
-            results.append(job(record))
-        except Error as error:
-            return results, error
-        except MemoryError:
-            return results, MemoryError()  # a new one, whose traceback holds nothing
-        except Exception as error:
-            return results, record.error(f"a worker failed: {error!r}")
-    return results, None
+            return Workers(job, processes).map(records)
+        except (ImportError, NotImplementedError, OSError):  # as on Lambda, with no semaphores
+            console.warn("--jobs is ignored, since this system cannot run a pool of processes")
+    return (job(record) for record in records)

@@ -468,21 +468,15 @@ def test_jobs_where_workers_are_spawned(tmp_path):
 
 
 @POSIX
-@pytest.mark.parametrize(
-    ("jobs", "place"), [(1, "Tagger.decode"), (2, "Tagger.decode"), (2, "Connection.recv")]
-)
-def test_running_out_of_memory_is_one_line(jobs, place):
-    code = f"""if True:
-        import multiprocessing, os, sys
-        from multiprocessing.connection import Connection
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_running_out_of_memory_is_one_line(jobs):
+    code = """if True:
+        import multiprocessing, sys
         from purecrf import Tagger, cli
         multiprocessing.set_start_method("fork")
-        parent, real = os.getpid(), {place}
         def exhausted(*args):
-            if {jobs} == 1 or os.getpid() != parent:
-                raise MemoryError
-            return real(*args)
-        {place} = exhausted
+            raise MemoryError
+        Tagger.decode = exhausted
         sys.exit(cli.main())
     """
     args = [*command()[:2], "-c", code, "tag", f"--jobs={jobs}", TEXT]
@@ -502,9 +496,46 @@ def test_a_death_is_noticed(large, victim):
         wait_until(lambda: len(workers_of(process)) >= 2)
         os.kill(workers_of(process)[-1] if victim == "worker" else process.pid, signal.SIGKILL)
         message = process.communicate(timeout=60)[1]  # returns once no process holds the pipe
-    assert message == (
-        b"purecrf: a worker process died (exit code -9)\n" if victim == "worker" else b""
-    )
+    died = b"purecrf: a worker process died; if memory is short, try fewer --jobs\n"
+    assert message == (died if victim == "worker" else b"")
+
+
+def test_jobs_without_semaphores_use_one_process():
+    code = """if True:
+        import _multiprocessing, sys
+        from multiprocessing import synchronize
+        from purecrf import cli
+        def missing(*args):
+            raise OSError(38, "Function not implemented")  # as on Lambda
+        _multiprocessing.SemLock = missing
+        sys.exit(cli.main())
+    """
+    args = [*command()[:2], "-c", code, "tag", "--jobs=2", TEXT]
+    done = subprocess.run(args, capture_output=True, env=environment(), check=True)
+    assert done.stdout == output("tag", TEXT)
+    assert b"--jobs is ignored" in done.stderr
+
+
+@POSIX
+def test_ctrl_c_ends_a_worker_that_is_stuck(tmp_path):
+    (tmp_path / "mine.py").write_text("""if True:
+        import multiprocessing, time
+        def split(text):
+            if multiprocessing.parent_process():
+                open("stuck", "w").close()
+                time.sleep(600)
+            return text.split()
+    """)
+
+    def interruptible():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    args = "tag", "--jobs=2", "--tokenizer=mine.py:split", "--features=builtins:zip", TEXT
+    with start(*args, cwd=tmp_path, preexec_fn=interruptible) as process:
+        wait_until((tmp_path / "stuck").exists)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60) == (b"", b"")  # no process holds the pipes
+    assert process.returncode == 130
 
 
 @pytest.mark.slow

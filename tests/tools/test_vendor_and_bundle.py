@@ -112,7 +112,7 @@ def test_tagging_writes_nothing_and_needs_no_mmap_threads_or_processes(host, tmp
     large = ["tag", "-m", tmp_path / "large.model", FIXTURES / "columns.txt"]
     expected = (FIXTURES / "constant.plain.out").read_bytes()
     assert bare("-B", "-c", code, *large, cwd=host).stdout == expected == output(*large)
-    assert b"needs multiprocessing" in bare("-B", "-c", code, "tag", "--jobs=2", cwd=host).stderr
+    assert b"--jobs is ignored" in bare("-B", "-c", code, "tag", "--jobs=2", cwd=host).stderr
 
 
 def test_tagging_imports_only_what_it_needs():
