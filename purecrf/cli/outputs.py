@@ -109,5 +109,4 @@ OUTPUTS = {
     "html": OutputFormat(_html_writer),
     "csv": OutputFormat(_csv_writer),
     "words": OutputFormat(_WordsWriter, answers_blank_lines=True),
-    "text": OutputFormat(_ColumnsWriter, is_c_layout=True),
 }
