@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from argparse import ArgumentTypeError
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -25,10 +26,11 @@ _CONFUSIONS_SHOWN = 10
 _MINIMUMS = ("token accuracy", "sentence accuracy", "chunk F1")
 
 
-def _share(text: str) -> float:
-    """95, 95% and 0.95 are the same. Reading 0.95 as per cent would let any model pass."""
-    number = options.bounded(float, 0, 100, "a percentage")(text.removesuffix("%"))
-    return float(number / 100 if number > 1 or text.endswith("%") else number)
+def _percentage(text: str) -> float:
+    number = options.bounded(float, 0, 100, "a percentage, such as 95")(text)
+    if 0 < number <= 1:  # surely a fraction, which would let any model pass
+        raise ArgumentTypeError(f"{text} would mean {text}%; did you mean {100 * number:g}?")
+    return number
 
 
 def configure_eval(parser: options.Parser) -> None:
@@ -36,9 +38,7 @@ def configure_eval(parser: options.Parser) -> None:
   purecrf eval labelled.jsonl               lines of {"text": ..., "spans": [[start, end, label]]}
   purecrf eval -m crfpp.model test.txt      columns, the last being the reference label
   purecrf eval -m model.crfsuite --constraints bio --json items.txt
-  purecrf eval -m small.json.gz test.txt --min-chunk-f1 93.5      exits with 3 below that
-
-As a minimum, 95, 95% and 0.95 are the same."""
+  purecrf eval -m small.json.gz test.txt --min-chunk-f1 93.5      exits with 3 below that"""
     parser.add_argument("files", nargs="+", metavar="FILE", help="labelled data; -: standard input")
     options.add_tagger(parser)
     options.add_output(parser)
@@ -47,7 +47,7 @@ As a minimum, 95, 95% and 0.95 are the same."""
     parser.add_argument("--strict", action="store_true", help=strict)
     for name in _MINIMUMS:
         flag, about = f"--min-{name.lower().replace(' ', '-')}", f"fail below this {name}"
-        parser.add_argument(flag, dest=name, type=_share, metavar="PERCENT", help=about)
+        parser.add_argument(flag, dest=name, type=_percentage, metavar="PERCENT", help=about)
 
 
 def run_eval(args: options.Args) -> int:
@@ -80,8 +80,8 @@ def _shortfalls(total: Evaluation, args: options.Args) -> Iterator[str]:
             continue
         if score is None:
             raise InputError(f"there is no {name}, since no label marks a chunk")
-        if score < least - 1e-12:  # an equal score can compute to a hair below
-            yield f"{name} is {score:.2%}, below the minimum of {100 * least:g}%"
+        if 100 * score < least - 1e-10:  # an equal score can compute to a hair below
+            yield f"{name} is {score:.2%}, below the minimum of {least:g}%"
 
 
 def _eval_report(total: Evaluation, model_labels: tuple[str, ...]) -> Iterator[str]:

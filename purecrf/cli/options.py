@@ -5,18 +5,19 @@ from __future__ import annotations
 import argparse
 import codecs
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from .inputs import INPUTS
 
 Parser = argparse.ArgumentParser
 Args = argparse.Namespace
+Number = TypeVar("Number", int, float)
 
 
-def bounded(kind: Callable[[str], Any], low: float, high: float, what: str) -> Callable[[str], Any]:
+def bounded(kind: type[Number], low: float, high: float, what: str) -> Callable[[str], Number]:
     """An argparse type for a number from `low` to `high`."""
 
-    def convert(text: str) -> Any:
+    def convert(text: str) -> Number:
         try:
             if low <= (number := kind(text)) <= high:
                 return number
