@@ -16,8 +16,9 @@ from ..tagger import Tagger
 from ..tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of, item_names
 from ..tools.evaluate import Evaluation, References
 from . import console, loading, options
-from .inputs import INPUTS, Example, Record, each_block, each_line, parse, read_lines
+from .inputs import INPUTS, parse, read_lines
 from .jsonl import JsonWriter
+from .records import Example, Record, each_block, each_line
 from .report import ELAPSED, REPORT_HEADING, report_figures
 from .tag import add_result_flags
 

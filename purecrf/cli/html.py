@@ -10,8 +10,8 @@ from typing import NamedTuple, Union
 from ..compat.layouts import Detail, shown_paths
 from ..result import Entity, Labelling, Result
 from ..tagger import Tagger
-from .inputs import Example, Record
-from .outputs import BaseWriter
+from .records import Example, Record
+from .writer import BaseWriter
 
 _DOUBTFUL = 0.8
 _LISTED = 20

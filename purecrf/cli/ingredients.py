@@ -6,11 +6,11 @@ from ..compat.layouts import Detail
 from ..ingredients import Ingredient, ingredient_tagger
 from ..result import Result
 from . import loading, options
-from .inputs import Example
 from .jsonl import json_line
-from .outputs import BaseWriter
+from .records import Example
 from .tables import Number, TableWriter
 from .tag import write_results
+from .writer import BaseWriter
 
 _TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 

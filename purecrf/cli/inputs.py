@@ -10,7 +10,7 @@ import io
 import re
 import sys
 from argparse import Namespace as Args
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from math import isfinite
 from typing import Any, NamedTuple, Optional
@@ -19,124 +19,9 @@ from .. import limits
 from ..compat.layouts import split_rows
 from ..errors import InputError, brief
 from ..features.columns import EVERY_CELL
-from ..features.items import attributes, too_long
-from ..features.tokenizers import read_text
 from ..model import Model
 from ..tagger import Tagger
-
-Fields = Sequence[tuple[str, Any]]  # the user's own columns or keys, which the output carries along
-
-
-class LineError(InputError):
-    """An error that already says where in the input it is."""
-
-    has_traceback = False
-
-
-class Record(NamedTuple):
-    """One sequence as it was read. Only the header of a table with no rows has no lines."""
-
-    format: str
-    source: str
-    line: int = 0  # the number of the first line
-    lines: Sequence[str] = ()
-    fields: Fields = ()  # of a table's row
-    is_one_line: bool = True  # False where each line is an item
-    delimiter: str = ","  # of a table
-    whole_rows: bool = False  # of columns: whether a feature function gets more than the token
-
-    @property
-    def place(self) -> str:
-        return f"{self.source}, line {self.line}"
-
-    def at(self, line: int, lines: Sequence[str], is_one_line: bool = True) -> Record:
-        """Another record of the same file."""
-        name, source, _, _, fields, _, delimiter, whole_rows = self
-        return Record(name, source, line, lines, fields, is_one_line, delimiter, whole_rows)
-
-    def error(self, cause: object, offset: int = 0) -> InputError:
-        return line_error(self.source, self.line + offset, cause)
-
-
-class Example(NamedTuple):
-    """One sequence to tag, with what the output formats may want to repeat."""
-
-    record: Record
-    items: list[Any]
-    cells: Sequence[Sequence[str]]  # per item: its token or its columns, if it has any
-    references: Optional[Sequence[Optional[str]]] = None
-    text: Optional[str] = None
-    spans: Sequence[tuple[int, int]] = ()
-    last_cell_is_reference: bool = False  # if so, `tag -r` does not print it a second time
-    fields: Fields = ()
-
-    def text_of(self, start: int, end: int) -> str:
-        """The text of some items: as it was typed, or else their tokens put together."""
-        if self.text is not None:
-            return self.text[self.spans[start][0] : self.spans[end - 1][1]]
-        tokens = self._replace(items=self.items[start:end], cells=self.cells[start:end]).tokens()
-        # Characters take no spaces. Words can be one letter long too, so look at their neighbours.
-        around = [row[0] for row in self.cells[max(start - 10, 0) : end + 10] if row]
-        return ("" if all(len(token) == 1 for token in tokens + around) else " ").join(tokens)
-
-    def located(self, start: int, end: int, trim: bool) -> tuple[str, int, int]:
-        """An entity's text, start and end. They count characters if the input is text."""
-        whole = self.text_of(start, end)
-        unwanted = ",;" + "".join(filter(str.isspace, whole)) if trim else ""
-        text, lead = whole.strip(unwanted), len(whole) - len(whole.lstrip(unwanted))
-        if self.text is not None:
-            start = self.spans[start][0] + lead
-            end = start + len(text)
-        return text, start, end
-
-    def tokens(self) -> list[str]:
-        """Something to call each item by: its token, or else its first attribute."""
-
-        def name(item: Any) -> str:
-            names = (name for name, value in attributes([item])[0] if value and name[:4] != "bias")
-            return next(names, "?")
-
-        return [cells[0] if cells else name(item) for item, cells in zip(self.items, self.cells)]
-
-
-def line_error(source: str, line: int, cause: object) -> InputError:
-    if isinstance(cause, LineError):
-        return cause
-    error = LineError(f"{source}, line {line}: {cause}")
-    error.has_traceback = getattr(cause, "has_traceback", False)
-    return error
-
-
-def every_line(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
-    """For formats in which a line is a sequence, even a blank one."""
-    return (file.at(number, [line]) for number, line in enumerate(lines, 1))
-
-
-def each_line(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
-    """For formats in which a line is a sequence, unless it is blank."""
-    return (file.at(number, [line]) for number, line in enumerate(lines, 1) if line.strip())
-
-
-def each_block(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
-    """For formats in which a blank line ends a sequence."""
-    source = file.source
-    block: list[str] = []
-    number = size = 0
-    for number, line in enumerate(lines, 1):
-        if line.strip(" \t"):  # other white space, such as U+3000, can be a token
-            size = size + len(line) if block else len(line)
-            block.append(line)
-            if size > limits.SEQUENCE_LENGTH:
-                cause = f"the sequence is past the limit of {limits.SEQUENCE_LENGTH >> 20} MiB"
-                raise line_error(source, number, f"{cause}; a blank line ends a sequence")
-            if len(block) > limits.SEQUENCE_ITEMS:
-                raise line_error(source, number, f"{too_long()}; a blank line ends a sequence")
-        elif block:
-            yield file.at(number - len(block), block, is_one_line=False)
-            block = []
-    if block:
-        yield file.at(number + 1 - len(block), block, is_one_line=False)
-
+from .records import Example, Record, each_block, each_line, every_line, from_text, line_error
 
 # Lines, without their line ends
 
@@ -214,15 +99,6 @@ def _parse_text(record: Record, tagger: Tagger | None, labelled: bool) -> Exampl
     if labelled:
         raise record.error("text has no reference labels; use jsonl with text and spans")
     return from_text(record, tagger, "".join(record.lines))
-
-
-def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:
-    try:
-        spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-2", None, text)
-    except InputError as error:
-        raise record.error(error) from None
-    cells = [(text[start:end],) for start, end in spans]
-    return Example(record, items, cells, text=text, spans=spans, fields=record.fields)
 
 
 def _paragraphs(lines: Iterable[str], file: Record, args: Args) -> Iterator[Record]:

@@ -16,8 +16,8 @@ from ..errors import InputError, brief
 from ..model import Model
 from ..result import Entity, Result
 from ..tagger import Tagger
-from .inputs import Example, Record, from_text
-from .outputs import BaseWriter
+from .records import Example, Record, from_text
+from .writer import BaseWriter
 
 
 def parse_json(record: Record, tagger: Tagger | None, labelled: bool) -> Example:

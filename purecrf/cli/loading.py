@@ -14,8 +14,9 @@ from ..result import Result
 from ..rules import RuleSet
 from ..tagger import Tagger, quickly_opened
 from ..weights import keeps_ascii
-from .inputs import Example, InputFormat, Record, default_format, parse, read_records
+from .inputs import InputFormat, default_format, parse, read_records
 from .options import Args
+from .records import Example, Record
 from .screening import screened
 
 

@@ -17,7 +17,8 @@ from ..tools.derive import MIN_EVIDENCE, derive_rules
 from ..tools.evaluate import Evaluation, References, Tally
 from ..tools.explain import Contribution, Decision, Explanation, explain
 from . import console, loading, options
-from .inputs import Record, parse
+from .inputs import parse
+from .records import Record
 from .screening import screened
 
 # purecrf eval

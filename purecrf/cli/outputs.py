@@ -3,38 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..compat.layouts import Detail, crf_test_layout, label_cells, shown_paths
 from ..result import Result
 from ..tagger import Tagger
-from .inputs import Example
-
-
-class BaseWriter:
-    """Turns results into text. This one, which `--quiet` uses, gives none."""
-
-    def __init__(self, tagger: Tagger, detail: Detail) -> None:
-        self.tagger = tagger
-        self.detail = detail
-
-    def opening(self) -> str:
-        return ""
-
-    def sequence(self, example: Example, result: Result) -> Any:
-        """One result's text, or whatever `text` needs. With `--jobs`, a worker runs this."""
-        return ""
-
-    def no_rows(self, example: Example, result: Result) -> Any:
-        """Called instead of `sequence` for a table with no rows. `example.fields` is its header."""
-        return ""
-
-    def text(self, prepared: Any) -> str:
-        """Runs in the main process, in the input's order, on what `sequence` returned."""
-        return str(prepared)
-
-    def ending(self) -> str:
-        return ""
+from .records import Example
+from .writer import BaseWriter
 
 
 class _ColumnsWriter(BaseWriter):

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from ..result import Result
 from ..tools.evaluate import Evaluation, References, Tally
-from .inputs import Example
-from .outputs import BaseWriter
+from .records import Example
+from .writer import BaseWriter
 
 REPORT_HEADING = "Performance by label (#match, #model, #ref) (precision, recall, F1):"
 ELAPSED = "Elapsed time: "

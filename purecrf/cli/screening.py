@@ -12,7 +12,8 @@ from ..errors import Error, InputError
 from ..model import Model, parsed_templates
 from ..tagger import Tagger
 from . import console
-from .inputs import Record, parse
+from .inputs import parse
+from .records import Record
 
 _ROWS_CHECKED = 20
 _IF_COLUMNS = "or if these are columns, --input-format columns"

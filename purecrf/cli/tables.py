@@ -20,8 +20,8 @@ from ..errors import InputError, brief
 from ..result import Result
 from ..tagger import Tagger
 from . import console
-from .inputs import Example, Fields, Record, line_error
-from .outputs import BaseWriter
+from .records import Example, Fields, Record, line_error
+from .writer import BaseWriter
 
 _NO_DELIMITER = "\x1f"  # a table of one column has none, and its commas need no quotes
 _LINES_SEARCHED = 100  # for the header

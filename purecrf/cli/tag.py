@@ -12,8 +12,10 @@ from .. import limits
 from ..compat.layouts import Detail
 from ..errors import Error
 from . import console, loading, options
-from .inputs import INPUTS, Record, parse
-from .outputs import OUTPUTS, BaseWriter
+from .inputs import INPUTS, parse
+from .outputs import OUTPUTS
+from .records import Record
+from .writer import BaseWriter
 
 
 def configure_tag(parser: options.Parser) -> None:

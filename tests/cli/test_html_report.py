@@ -11,7 +11,7 @@ from support import command, environment, failure, output
 
 import purecrf
 from purecrf.cli.html import HtmlWriter
-from purecrf.cli.inputs import Record
+from purecrf.cli.records import Record
 from purecrf.cli.tag import prepare
 from purecrf.compat.layouts import Detail
 
