@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
-from copy import copy
 from itertools import chain, takewhile
 from typing import Any, NamedTuple, Optional
 
@@ -20,7 +19,6 @@ from .inputs import INPUTS, parse, read_lines
 from .jsonl import JsonWriter
 from .records import Example, Record, each_block, each_line
 from .report import ELAPSED, REPORT_HEADING, report_figures
-from .tag import add_result_flags
 
 
 def configure_compare(parser: options.Parser) -> None:
@@ -33,7 +31,7 @@ exit status: 0 if they agree, 3 if they differ, 1 for bad data, 2 for a bad call
     add("files", nargs="+", metavar="FILE", help="input, as for tag; -: standard input")
     options.add_tagger(parser)
     options.add_column(parser)
-    add_result_flags(parser)
+    options.add_result_flags(parser)
     add(
         "--against",
         action=options.Once,
@@ -56,7 +54,7 @@ def run_compare(args: options.Args) -> int:
         args.bad_call("give either --against or --against-output")
     if args.against_output == "-" and "-" in args.files:
         args.bad_call("the input and --against-output cannot both be standard input")
-    tagger = loading.make_tagger(args, loading.load_model(args))
+    tagger = loading.load_tagger(args)
     records = loading.records(args, args.files, tagger)
     examples = (example for record in records if (example := parse(record, tagger)).items)
     comparison = Comparison(args.max_differing, args.max_gap, args.show)
@@ -79,20 +77,13 @@ def run_compare(args: options.Args) -> int:
     return console.CHECK_FAILED if comparison.failures else 0
 
 
-def _decode(args: options.Args, tagger: Tagger, example: Example) -> Result:
-    result = loading.decode(tagger, example)
-    return result.given_rules() if args.given_rules else result
-
-
 def _from_model(
     args: options.Args, tagger: Tagger, examples: Iterator[Example]
 ) -> Iterator[tuple[Example, Result, Answer, list[Figure]]]:
-    args = copy(args)
-    args.model = args.against
-    other = loading.make_tagger(args, loading.load_model(args))
+    other = loading.load_tagger(options.Args(**{**vars(args), "model": args.against}))
     for example in examples:
-        theirs = answer_of(_decode(args, other, parse(example.record, other)))
-        yield example, _decode(args, tagger, example), theirs, []
+        theirs = loading.decode(other, parse(example.record, other), args.given_rules)
+        yield example, loading.decode(tagger, example, args.given_rules), answer_of(theirs), []
 
 
 def _from_output(
@@ -108,7 +99,7 @@ def _from_output(
         if isinstance(printed, Record):
             if not most:  # with -q there is only the report, which our labels must bear out
                 for unprinted in examples:
-                    accuracy.add(unprinted, _decode(args, tagger, unprinted).labels)
+                    accuracy.add(unprinted, loading.decode(tagger, unprinted).labels)
             comparison.add_report(accuracy.beside(printed))
             accuracy = _Accuracy(tagger)
             continue
@@ -117,7 +108,7 @@ def _from_output(
             raise printed.record.error("the output goes on after the input has ended")
         for path in (printed, *(other for _, other in printed.ranked)):
             _check_rows(path, example, tagger)
-        result = _decode(args, tagger, example)
+        result = loading.decode(tagger, example, args.given_rules)
         count = printed.ranked[-1][0] + 1 if printed.ranked else 1
         if count < most and len(result.nbest(count + 1)) > count:
             raise printed.record.error(f"{count} labellings, not {most}; is the output cut short?")

@@ -29,10 +29,7 @@ def configure_ingredients(parser: options.Parser) -> None:
     add("--input-format", choices=("text", "jsonl"), help="default: by the file's name")
     options.add_column(parser)
     options.add_input_encoding(parser)
-    options.add_output(parser)
-    add("--output-format", choices=_WRITERS, help="default: csv with --column, or else jsonl")
-    options.add_csv_output(parser)
-    options.add_jobs(parser)
+    options.add_tagged_output(parser, _WRITERS, "csv with --column, or else jsonl")
     parser.set_defaults(whole_rows=False)
 
 

@@ -133,14 +133,9 @@ def _parse_columns(record: Record, tagger: Tagger | None, labelled: bool) -> Exa
         raise record.error(cause, offset)
     references = [row[-1] for row in rows] if labelled else None
     # A Wapiti model without patterns reads every cell, and must not be shown the answer.
-    inputs = [row[:-1] for row in rows] if labelled else rows
-    try:
-        items = inputs
-        if features:
-            given = [tuple(row) if record.whole_rows else row[0] for row in inputs]
-            items = features.items(given)
-    except InputError as error:
-        raise record.error(error) from None
+    items: list[Any] = [row[:-1] for row in rows] if labelled else rows
+    if features:
+        items = features.items([tuple(row) if record.whole_rows else row[0] for row in items])
     return Example(record, items, rows, references, last_cell_is_reference=labelled)
 
 
@@ -245,10 +240,7 @@ def _field(field: str) -> tuple[str, float]:
 def _parse_jsonl(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     from .jsonl import parse_json
 
-    try:
-        return parse_json(record, tagger, labelled)
-    except InputError as error:
-        raise record.error(error) from None
+    return parse_json(record, tagger, labelled)
 
 
 def _table_rows(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
@@ -300,4 +292,7 @@ def read_records(
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool = False) -> Example:
-    return INPUTS[record.format].parse(record, tagger, labelled)
+    try:
+        return INPUTS[record.format].parse(record, tagger, labelled)
+    except InputError as error:
+        raise record.error(error) from None

@@ -43,6 +43,10 @@ def make_tagger(args: Args, model: Model) -> Tagger:
     return Tagger(model, args.constraints, args.search, read_as=read_as(args, model), **functions)
 
 
+def load_tagger(args: Args) -> Tagger:
+    return make_tagger(args, load_model(args))
+
+
 def read_as(args: Args, model: Model) -> dict[str, str]:
     """The model's own readings, and over them those of --read-as."""
     return {**model.read_as, **(args.read_as or {})}
@@ -69,16 +73,17 @@ def text_functions(args: Args) -> dict[str, Any]:
     return functions
 
 
+def check_whole_rows(args: Args, tagger: Tagger | None) -> None:
+    if args.whole_rows and not (tagger and tagger.features):
+        args.bad_call("--whole-rows is for a feature function; name one with --features")
+
+
 def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -> str:
     if args.whole_rows:
-        if (
-            args.column is not None
-            or args.header_line
-            or args.input_format not in (None, "columns")
-        ):
+        is_table = args.column is not None or args.header_line
+        if is_table or args.input_format not in (None, "columns"):
             args.bad_call("--whole-rows is for --input-format columns; a tokenizer can return rows")
-        if not (tagger and tagger.features):
-            args.bad_call("--whole-rows is for a feature function; name one with --features")
+        check_whole_rows(args, tagger)
         return "columns"
     if args.column is None:
         if args.header_line:
@@ -126,8 +131,9 @@ def labelled_examples(args: Args, tagger: Tagger | None) -> Iterator[Example]:
         raise InputError(f"{', '.join(args.files)}: no labelled sequences")
 
 
-def decode(tagger: Tagger, example: Example) -> Result:
+def decode(tagger: Tagger, example: Example, given_rules: bool = False) -> Result:
     try:
-        return tagger.decode(example.items)
+        result = tagger.decode(example.items)
+        return result.given_rules() if given_rules else result
     except Error as error:
         raise example.record.error(error) from None

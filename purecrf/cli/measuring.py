@@ -52,7 +52,7 @@ def configure_eval(parser: options.Parser) -> None:
 
 
 def run_eval(args: options.Args) -> int:
-    tagger = loading.make_tagger(args, loading.load_model(args))
+    tagger = loading.load_tagger(args)
     evaluation = Evaluation(tagger.labels, read_as=tagger.read_as, strict=args.strict)
     with console.output(args.output) as file:
         with console.Progress("eval") as progress:
@@ -137,7 +137,7 @@ def configure_explain(parser: options.Parser) -> None:
 
 
 def run_explain(args: options.Args) -> None:
-    tagger = loading.make_tagger(args, loading.load_model(args))
+    tagger = loading.load_tagger(args)
     for record in _records(args, tagger):
         if not record.lines:  # a table with no rows
             continue

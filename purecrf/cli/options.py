@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from .inputs import INPUTS
@@ -144,7 +144,9 @@ def add_column(parser: Parser) -> None:
     )
 
 
-def add_csv_output(parser: Parser) -> None:
+def add_tagged_output(parser: Parser, formats: Collection[str], default: str) -> None:
+    add_output(parser)
+    parser.add_argument("--output-format", choices=formats, help=f"default: {default}")
     parser.add_argument(
         "--excel",
         action="store_true",
@@ -156,6 +158,13 @@ def add_csv_output(parser: Parser) -> None:
         action="store_true",
         help="in CSV output, put no ' before a cell that a spreadsheet would run as a formula",
     )
+    parser.add_argument(
+        "--jobs",
+        type=bounded(int, 1, 256, "a whole number from 1 to 256"),
+        default=1,
+        metavar="N",
+        help="processes to tag with (default: 1)",
+    )
 
 
 def output_format(args: Args, default: str) -> str:
@@ -164,14 +173,11 @@ def output_format(args: Args, default: str) -> str:
     return "csv" if args.excel else args.output_format or default
 
 
-def add_jobs(parser: Parser) -> None:
-    parser.add_argument(
-        "--jobs",
-        type=bounded(int, 1, 256, "a whole number from 1 to 256"),
-        default=1,
-        metavar="N",
-        help="processes to tag with (default: 1)",
-    )
+def add_result_flags(parser: Parser) -> None:
+    trim = "drop white space, commas and semicolons from both ends of each entity"
+    parser.add_argument("--trim", action="store_true", help=trim)
+    given = "give every probability over the labellings that obey the rules, not over all"
+    parser.add_argument("--given-rules", action="store_true", help=given)
 
 
 def add_tagger(parser: Parser) -> None:

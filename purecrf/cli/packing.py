@@ -141,8 +141,7 @@ def run_bundle(args: options.Args) -> None:
     if args.whole_rows or args.features:
         model.functions = model.functions._replace(whole_rows=args.whole_rows)
     tagger = Tagger(model, **functions)
-    if args.whole_rows and not tagger.features:
-        args.bad_call("--whole-rows is for a feature function; name one with --features")
+    loading.check_whole_rows(args, tagger)
     _try_out(tagger)
     if args.include and not (tagger.features or callable(tagger.tokenizer)):
         args.bad_call(

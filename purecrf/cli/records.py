@@ -127,9 +127,6 @@ def each_block(lines: Iterable[str], file: Record, args: Args | None = None) -> 
 
 
 def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:
-    try:
-        spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-2", None, text)
-    except InputError as error:
-        raise record.error(error) from None
+    spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-2", None, text)
     cells = [(text[start:end],) for start, end in spans]
     return Example(record, items, cells, text=text, spans=spans, fields=record.fields)

@@ -32,11 +32,8 @@ def configure_tag(parser: options.Parser) -> None:
     add("files", nargs="*", metavar="FILE", help="default, or -: standard input")
     options.add_tagger(parser)
     options.add_column(parser)
-    options.add_output(parser)
-    add("--output-format", choices=OUTPUTS, help="default: by the input format")
-    options.add_csv_output(parser)
-    add_result_flags(parser)
-    options.add_jobs(parser)
+    options.add_tagged_output(parser, OUTPUTS, "by the input format")
+    options.add_result_flags(parser)
 
     add = parser.add_argument_group("crf_test's flags").add_argument
     paths = options.bounded(int, 0, limits.NBEST, f"a whole number up to {limits.NBEST:,}")
@@ -53,13 +50,6 @@ def configure_tag(parser: options.Parser) -> None:
     add("-l", "--marginal-all", action="store_true", help="show every label's marginal")
     add("-t", "--test", action="store_true", help="end with a report against the references")
     add("-q", "--quiet", action="store_true", help="show no labels")
-
-
-def add_result_flags(parser: options.Parser) -> None:
-    trim = "drop white space, commas and semicolons from both ends of each entity"
-    parser.add_argument("--trim", action="store_true", help=trim)
-    given = "give every probability over the labellings that obey the rules, not over all"
-    parser.add_argument("--given-rules", action="store_true", help=given)
 
 
 def run_tag(args: options.Args) -> None:
@@ -103,10 +93,8 @@ def _detail(args: options.Args) -> Detail:
 def prepare(writer: BaseWriter, labelled: bool, record: Record) -> object:
     """Everything between a record and `writer.text`. With --jobs, a worker process does this."""
     example = parse(record, writer.tagger, labelled)
+    result = loading.decode(writer.tagger, example, writer.detail.given_rules)
     try:
-        result = writer.tagger.decode(example.items)
-        if writer.detail.given_rules:
-            result = result.given_rules()
         return (writer.sequence if record.lines else writer.no_rows)(example, result)
     except Error as error:
         raise record.error(error) from None
