@@ -166,7 +166,7 @@ def _paired(expected: list[str], report: Record) -> list[tuple[str, str, str]]:
     return pairs + [(report.place, line, "nothing") for line in ours.values()]
 
 
-def _other_input(printed: Printed, example: Example, theirs: Any, ours: Any) -> InputError:
+def _other_input(printed: Printed, example: Example, theirs: object, ours: object) -> InputError:
     cause = f"{brief(theirs)} is not {brief(ours)} at {example.record.place}"
     return printed.record.error(f"{cause}; was the output made from other input?")
 
@@ -217,7 +217,7 @@ def _checked_json(
     return figures
 
 
-def _first_mismatch(theirs: Any, ours: Any) -> tuple[Any, Any] | None:
+def _first_mismatch(theirs: object, ours: object) -> tuple[object, object] | None:
     """The smallest parts that differ, so that a message can show them."""
     if isinstance(theirs, dict) and isinstance(ours, dict):
         parts = [(theirs[key], ours[key]) for key in ours if key in theirs]

@@ -8,7 +8,6 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
-from typing import Any
 
 from ..errors import InputError
 from ..features.tokenizers import TOKENIZERS
@@ -69,7 +68,7 @@ def converted(model: Model, args: options.Args) -> Model:
 # purecrf sweep
 
 
-def _list_of(kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:
+def _list_of(kind: Callable[[str], float]) -> Callable[[str], list[float]]:
     return lambda text: [kind(part) for part in text.replace(",", " ").split()]
 
 
@@ -144,15 +143,15 @@ def _sweep_report(results: list[Setting], chosen: Setting, args: options.Args) -
             f"{1 - result.size / baseline.size:.1%}",
             f"{result.token_accuracy:.2%}",
             f"{result.sentence_accuracy:.2%}",
-            *[f"{result.score('chunks'):.2%}"] * has_chunks,
+            *([f"{result.score('chunks'):.2%}"] if has_chunks else []),
             f"{round(result.loss(baseline, args.judge_by), 2) + 0.0:.2f}",  # + 0.0: never -0.00
             "<- recommended" if result is chosen else "",
         )
         for result in results
     ]
-    heading = ("weights", "threshold", "gzipped KB", "smaller", "tokens", "sentences")
-    table = [(*heading, *["chunk F1"] * has_chunks, "loss", ""), *rows]
-    yield from console.table(table, "<" + ">" * (6 + has_chunks) + "<")
+    measures = ["tokens", "sentences", "chunk F1"] if has_chunks else ["tokens", "sentences"]
+    figures = ["threshold", "gzipped KB", "smaller", *measures, "loss"]
+    yield from console.table([("weights", *figures, ""), *rows], f"<{'>' * len(figures)}<")
     yield f"\nThe smallest within {args.max_loss:g} points of {MEASURES[args.judge_by]}:"
     yield f"  {shlex.join(['purecrf', 'convert', 'MODEL', 'OUT.json.gz', *_flags(chosen, args)])}"
 

@@ -60,7 +60,7 @@ class NamedFunction:
         is_local = file and os.path.abspath(file) in (f"{here}.py", f"{here}{os.sep}__init__.py")
         return file if is_local and not self.is_file else None
 
-    def __call__(self, argument: Any) -> Any:
+    def __call__(self, argument: object) -> object:
         try:
             result = self._function(argument)
             return as_sequence(result) if isinstance(result, Iterator) else result

@@ -116,7 +116,8 @@ def _parse_columns(record: Record, tagger: Tagger | None, labelled: bool) -> Exa
     if model is not None and not (model.templates or features):
         raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
     rows = split_rows(record.lines)
-    needed = (1 if model is None or features else model.columns) + labelled
+    columns_read = 1 if model is None or features else model.columns
+    needed = columns_read + 1 if labelled else columns_read
     if min(map(len, rows)) < needed:
         offset = next(i for i, row in enumerate(rows) if len(row) < needed)
         why = " with the reference label" if labelled else ""
@@ -154,7 +155,7 @@ def _parse_crfsuite(record: Record, tagger: Tagger | None, labelled: bool) -> Ex
     model = tagger.model if tagger else None
     if model is not None and model.templates:
         raise record.error("this model has templates, so it takes columns, not crfsuite input")
-    items: list[Any] = []
+    items: list[list[str] | dict[str, float]] = []
     references = []
     for offset, line in enumerate(record.lines):
         try:
@@ -164,9 +165,9 @@ def _parse_crfsuite(record: Record, tagger: Tagger | None, labelled: bool) -> Ex
             elif model is None or label not in model.labels:
                 if not fields and label.startswith("@weight:"):
                     continue  # the sequence's weight in training: not an item
-                if "\t" not in line and (
-                    " " in label.strip() if model is None else label.strip() not in model.labels
-                ):
+                # With no model to ask, only a space shows that this is text and not a label.
+                is_text = label.strip() not in model.labels if model else " " in label.strip()
+                if is_text and "\t" not in line:
                     raise InputError(
                         "no tab; crfsuite input is a label and attributes, tab-separated. "
                         "For raw text, name the model's --tokenizer and --features"

@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Sequence
 from itertools import groupby
-from typing import Any
 
 from ..decoding.entities import OUTSIDE, Part, scheme_of
 from ..errors import InputError, brief
@@ -56,14 +55,14 @@ def parse_json(record: Record, tagger: Tagger | None, labelled: bool) -> Example
     return example._replace(references=_one_string_each(data, "labels", len(example.items)))
 
 
-def _from_items(record: Record, model: Model | None, data: dict[str, Any]) -> Example:
+def _from_items(record: Record, model: Model | None, data: dict[str, object]) -> Example:
     items = data["items"]
     if not isinstance(items, list):
         raise InputError(f'"items" must be a list, not {brief(items)}')
     for position, item in enumerate(items):
         if not isinstance(item, (list, dict)):
             raise InputError(f"item {position} must be a list or an object, not {brief(item)}")
-    cells: list[Any] = [()] * len(items)
+    cells: list[Sequence[str]] = [()] * len(items)
     if "tokens" in data:
         cells = [(token,) for token in _one_string_each(data, "tokens", len(items))]
     elif model is not None and model.templates:
@@ -71,7 +70,7 @@ def _from_items(record: Record, model: Model | None, data: dict[str, Any]) -> Ex
     return Example(record, items, cells)
 
 
-def _one_string_each(data: dict[str, Any], key: str, count: int) -> list[str]:
+def _one_string_each(data: dict[str, object], key: str, count: int) -> list[str]:
     values = data[key]
     if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
         raise InputError(f'"{key}" must be a list of strings, not {brief(values)}')
@@ -82,9 +81,11 @@ def _one_string_each(data: dict[str, Any], key: str, count: int) -> list[str]:
 
 # Reference labels for tokens, from spans of characters: [start, end, label]
 
+Span = tuple[int, int, str]
+
 
 def _span_labels(
-    text: str, tokens: Sequence[tuple[int, int]], spans: Any, tagger: Tagger | None
+    text: str, tokens: Sequence[tuple[int, int]], spans: list[Span], tagger: Tagger | None
 ) -> list[str | None]:
     """Each token takes the span over its first character. With none, it has no reference."""
     covering = _covering(text, tokens, spans)
@@ -118,14 +119,14 @@ def _chunk_labels(kind: str, count: int, spellings: dict[Part, str]) -> list[str
     return labels
 
 
-def _covering(text: str, tokens: Sequence[tuple[int, int]], spans: Any) -> list[Any]:
+def _covering(text: str, tokens: Sequence[tuple[int, int]], spans: object) -> list[Span | None]:
     if not isinstance(spans, list):
         raise InputError(f'"spans" must be a list, not {brief(spans)}')
     for span in spans:
         well_formed = isinstance(span, list) and list(map(type, span)) == [int, int, str]
         if not well_formed or not 0 <= span[0] < span[1] <= len(text):
             raise InputError(f"a span is [start, end, label] within the text, not {brief(span)}")
-    by_character: list[Any] = []
+    by_character: list[Span | None] = []
     for span in sorted(spans):
         start, end, _ = span
         if start < len(by_character):
@@ -143,7 +144,7 @@ _OUR_KEYS = """labels tokens offsets fields entities reference
 class JsonWriter(BaseWriter):
     def sequence(self, example: Example, result: Result) -> str:
         detail = self.detail
-        data: dict[str, Any] = {"labels": result.labels}
+        data: dict[str, object] = {"labels": result.labels}
         if example.text is not None:
             fields = _fields(example, result.labels)
             data.update(tokens=example.tokens(), offsets=example.spans, fields=fields)
@@ -162,11 +163,11 @@ class JsonWriter(BaseWriter):
 
 
 def json_line(
-    example: Example, results: dict[str, Any], reserved: Collection[str], name_the_file: bool
+    example: Example, results: dict[str, object], reserved: Collection[str], name_the_file: bool
 ) -> str:
     """Where the input was, its own keys, then the results. A key that clashes gets `input_`."""
     record = example.record
-    data: dict[str, Any] = {"file": record.source} if name_the_file else {}
+    data: dict[str, object] = {"file": record.source} if name_the_file else {}
     data["line"] = record.line
     names = {name for name, _ in example.fields}
     for name, value in example.fields:
@@ -178,9 +179,9 @@ def json_line(
     return json.dumps({**data, **results}, ensure_ascii=False) + "\n"
 
 
-def _entity(example: Example, entity: Entity, trim: bool) -> dict[str, Any]:
+def _entity(example: Example, entity: Entity, trim: bool) -> dict[str, object]:
     label, start, end, probability, _ = entity
-    data: dict[str, Any] = {"label": label}
+    data: dict[str, object] = {"label": label}
     has_text = bool(example.cells[start])
     text, start, end = example.located(start, end, trim)
     if has_text:
@@ -188,7 +189,7 @@ def _entity(example: Example, entity: Entity, trim: bool) -> dict[str, Any]:
     return {**data, "start": start, "end": end, "probability": probability}
 
 
-def _fields(example: Example, labels: list[str]) -> list[dict[str, Any]]:
+def _fields(example: Example, labels: list[str]) -> list[dict[str, object]]:
     """The runs of one label."""
     fields = []
     for label, run in groupby(zip(labels, example.spans), key=lambda pair: pair[0]):

@@ -7,7 +7,6 @@ import os
 import sys
 from argparse import ArgumentTypeError
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 from ..core import MAX_LABELS
 from ..errors import Error, InputError, unknown
@@ -162,7 +161,7 @@ def _records(args: options.Args, tagger: Tagger) -> Iterable[Record]:
     return screened(iter([Record("text", "the text", 1, [subject])]), tagger, args, False, True)
 
 
-def _as_json(explanation: Explanation, tokens: list[str]) -> dict[str, Any]:
+def _as_json(explanation: Explanation, tokens: list[str]) -> dict[str, object]:
     decisions = [
         {
             "token": token,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import codecs
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from .inputs import INPUTS
 
@@ -43,7 +43,7 @@ def _encoding(name: str) -> str:
 class Once(argparse.Action):
     """argparse would keep the last of a repeated flag, and say nothing."""
 
-    def __call__(self, parser: Parser, args: Args, value: Any, flag: str | None = None) -> None:
+    def __call__(self, parser: Parser, args: Args, value: object, flag: str | None = None) -> None:
         if getattr(args, self.dest) is not None:
             raise argparse.ArgumentError(self, "is given twice; a command takes one")
         setattr(args, self.dest, value)
@@ -95,8 +95,8 @@ def add_constraints(parser: Parser, purpose: str = "rules to obey") -> None:
 
 
 class _ReadAs(argparse.Action):
-    def __call__(self, parser: Parser, args: Args, value: Any, flag: str | None = None) -> None:
-        label, _, reading = value.rpartition("=")  # a label may have an = of its own
+    def __call__(self, parser: Parser, args: Args, value: object, flag: str | None = None) -> None:
+        label, _, reading = str(value).rpartition("=")  # a label may have an = of its own
         if not (label and reading):
             raise argparse.ArgumentError(self, f"{value!r} is not LABEL=READING, as in head=B-WORD")
         args.read_as = {**(args.read_as or {}), label: reading}

@@ -29,9 +29,9 @@ def guarded(args: Args) -> Iterator[None]:
     outputs = {_identity(path): path for path in _outputs(args)}
     outputs.pop(None, None)
 
-    def check(source: Any) -> None:
+    def check(source: str | int) -> None:
         if (output := outputs.get(_identity(source))) is not None:
-            read = "standard input" if source == _STANDARD_INPUT else os.fsdecode(source)
+            read = "standard input" if source == _STANDARD_INPUT else source
             written = "standard output" if output == _STANDARD_OUTPUT else f"the output {output}"
             raise SameFileError(
                 f"{written} is the same file as {read}, which this command reads; "

@@ -29,7 +29,6 @@ class Record(NamedTuple):
     line: int = 0  # the number of the first line
     lines: Sequence[str] = ()
     fields: Fields = ()  # of a table's row
-    is_one_line: bool = True  # False where each line is an item
     delimiter: str = ","  # of a table
     whole_rows: bool = False  # of columns: whether a feature function gets more than the token
 
@@ -37,10 +36,9 @@ class Record(NamedTuple):
     def place(self) -> str:
         return f"{self.source}, line {self.line}"
 
-    def at(self, line: int, lines: Sequence[str], is_one_line: bool = True) -> Record:
+    def at(self, line: int, lines: Sequence[str]) -> Record:
         """Another record of the same file."""
-        name, source, _, _, fields, _, delimiter, whole_rows = self
-        return Record(name, source, line, lines, fields, is_one_line, delimiter, whole_rows)
+        return self._replace(line=line, lines=lines)
 
     def error(self, cause: object, offset: int = 0) -> InputError:
         return line_error(self.source, self.line + offset, cause)
@@ -80,7 +78,7 @@ class Example(NamedTuple):
     def tokens(self) -> list[str]:
         """Something to call each item by: its token, or else its first attribute."""
 
-        def name(item: Any) -> str:
+        def name(item: object) -> str:
             names = (name for name, value in attributes([item])[0] if value and name[:4] != "bias")
             return next(names, "?")
 
@@ -112,7 +110,7 @@ def each_block(lines: Iterable[str], file: Record, args: Args | None = None) -> 
     number = size = 0
     for number, line in enumerate(lines, 1):
         if line.strip(" \t"):  # other white space, such as U+3000, can be a token
-            size = size + len(line) if block else len(line)
+            size += len(line)
             block.append(line)
             if size > limits.SEQUENCE_LENGTH:
                 cause = f"the sequence is past the limit of {limits.SEQUENCE_LENGTH >> 20} MiB"
@@ -120,10 +118,10 @@ def each_block(lines: Iterable[str], file: Record, args: Args | None = None) -> 
             if len(block) > limits.SEQUENCE_ITEMS:
                 raise line_error(source, number, f"{too_long()}; a blank line ends a sequence")
         elif block:
-            yield file.at(number - len(block), block, is_one_line=False)
-            block = []
+            yield file.at(number - len(block), block)
+            block, size = [], 0
     if block:
-        yield file.at(number + 1 - len(block), block, is_one_line=False)
+        yield file.at(number + 1 - len(block), block)
 
 
 def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:

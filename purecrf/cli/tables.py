@@ -13,7 +13,7 @@ from argparse import Namespace as Args
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 from ..compat.layouts import Detail
 from ..errors import InputError, brief
@@ -217,6 +217,7 @@ def _likeliest(readings: dict[str, list[Row]]) -> Row:
 _FORMULA = re.compile(r"\s*[-+=@]\s*\S|[\t\r]")
 _NUMBER = re.compile(r"\s*[-+]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?\s*")
 _NEEDS_QUOTES = re.compile(r'["\r\n]')
+_Prepared = tuple[Record, Optional[list[str]]]  # a row, and its results unless it is a bare header
 
 
 class Number(str):
@@ -237,7 +238,7 @@ class TableWriter(BaseWriter):
     def result_cells(self, example: Example, result: Result) -> list[str]:
         raise NotImplementedError
 
-    def sequence(self, example: Example, result: Result) -> Any:
+    def sequence(self, example: Example, result: Result) -> _Prepared:
         record, fields = example.record, example.fields
         added = {}
         if not record.fields:  # the input is not a table, so it has no text column
@@ -250,10 +251,10 @@ class TableWriter(BaseWriter):
         row = record._replace(lines=record.lines[:1], fields=fields)
         return row, self.result_cells(example, result)
 
-    def no_rows(self, example: Example, result: Result) -> Any:
+    def no_rows(self, example: Example, result: Result) -> _Prepared:
         return self.sequence(example, result)[0], None
 
-    def text(self, prepared: Any) -> str:
+    def text(self, prepared: _Prepared) -> str:
         record, results = prepared
         header = ""
         if self._input_names is None:
@@ -330,7 +331,7 @@ def _alike(name: str, names: list[str]) -> list[int]:
     return [i for i, known in enumerate(names) if _name_key(known) == _name_key(name)]
 
 
-def _as_cell(value: Any) -> str:
+def _as_cell(value: object) -> str:
     if isinstance(value, str):
         return value
     return "" if value is None else json.dumps(value, ensure_ascii=False)
