@@ -94,7 +94,7 @@ def _watch(stop: Connection) -> None:
     wait([stop, parent.sentinel])
     _stopping.set()
     parent.join(timeout=1)  # time for the pool to end us, unless a user's function is stuck
-    os._exit(1)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _work(batch: Batch) -> Results:
