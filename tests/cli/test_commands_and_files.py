@@ -2,6 +2,7 @@ import errno
 import gzip
 import json
 import os
+import pickle
 import re
 import signal
 import subprocess
@@ -29,6 +30,7 @@ from support import (
 
 import purecrf
 from purecrf import cli
+from purecrf.cli.functions import NamedFunction
 
 TEXT = ROOT / "examples/input.txt"
 SAMPLES = {
@@ -566,3 +568,9 @@ def test_progress_shows_on_a_terminal(name, tmp_path):
 def test_lone_surrogates_stay_valid_json():
     (row,) = json_lines(output("tag", "--input-format=jsonl", stdin=json.dumps({"text": "\ud800"})))
     assert row["tokens"] == ["\ud800"]
+
+
+def test_a_named_function_pickles_without_naming_its_class():
+    data = pickle.dumps(NamedFunction("shlex:split"))
+    assert b"NamedFunction" not in data
+    assert pickle.loads(data)("a 'b c'") == ["a", "b c"]
