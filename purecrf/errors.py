@@ -22,10 +22,6 @@ class ConstraintError(Error):
     """Rules are malformed, or no labelling obeys them."""
 
 
-class MissingPartError(Error, ImportError):
-    """The part of purecrf that is needed has been deleted from this copy."""
-
-
 @contextmanager
 def raised_as(kind: type[Error]) -> Iterator[None]:
     """core.py knows only ValueError. This gives its errors their class."""

@@ -45,7 +45,7 @@ class PlainScorer:
 def features_of(model: Model) -> Features:
     if not model.templates:
         return Features()
-    return TemplateFeatures(model.templates, model.columns, model.tokenizer, model.encoding)
+    return TemplateFeatures(model.templates, model.columns, model.encoding)
 
 
 # ---- Lookup tables that fill as input arrives, kept within one budget of memory.

@@ -33,7 +33,9 @@ class Template(core.Template):
 
             self.is_bigram = text.startswith(("b", "*"))
             self.is_unigram = not text.startswith("b")
-            self.literals, self.cells, self.columns = parse(text)
+            prefix = text.removesuffix("%c")
+            parsed = ([prefix], [], 0) if text in EVERY_CELL else parse(text)
+            self.literals, self.cells, self.columns = parsed
             self.pattern = "%s".join(self.literals)
         elif text.startswith(("U", "B")):
             with raised_as(ModelError):
@@ -86,9 +88,7 @@ def checked_row(position: int, row: object, width: int) -> list[str]:
 class TemplateFeatures(Features):
     """For a model with templates, whose items are rows of columns."""
 
-    def __init__(
-        self, templates: Sequence[str], width: int, tokenizer: str | None, encoding: str | None
-    ) -> None:
+    def __init__(self, templates: Sequence[str], width: int, encoding: str | None) -> None:
         self._width = width
         self.unigrams: list[Template] = []  # these give the attributes of an item
         self.bigrams: list[Template] = []  # and these, of the step from the item before

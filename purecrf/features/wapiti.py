@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 from ..core import MAX_OFFSET
 from ..errors import ModelError, brief
-from .columns import EVERY_CELL, Column
+
+Column = tuple[str, ...]
 
 _MACRO = re.compile(
     r'%([xtmXTM])\[(@?)\s*([-+]?[0-9]{1,9}),\s*\+?([0-9]{1,7})(?:,"((?:[^"\\]|\\.)*)")?\]',
@@ -43,8 +44,6 @@ class Joined(NamedTuple):
 
 def parse(text: str) -> tuple[list[str], list[tuple[int, View | Joined]], int]:
     """A pattern's literals, its cells, and how many columns it needs."""
-    if text in EVERY_CELL:
-        return [text.removesuffix("%c")], [], 0
     parts = _MACRO.split(text)
     if "%" in "".join(parts[::6]):
         raise ModelError(f"pattern {brief(text)} has a % that is not %x, %t or %m in full")

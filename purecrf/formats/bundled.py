@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, cast
 
 from ..errors import ModelError
 from ..model import Model, TextFunctions
-from ..pickles import find
+from ..pickles import rebuild
 from .files import read_all
 
 FIRST_LINE = b"#!/usr/bin/env python3\n"  # of a bundle, before its zip archive
@@ -41,10 +41,8 @@ def own_model(parse: Parser) -> Model:
 
 
 def _function(reference: str) -> Callable[[Any], Any] | None:
-    if ":" not in reference:
-        return None
-    function: Callable[[Any], Any] = find("cli.functions:NamedFunction")(reference)
-    return function
+    """Made as a pickle of it would be, since the command line's code lies in a later layer."""
+    return rebuild("named function", reference) if ":" in reference else None
 
 
 def model_in_bundle(data: bytes, parse: Parser) -> Model:

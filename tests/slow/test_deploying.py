@@ -9,7 +9,7 @@ import venv
 
 import pytest
 import usaddress
-from support import DATA, PAGES, ROOT, code_blocks, environment, output
+from support import DATA, FIXTURES, PAGES, ROOT, code_blocks, environment, output
 from workloads import addresses
 
 import purecrf
@@ -61,6 +61,37 @@ def test_a_copy_under_another_name_passes_a_strict_type_check(tmp_path):
     command = [sys.executable, "-m", "mypy", "--strict", "myapp"]
     done = subprocess.run(command, cwd=tmp_path, env=CLEAN, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+FROZEN = """
+import pickle, sys
+from pathlib import Path
+
+import _crf
+import purecrf
+
+fixtures = Path(sys.argv[1])
+rows = [["the", "D"], ["river", "N"]]
+for name in "constant.crfpp", "varying.crfpp.txt", "macros.wapiti":
+    model = purecrf.adjust(purecrf.load(fixtures / name))
+    result = pickle.loads(pickle.dumps(purecrf.Tagger(model, "bio"))).decode(rows)
+    print([path.labels for path in result.given_rules().nbest(2)])
+purecrf.compat.install()
+stand_in = sys.modules["pycrfsuite"].Tagger()
+stand_in.open(str(fixtures / "chunks.crfsuite"))
+print(stand_in.tag([["word:the"]]), _crf.load().tag(rows))
+print(purecrf.ingredients.parse("2 cups flour").names)
+"""
+
+
+def test_pyinstaller_needs_flags_only_for_data(tmp_path):
+    (tmp_path / "app.py").write_text(FROZEN)
+    output("vendor", "-m", FIXTURES / "constant.crfpp", "-o", tmp_path / "_crf.py")
+    options = {"cwd": tmp_path, "env": environment()}
+    expected = subprocess.check_output([sys.executable, "app.py", FIXTURES], **options)
+    data = "--collect-data", "purecrf", "--add-data", "_crf.json.gz:."
+    subprocess.run([sys.executable, "-m", "PyInstaller", *data, "app.py"], check=True, **options)
+    assert subprocess.check_output([tmp_path / "dist/app/app", FIXTURES], env=CLEAN) == expected
 
 
 def test_usaddress_built_on_the_one_file(tmp_path):
