@@ -6,7 +6,7 @@
 ['QTY', 'UNIT', 'B_NAME_TOK']
 """
 
-from typing import TYPE_CHECKING as _TYPE_CHECKING
+import typing as _typing
 
 from .decoding.lattice import Lattice, Posterior
 from .errors import ConstraintError, Error, InputError, ModelError
@@ -50,7 +50,7 @@ __all__ = [
     "save",
 ]
 
-if _TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from . import compat as compat
     from . import ingredients as ingredients
     from .tools.adjust import adjust
