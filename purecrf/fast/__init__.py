@@ -1,4 +1,4 @@
-"""The fast decoder: the plain one's answers, sooner. This folder can be deleted.
+"""The fast decoder: the plain one's answers, sooner.
 
 A row of scores is packed into one Python int, so that a single `+` adds every label's score
 (lanes.py). items.py and columns.py score in that form, and lattice.py decodes it. Whatever does
@@ -13,14 +13,19 @@ from typing import Any
 from ..decoding import Path
 from ..decoding.lattice import Lattice
 from ..decoding.plain import Budget, PlainScorer
+from ..features.columns import TemplateFeatures
 from ..model import Model
 from ..rules import Choices, RuleSet
 from .clamped import ClampedLattice, clamped
+from .columns import ColumnScorer
+from .items import ItemScorer
 from .lanes import CloseCallError, UnpackableError
-from .lattice import MASK, PackedChain, PackedLattice
+from .lattice import MASK, ConstantLattice, PackedChain, PackedLattice, SettledLattice
 
 # With more items than this, the best path is likely to break a rule somewhere.
 _SELDOM_LEGAL = 200
+
+_Decoded = tuple[Lattice, Path]
 
 
 def prepare(model: Model, plain: PlainScorer, rules: RuleSet, budget: Budget) -> FastDecoder | None:
@@ -41,19 +46,12 @@ class FastDecoder:
         if rules.is_pairwise and rules.banned:
             _ = self._chain.masked  # with many labels that takes a while, so not in the first call
         self._lattice: Callable[[list[Any]], PackedLattice]
-        if model.templates:
-            from .columns import ColumnScorer
-
-            features: Any = plain.features
-            if features.bigrams and self._chain.masks:
-                raise UnpackableError
-            self._lattice = ColumnScorer(model, self._chain, features, budget).lattice
+        if isinstance(plain.features, TemplateFeatures):
+            self._lattice = ColumnScorer(model, self._chain, plain.features, budget).lattice
         else:
-            from .items import ItemScorer
+            self._lattice = ItemScorer(model, self._chain, budget).lattice
 
-            self._lattice = ItemScorer(model, self._chain, plain, budget).lattice
-
-    def decode(self, items: list[Any], choices: Choices) -> tuple[Lattice, Path] | None:
+    def decode(self, items: list[Any], choices: Choices) -> _Decoded | None:
         if not items:
             return None
         try:
@@ -66,14 +64,14 @@ class FastDecoder:
         except CloseCallError:
             return self._settled(lattice, self._plain.lattice(items), choices)
 
-    def decode_lattice(self, plain: Lattice, choices: Choices) -> tuple[Lattice, Path] | None:
+    def decode_lattice(self, plain: Lattice, choices: Choices) -> _Decoded | None:
         """For the caller's own state scores, with the model's transitions."""
         chain, states = self._chain, plain.states
         if not states:
             return None
         try:
             packed = [chain.lanes.pack(clamped(row, chain.scale)) for row in states]
-            lattice = PackedLattice(chain, packed, 1)
+            lattice = ConstantLattice(chain, packed, 1)
             if chain.masks or min(map(min, states)) <= MASK * chain.scale:
                 return self._clamped(ClampedLattice(chain, lattice, states), choices)
             return lattice, self._best_path(lattice, choices)
@@ -82,7 +80,7 @@ class FastDecoder:
         except CloseCallError:
             return self._settled(lattice, plain, choices)
 
-    def _clamped(self, lattice: ClampedLattice, choices: Choices) -> tuple[Lattice, Path] | None:
+    def _clamped(self, lattice: ClampedLattice, choices: Choices) -> _Decoded | None:
         try:
             path = self._best_path(lattice, choices)
         except CloseCallError:
@@ -105,8 +103,6 @@ class FastDecoder:
             raise CloseCallError
         return path
 
-    def _settled(
-        self, lattice: PackedLattice, plain: Lattice, choices: Choices
-    ) -> tuple[Lattice, Path] | None:
-        lattice.settle(plain.states)
-        return lattice, self._best_path(lattice, choices)
+    def _settled(self, packed: PackedLattice, plain: Lattice, choices: Choices) -> _Decoded:
+        lattice = SettledLattice(plain, packed)
+        return lattice, self._rules.best_path(lattice, choices)

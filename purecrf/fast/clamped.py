@@ -1,7 +1,8 @@
 """Masks: scores so low that they are bans in all but name, such as -10,000, -1e9 or -inf.
 
-No lane can hold them. So they are packed as a penalty that it can hold, and the answer stands if
-every path through a mask is provably too poor to matter, to the labels or to any probability.
+No lane can hold them, so they are packed as a penalty that it can hold. That changes the score of
+every path through a mask, and of no other. The answer stands if all those paths together are too
+poor to matter, to the labels or to any probability. `ClampedLattice.check` proves that they are.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from operator import getitem
 from ..decoding import Banned, Path, Scores
 from ..decoding.lattice import Lattice, Posterior
 from .lanes import UnpackableError
-from .lattice import MASK, PackedChain, PackedLattice
+from .lattice import MASK, ConstantLattice, PackedChain, PackedLattice
 
 # In real units. _CLAMP + _WIDEST_SPREAD is below -745, so a mask's exp() is exactly 0.
 _CLAMP = -1000  # what a masked state is packed as
@@ -21,15 +22,10 @@ _NEGLIGIBLE = 50  # a share of exp(-50) changes no probability
 _WIDEST_SPREAD = 200  # of the unmasked states at one position, or probabilities could underflow
 
 
-class ClampedLattice(PackedLattice):
+class ClampedLattice(ConstantLattice):
     """`states` and `transitions` are the true ones; only what is packed is clamped."""
 
-    def __init__(
-        self,
-        chain: PackedChain,
-        lattice: PackedLattice,
-        states: Sequence[Scores],
-    ) -> None:
+    def __init__(self, chain: PackedChain, lattice: PackedLattice, states: Sequence[Scores]):
         super().__init__(chain, lattice.packed, lattice.terms)
         self.states = states
         self.margin = self.margin or chain.lanes.unit  # a clamped score is a rounded one
@@ -37,14 +33,17 @@ class ClampedLattice(PackedLattice):
     def check(self, path: Path) -> None:
         """Raise unless all the paths through a mask, together, are nothing beside this one."""
         chain, mask = self._chain, MASK * self.scale
-        masks = [s for row in self.states if min(row) <= mask for s in row if s <= mask]
-        # No path scores more than `ceiling`, nor one through a mask more than ceiling + that mask
-        # - what the mask stands in place of, and there are labels ** length paths.
+        # 1. No path beats one that takes the best state and the best transition everywhere.
         tops = list(map(max, self.states))
         ceiling = sum(tops) + chain.highest * (self.length - 1)
-        masked = ceiling + max([*masks, chain.highest_mask]) - min(*tops, chain.highest)
-        count = self.length * log(len(chain.transitions))
-        if not masked + (count + _NEGLIGIBLE) * self.scale < self.score(path):
+        # 2. A path through a mask has that mask in place of one of those best scores. At most, it
+        #    has the mildest mask in place of the lowest of them.
+        masks = [s for row in self.states if min(row) <= mask for s in row if s <= mask]
+        best_masked = ceiling + max([*masks, chain.highest_mask]) - min(*tops, chain.highest)
+        # 3. There are at most labels ** length such paths. So if this one leads each by `needed`,
+        #    their probabilities add up to less than exp(-_NEGLIGIBLE) of its own.
+        needed = self.length * log(len(chain.transitions)) + _NEGLIGIBLE
+        if not best_masked + needed * self.scale < self.score(path):  # NaN fails too
             raise UnpackableError
 
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
@@ -67,6 +66,7 @@ class ClampedLattice(PackedLattice):
         return Lattice._new_posterior(self)
 
     def _is_narrow(self, row: Scores) -> bool:
+        """Whether the unmasked states are close together, and far above a clamped one."""
         top = max(row)
         floor, mask = top - _WIDEST_SPREAD * self.scale, MASK * self.scale
         if min(row) > floor:

@@ -11,7 +11,7 @@ A shape that occurs at one distance only gains nothing by that. `CellLookup` sco
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice, repeat
 from operator import add, itemgetter
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from ..features.columns import Columns, Template, TemplateFeatures
 from ..model import Model
 from ..weights import LazyWeights
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
-from .lattice import PackedChain, PackedLattice
+from .lattice import ConstantLattice, PackedChain, PackedLattice
 
 _lookup = dict.__getitem__
 
@@ -33,12 +33,14 @@ class ColumnScorer:
     ) -> None:
         if len(model.templates) >= MAX_TERMS - 1 or features.cell_prefixes:
             raise UnpackableError
+        if features.bigrams and chain.masks:
+            raise UnpackableError
         self._chain = chain
         self._features = features
         self._terms = len(features.unigrams) + 2 * len(features.bigrams)
         templates, lanes = features.unigrams, chain.lanes
         if features.bigrams:
-            from .steps import StepScorer
+            from .steps import StepScorer  # few models need it, and start-up is shorter
 
             self._steps = StepScorer(model, features.bigrams, chain, budget)
         weights = model.weights
@@ -70,7 +72,7 @@ class ColumnScorer:
         columns, length = self._features.columns(items), len(items)
         states = self._states(columns, length)
         if not self._features.bigrams:
-            return PackedLattice(self._chain, states, self._terms)
+            return ConstantLattice(self._chain, states, self._terms)
         return self._steps.lattice(states, self._terms, columns)
 
     def _states(self, columns: Columns, length: int) -> list[int]:
@@ -107,7 +109,7 @@ def _relative(template: Template) -> list[tuple[int, Any]]:
 
 def _families(templates: Sequence[Template]) -> list[list[Template]]:
     """Templates that can share a tree. Each family's first has the most cells."""
-    families: dict[Any, list[list[Template]]] = {}  # by the columns read
+    families: dict[frozenset[Hashable], list[list[Template]]] = {}  # by the columns read
     for template in sorted(templates, key=lambda template: -len(template.cells)):
         if not template.cells:
             break
@@ -211,7 +213,7 @@ class _Node(dict[str, Any]):
 _SAMPLED_NAMES = 1000
 
 
-def sample_names(weights: Mapping[str, Any]) -> dict[str, list[list[str]]]:
+def sample_names(weights: Mapping[str, Sequence[float]]) -> dict[str, list[list[str]]]:
     """Some names of the usual form `prefix:cell/cell`, cut up. They affect only the speed."""
     sample: dict[str, list[list[str]]] = {}
     if isinstance(weights, LazyWeights):
@@ -283,7 +285,7 @@ Places = list[tuple[int, Any]]  # (which prefix a lookup began with, how far it 
 class Prefixes:
     """The version for any mapping: how far a lookup has got is simply the text so far."""
 
-    def __init__(self, weights: Mapping[str, Any]) -> None:
+    def __init__(self, weights: Mapping[str, Sequence[float]]) -> None:
         self._get = weights.get
 
     def begin(self, prefixes: Sequence[str]) -> Places:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, MutableSequence, Sequence
 from functools import cached_property
 from itertools import accumulate, repeat
 from math import dist, exp, fsum, hypot, inf, log
 from operator import itemgetter, mul, truediv
-from typing import Any
+from typing import Any, Union
 
 from ..decoding import Pairs, Path, Scores
 from ..decoding.lattice import Posterior
@@ -23,6 +23,7 @@ _TOLERANCE = 1e-8  # what such errors may add up to, in log Z or a probability
 _sumprod = getattr(math, "sumprod", None)  # from Python 3.12, a dot product is one call into C
 
 Vector = tuple[float, ...]
+Rows = Union[list[Scores], "FloatRows"]
 
 
 class _Sweep:
@@ -35,13 +36,18 @@ class _Sweep:
         # A dot product is at least the smallest entry, and each step's relative error adds up.
         smallest = min(map(min, columns))
         self._longest_for_dist = 0 if _sumprod else 2 * smallest / _DIST_ERROR * _TOLERANCE
+        self._has_masks = not smallest
+        if self._has_masks:  # each column's other entries. Two spare places make a pick a tuple.
+            places = [[p for p, x in enumerate(column) if x] for column in columns]
+            self._picks = [itemgetter(*found, 0, 0) for found in places]
+            self._entries = [[x for x in column if x] for column in self._doubled]
 
-    def run(self, factors: Iterable[Scores], length: int) -> tuple[Any, Any]:
+    def run(self, factors: Iterable[Scores], length: int) -> tuple[Rows, MutableSequence[float]]:
         """Each position's vector at length 1, and the length that it had."""
-        columns, doubled, squares = self._columns, self._doubled, self._squares
+        columns, squares = self._columns, self._squares
         by_distance = length <= self._longest_for_dist
-        vectors: Any = [] if length < LONG else FloatRows(len(columns))
-        norms: Any = [] if length < LONG else array("d")
+        vectors: Rows = [] if length < LONG else FloatRows(len(columns))
+        norms: MutableSequence[float] = [] if length < LONG else array("d")
         vector: Vector = ()
         # raw[t][y] = factors[t][y] * 2 * dot(vector[t - 1], columns[y]);  vector[t] = raw / |raw|
         # By the law of cosines, 2 * dot(v, c) = |v|^2 + |c|^2 - dist(v, c)^2: one call into C.
@@ -51,48 +57,27 @@ class _Sweep:
             elif by_distance:
                 cells = zip(columns, squares, factor)
                 raw = [(s - (d := dist(vector, c)) * d) * f for c, s, f in cells]
-            elif _sumprod:
-                raw = list(map(mul, map(_sumprod, repeat(vector), doubled), factor))
+            elif self._has_masks:
+                raw = self._masked_step(vector, factor, length)
             else:
-                raw = [sum(map(mul, vector, c)) * f for c, f in zip(doubled, factor)]
+                raw = list(map(mul, _dots(vector, self._doubled), factor))
             norm = hypot(*raw)
+            if self._has_masks and min(filter(None, raw), default=0) <= _SMALLEST * norm:
+                raise UnpackableError  # rather than let a share underflow to zero
             vector = tuple([x / norm for x in raw])
             vectors.append(vector)
             norms.append(norm)
         return vectors, norms
 
-
-class _MaskedSweep(_Sweep):
-    """For columns with zeros in them, whose dot products can be arbitrarily small."""
-
-    def __init__(self, columns: Sequence[Vector]) -> None:
-        super().__init__(columns)
-        # Each column's entries that are not zero. Two spare places ensure that a pick is a tuple.
-        places = [[p for p, x in enumerate(column) if x] for column in columns]
-        self._picks = [itemgetter(*found, 0, 0) for found in places]
-        self._entries = [[x for x in column if x] for column in self._doubled]
-
-    def run(self, factors: Iterable[Scores], length: int) -> tuple[Any, Any]:
-        """Raises UnpackableError rather than let a share underflow to zero."""
-        columns, squares, picks, entries = self._columns, self._squares, self._picks, self._entries
-        trusted = length * _DIST_ERROR / _TOLERANCE  # a smaller dot product is taken term by term
-        vectors: Any = [] if length < LONG else FloatRows(len(columns))
-        norms: Any = [] if length < LONG else array("d")
-        vector: Vector = ()
-        for factor in factors:
-            raw = list(factor)
-            if vector:
-                raw = []
-                for c, s, pick, own, f in zip(columns, squares, picks, entries, factor):
-                    dot = s - (d := dist(vector, c)) * d if len(own) > 2 else 0
-                    raw.append(f * (dot if dot > trusted else sum(map(mul, pick(vector), own))))
-            norm = hypot(*raw)
-            if min(filter(None, raw), default=0) <= _SMALLEST * norm:
-                raise UnpackableError
-            vector = tuple([x / norm for x in raw])
-            vectors.append(vector)
-            norms.append(norm)
-        return vectors, norms
+    def _masked_step(self, vector: Vector, factor: Scores, length: int) -> Scores:
+        """With zeros in a column, its dot product can be arbitrarily small."""
+        trusted = length * _DIST_ERROR / _TOLERANCE  # a smaller one is taken term by term
+        cells = zip(self._columns, self._squares, self._picks, self._entries, factor)
+        raw = []
+        for column, square, pick, own, f in cells:
+            dot = square - (d := dist(vector, column)) * d if len(own) > 2 else 0
+            raw.append(f * (dot if dot > trusted else sum(map(mul, pick(vector), own))))
+        return raw
 
 
 class ScaledChain:
@@ -104,8 +89,7 @@ class ScaledChain:
         longest = max(hypot(*line) for line in (*rows, *zip(*rows)))
         self.rows = [tuple([x / longest for x in row]) for row in rows]
         self.has_masks = min(map(min, real)) == -inf
-        sweep = _MaskedSweep if self.has_masks else _Sweep
-        self.forward, self.backward = sweep(list(zip(*self.rows))), sweep(self.rows)
+        self.forward, self.backward = _Sweep(list(zip(*self.rows))), _Sweep(self.rows)
         self.log_step = top + log(longest / 2)  # what each step of a sweep leaves out
         self.scale = scale
 
@@ -121,7 +105,7 @@ class ScaledChain:
         read, bias, size, zero = lanes.read, lanes.bias, lanes.size, lanes.zero
         to_real = 1 / self.scale
         length = len(states)
-        tops: Any = [0.0] * length if length < LONG else array("d", bytes(8 * length))
+        tops = array("d", [0.0]) * length
 
         def factors(positions: Iterable[int]) -> list[Scores]:
             """exp(state score - the position's best), for each of these positions."""
@@ -292,5 +276,5 @@ class Computed(Sequence[Any]):
         return self._row(self._positions[t])
 
 
-def compact(rows: Iterable[list[float]], length: int) -> list[Any]:
+def compact(rows: Iterable[list[float]], length: int) -> list[Scores]:
     return list(rows) if length < LONG else [array("d", row) for row in rows]

@@ -1,304 +1,172 @@
 """Packed scoring of attribute lists and feature dicts.
 
 Tables lead from a dict's key and value straight to a packed row, so an entry that has been seen
-before needs no attribute name built. The tables are of the type `dict` itself and are read in
-plain loops: the interpreter has a fast path for that, which a subclass of dict would miss.
+before needs no attribute name built. Items are the caller's, and may hold anything.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable
-from math import isfinite
+from collections.abc import Container
 from typing import Any
 
 from .. import limits
 from ..core import MAX_PREFIX, NESTED, as_text
-from ..decoding.plain import (
-    CHARACTER_BYTES,
-    ENTRY_BYTES,
-    Budget,
-    PlainScorer,
-    Remembered,
-)
+from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget, Remembered
 from ..errors import ModelError
 from ..features.items import item_attributes
 from ..model import Model
-from ..weights import LazyWeights
+from ..weights import LazyWeights, SparseRows
 from .lanes import MAX_TERMS, Lanes, UnpackableError
-from .lattice import PackedChain, PackedLattice
+from .lattice import ConstantLattice, PackedChain
 
-_SHORT = 100
-_MANY_KEYS = 500  # past this, keys come from the text, as n-grams do, and most are never seen again
+_LARGEST_FRACTION = 1e6  # larger terms could cancel, and lose other digits than plain's do
 
 
 class ItemScorer:
-    def __init__(
-        self, model: Model, chain: PackedChain, plain: PlainScorer, budget: Budget
-    ) -> None:
+    def __init__(self, model: Model, chain: PackedChain, budget: Budget) -> None:
         self._chain = chain
-        self._top = _Level(
-            Names(model, chain.lanes, budget),
-            Remembered(lambda name: model.weights.get(name, []), budget).__getitem__,
-            "",
-            1,
-        )
-        budget.tables += [self._top.entries, self._top.below]
+        self._top = _Level(_Packer(model, chain.lanes, budget), "", 1)
+        budget.tables += [self._top, self._top.entries, self._top.below]
 
     def __del__(self) -> None:
-        # The budget leads to the lower levels, and they to it. That would keep the model in memory.
-        self._top.below.clear()
+        # The budget leads to the levels, and they to it. That would keep the model in memory.
+        self._top.packer.budget.tables.clear()
 
-    def lattice(self, items: list[Any]) -> PackedLattice:
+    def lattice(self, items: list[Any]) -> ConstantLattice:
         try:
-            states = list(map(self._top.total, items))
+            states, counts = zip(*map(self._top.total, items))
         except ModelError:
             raise
         except (TypeError, ValueError):
             raise UnpackableError from None  # plain scoring says what is wrong, and where
-        # A closer bound on an item's terms is worth counting only in a long sequence.
-        is_counted = len(items) > _SHORT and not self._top.has_nested
-        return PackedLattice(self._chain, states, max(map(len, items)) if is_counted else MAX_TERMS)
-
-
-class _Level:
-    """The tables for the entries under one prefix: the top of an item, or a nested value."""
-
-    def __init__(self, names: Names, row_of: Callable[[str], Any], prefix: str, depth: int) -> None:
-        if depth > limits.NESTING or len(prefix) > MAX_PREFIX:
+        if (terms := max(counts)) >= MAX_TERMS:
             raise UnpackableError
-        self._names = names
-        self._row_of = row_of
-        self.has_nested = False
+        return ConstantLattice(self._chain, states, terms)
+
+
+class _Level(dict[str, int]):
+    """The tables for one prefix: the top of an item, or a nested value.
+
+    The level itself maps a name, or a key whose value is True, to its term.
+    """
+
+    __slots__ = ("_depth", "_prefix", "below", "entries", "packer")
+
+    def __init__(self, packer: _Packer, prefix: str, depth: int) -> None:
+        if depth > limits.NESTING or len(prefix) > MAX_PREFIX or "\0" in prefix:
+            raise UnpackableError
+        self.packer = packer
         self._prefix = prefix
         self._depth = depth
-        self.entries: dict[Any, dict[Any, int]] = {}  # key -> value -> term
-        self.below: dict[Any, _Level] = {}
-        self._by_name = False  # a guess from the last miss, that the tables will not pay
+        # key -> value -> term. The interpreter reads a plain dict faster than a subclass.
+        self.entries: dict[str, dict[object, int]] = {}
+        self.below: dict[str, _Level] = {}
 
-    def total(self, item: Any) -> int:
-        if len(item) >= MAX_TERMS:
-            raise UnpackableError
+    def __missing__(self, key: str) -> int:
+        name = self._prefix + (key if type(key) is str else as_text(key))
+        term = self[key] = self.packer.term(name)
+        return term
+
+    def total(self, item: Any) -> tuple[int, int]:
+        """An item's packed scores, and the most terms that went into them."""
+        count = len(item)
         if not isinstance(item, dict):
             if isinstance(item, (str, bytes)):
                 raise UnpackableError
-            prefix = self._prefix
-            return self._names.total([prefix + text_of(n) for n in item] if prefix else item)
-        if self._by_name:
-            return self._named_total(item)
-        if self.below:
-            return self._nested_total(item)
-        entries = self.entries
+            return sum(filter(None, map(self.__getitem__, item))), count
+        entries, kept, prefix, known = self.entries, self.get, self._prefix, self.packer.known
         total = 0
-        missed = []
-        for key, value in item.items():
-            if value is not False:
-                try:
-                    total += entries[key][value]
-                except (KeyError, TypeError):
-                    missed.append((key, value))
-        return total + self._missed_total(missed, len(item)) if missed else total
-
-    def _nested_total(self, item: dict[Any, Any]) -> int:
-        """The same sum, without an exception for each nested dict."""
-        entries, below = self.entries, self.below
-        total, count = 0, len(item)
-        missed = []
-        for key, value in item.items():
-            if value is False:
-                continue
-            if type(value) is dict and (level := below.get(key)):
-                total += level.total(value)
-                count += _entry_count(value) if level.below else len(value)
-                continue
-            try:
-                total += entries[key][value]
-            except (KeyError, TypeError):
-                missed.append((key, value))
-        return total + self._missed_total(missed, count) if missed or count >= MAX_TERMS else total
-
-    def _named_total(self, item: dict[Any, Any]) -> int:
-        """The same sum. Building each name is slower than a hit, but far quicker than a miss."""
-        names, entries, prefix = self._names, self.entries, self._prefix
-        known, lookup = names.known, names.terms.get
-        total, count = 0, len(item)
-        missed, fractions = [], []
-        for key, value in item.items():
-            if value is False:
-                continue
-            if value is True and type(key) is str:
-                name = prefix + key
-            elif type(value) is str is type(key):
-                name = f"{prefix}{key}:{value}"
-            elif type(value) is float and value % 1:
-                fractions.append((key, value))
-                continue
-            elif type(value) is dict and (level := self.below.get(key)):
-                total += level.total(value)
-                count += _entry_count(value) if level.below else len(value)
-                continue
-            else:
-                try:
-                    total += entries[key][value]
-                except (KeyError, TypeError):
-                    missed.append((key, value))
-                continue
-            if (term := lookup(name)) is not None:
-                total += term
-            elif name in known or "\0" in name:
-                total += names.term(attribute_name(name))
-        if fractions:
-            total += self._fractions_total(fractions)
-        return total + self._missed_total(missed, count) if missed or count >= MAX_TERMS else total
-
-    def _missed_total(self, missed: list[tuple[Any, Any]], count: int) -> int:
-        """The sum for new entries, nested values and fractions, in a dict of `count` entries."""
-        names, entries, prefix = self._names, self.entries, self._prefix
-        known = names.known
-        total = nested = size = 0
         fractions = []
-        for key, value in missed:
-            kind = type(value)
-            if (kind is str or value is True) and type(key) is str:  # by far the most common
-                name = f"{prefix}{key}:{value}" if kind is str else prefix + key
-                size += ENTRY_BYTES + CHARACTER_BYTES * len(name)
-                if "\0" in name:
-                    name = attribute_name(name)
-                term = 0
-                if name in known:
-                    term = names.packed(name, 1.0)
+        for key, value in item.items():
+            if value is False:
+                continue
+            if type(value) is str:
+                try:
+                    total += entries[key][value]
+                except KeyError:
+                    total += self._new_entry(key, value)
+            elif value is True:
+                # Such keys may come from the text, as n-grams do, so unknown ones are not kept.
+                if term := kept(key):
                     total += term
-                    size += names.lanes.row_bytes
-                if values := entries.get(key):
-                    values[value] = term
-                else:
-                    entries[key] = {value: term}
-                    size += 2 * ENTRY_BYTES
-            elif kind is float and value % 1:
-                fractions.append((key, value))
-            elif isinstance(value, NESTED):
-                level = self.below.get(key) or self._new_level(key)
-                total += level.total(value)
-                nested += _entry_count(value) if level.below else len(value)
-            elif (other := self._new_entry(key, value)) is None:
-                fractions.append((key, value))
+                elif type(key) is not str or prefix + key in known or "\0" in key:
+                    total += self[key]
+            elif type(value) is float and value % 1:
+                fractions.append((prefix + (key if type(key) is str else as_text(key)), value))
+            elif type(value) is not int and isinstance(value, NESTED):
+                if (level := self.below.get(key)) is None:
+                    level = self._new_level(key)
+                inner, terms = level.total(value)
+                total += inner
+                count += terms
             else:
-                total += other
-        if size:
-            names.budget.spend(size)
-        self._by_name = len(entries) > _MANY_KEYS or len(fractions) == count
+                try:
+                    total += entries[key][value]
+                except (KeyError, TypeError):
+                    total += self._new_entry(key, value)
         if fractions:
-            total += self._fractions_total(fractions)
-        if count + nested >= MAX_TERMS:
-            raise UnpackableError
-        return total
+            total += self.packer.products(fractions)
+        return total, count
 
-    def _fractions_total(self, fractions: list[tuple[Any, Any]]) -> int:
-        """Real-valued features are summed as floats, and packed once."""
-        prefix, lookup = self._prefix, self._row_of
-        rows, values = [], []
-        for key, given in fractions:
-            name, value = _feature(key, given, prefix)
-            if row := lookup(name):
-                if abs(value) > 1e6:  # huge terms could cancel, and lose other digits than plain's
-                    raise UnpackableError
-                rows.append(row)
-                values.append(value)
-        if not rows:
-            return 0
-        return self._names.lanes.pack_products(values, rows)
-
-    def _new_entry(self, key: Any, value: Any) -> int | None:
-        """Work out any other entry's packed row, and keep it. None for a fractional value."""
-        names = self._names
-        name, number = _feature(key, value, self._prefix)
-        if number % 1:
-            return None
-        size = ENTRY_BYTES
-        if type(value) in (str, bytes):
-            size += CHARACTER_BYTES * len(value)
-        elif isinstance(value, (int, float)) or (hasattr(value, "__float__") and value == number):
-            value = number  # equal to what was given, and sure to be hashable
-        else:  # a stand-in for a string or a number, which the tables must not keep
-            return names.packed(name, number) if name in names.known else 0
-        term = 0
-        if name in names.known and number:
-            term = names.packed(name, number)
-            size += names.lanes.row_bytes
-        if (values := self.entries.get(key)) is None:
-            self.entries[key] = {value: term}
-            size += 2 * ENTRY_BYTES + CHARACTER_BYTES * len(key)
+    def _new_entry(self, key: str, value: object) -> int:
+        """Work out an entry's term, and keep it."""
+        packer = self.packer
+        if type(value) is str is type(key):  # by far the most common
+            term = packer.term(f"{self._prefix}{key}:{value}")
         else:
-            values[value] = term
-        names.budget.spend(size)
+            ((name, factor),) = item_attributes({key: value}, self._prefix)
+            if factor % 1 or not (isinstance(value, (str, bytes)) or value == factor):
+                return packer.products([(name, factor)])  # too varied to keep, or no real number
+            term = packer.term(name, factor)
+            if not isinstance(value, (str, bytes)):
+                value = factor  # equal to what was given, and sure to be hashable
+        if key not in self.entries:
+            packer.budget.spend(2 * ENTRY_BYTES + CHARACTER_BYTES * len(key))
+        self.entries.setdefault(key, {})[value] = term
         return term
 
-    def _new_level(self, key: Any) -> _Level:
-        self.has_nested = True
-        prefix = f"{self._prefix}{text_of(key)}:"
-        level = self.below[key] = _Level(self._names, self._row_of, prefix, self._depth + 1)
-        self._names.budget.spend(5 * ENTRY_BYTES + 2 * CHARACTER_BYTES * (len(prefix) + len(key)))
+    def _new_level(self, key: str) -> _Level:
+        prefix = f"{self._prefix}{as_text(key)}:"
+        level = self.below[key] = _Level(self.packer, prefix, self._depth + 1)
+        self.packer.budget.spend(5 * ENTRY_BYTES + 2 * CHARACTER_BYTES * (len(prefix) + len(key)))
         return level
 
 
-def _feature(key: Any, value: Any, prefix: str) -> tuple[str, float]:
-    """The attribute of one entry that is not nested."""
-    if type(value) is float and type(key) is str and isfinite(value):
-        return (prefix + key).partition("\0")[0], value
-    (pair,) = item_attributes({key: value}, prefix)
-    return pair
+class _Packer:
+    """From attribute names to packed rows. As in C, a name ends at its first NUL."""
 
-
-def _entry_count(value: Any) -> int:
-    """At every depth."""
-    inner = value.values() if isinstance(value, dict) else ()
-    return len(value) + sum([_entry_count(v) for v in inner if isinstance(v, NESTED)])
-
-
-# ---- From attribute names to packed rows.
-
-
-def text_of(name: Any) -> str:
-    """Any other kind of name is left to the plain decoder."""
-    if not isinstance(name, (str, bytes)):
-        raise UnpackableError
-    return as_text(name)
-
-
-def attribute_name(name: Any) -> str:
-    return text_of(name).partition("\0")[0]
-
-
-class Names:
     def __init__(self, model: Model, lanes: Lanes, budget: Budget) -> None:
-        weights: Any = model.weights
-        self.weights = weights
-        self.lanes = lanes
         self.budget = budget
-        self._is_lazy = isinstance(weights, LazyWeights)
-        self.known: Container[str] = weights.names() if self._is_lazy else weights
-        self.terms: dict[str, int] = {}  # only of names that the model has
-        budget.tables.append(self.terms)
+        self._lanes = lanes
+        self._weights = weights = model.weights
+        self.known: Container[str] = (
+            weights.names() if isinstance(weights, LazyWeights) else weights
+        )
+        self._sparse = weights.rows if isinstance(weights, SparseRows) else {}
+        self._row_of = Remembered(lambda name: weights.get(name, []), budget).__getitem__
 
-    def total(self, names: Iterable[Any]) -> int:
-        lookup, known = self.terms.get, self.known
-        total = 0
-        for name in names:
-            term = lookup(name)
-            if term is not None:
-                total += term
-            elif name in known or type(name) is not str or "\0" in name:
-                total += self.term(attribute_name(name))
-        return total
+    def term(self, name: str, factor: float = 1) -> int:
+        """The name's weights times `factor`. The budget pays for the table entry that keeps it."""
+        size = ENTRY_BYTES + CHARACTER_BYTES * len(name)
+        if "\0" in name:
+            name = name.partition("\0")[0]
+        if name not in self.known or not factor:
+            self.budget.spend(size)
+            return 0
+        self.budget.spend(size + self._lanes.row_bytes)
+        if factor != 1:
+            return self._lanes.pack([weight * factor for weight in self._weights[name]])
+        if (few := self._sparse.get(name)) and (term := self._lanes.pack_sparse(few)):
+            return term
+        return self._lanes.pack(self._weights[name])
 
-    def term(self, name: str) -> int:
-        term = self.terms.get(name)
-        if term is None and name in self.known:
-            term = self.terms[name] = self.packed(name, 1.0)
-            self.budget.spend(ENTRY_BYTES + CHARACTER_BYTES * len(name) + self.lanes.row_bytes)
-        return term or 0
-
-    def packed(self, name: str, value: float) -> int:
-        """A known name's weights times `value`, as a term."""
-        lanes = self.lanes
-        row = self.weights[name]
-        return lanes.pack(row if value == 1 else [weight * value for weight in row])
+    def products(self, features: list[tuple[str, float]]) -> int:
+        """Real-valued features are summed as floats, and packed as one term."""
+        rows, values = [], []
+        for name, value in features:
+            if not abs(value) <= _LARGEST_FRACTION:
+                raise UnpackableError
+            if row := self._row_of(name.partition("\0")[0] if "\0" in name else name):
+                rows.append(row)
+                values.append(value)
+        return self._lanes.pack_products(values, rows) if rows else 0

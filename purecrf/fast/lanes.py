@@ -27,6 +27,7 @@ GUARD = 2**63
 _LITTLE_ENDIAN = "@" if sys.byteorder == "little" else "<"  # the native form is quicker
 _from_bytes = int.from_bytes
 _LANE = 2**64 - 1
+_FEW_WEIGHTS = 8  # up to this many, shifting each into its lane beats packing a whole row
 FRACTION_BITS = 36  # of a real weight, so a term holds real weights up to 2**11
 
 
@@ -48,6 +49,7 @@ class Lanes:
         self.unit = ldexp(1.0, frexp(scale)[1] - 1 - FRACTION_BITS)
         self.rounded = self.unit > 1  # whether any row so far may have lost digits
         self.zero = 1.5 * 2**52 * self.unit
+        self.count = count
         self.size = 8 * count
         self.row_bytes = 32 + self.size * 16 // 15  # of memory, as an int
         floats = Struct(f"{_LITTLE_ENDIAN}{count}d")
@@ -66,28 +68,40 @@ class Lanes:
     def pack(self, row: Sequence[float]) -> int:
         """A row of stored weights as a term. Adding `zero` is what rounds them to whole units."""
         zero = self._lifted_zero
-        lifted = _from_bytes(self.write(*[weight + zero for weight in row]), "little")
-        if lifted & self._high_bits != self.bias:  # too large, infinite or NaN
-            raise UnpackableError
         if not self.rounded and type(sum(row)) is not int and any([w % 1 for w in row]):
             self.rounded = True
+        return self._term([weight + zero for weight in row])
+
+    def _term(self, floats: list[float]) -> int:
+        """From scores that have `_lifted_zero` added."""
+        lifted = _from_bytes(self.write(*floats), "little")
+        if lifted & self._high_bits != self.bias:  # too large, infinite or NaN
+            raise UnpackableError
         return lifted - self._lifted_bias
+
+    def pack_sparse(self, row: Sequence[tuple[int, float]]) -> int | None:
+        """What `pack` gives, from (label, weight) pairs. None if `pack` is better at this row."""
+        if len(row) > _FEW_WEIGHTS or len(dict(row)) < len(row):  # a repeat would be rounded twice
+            return None
+        term, unit = 0, self.unit
+        for label, weight in row:
+            if not abs(units := weight / unit) < TERM - 1:
+                return None
+            if weight % 1:
+                self.rounded = True
+            term += round(units) << 64 * label
+        return term
 
     def pack_products(self, values: Sequence[float], rows: Sequence[Sequence[float]]) -> int:
         """The sum of each value times its row, as one term. One or two rows are the usual case."""
-        zero, first = self._lifted_zero, values[0]
         self.rounded = True  # even if the sums come out whole
+        zero, first = self._lifted_zero, values[0]
         if len(rows) == 1:
-            floats = [first * a + zero for a in rows[0]]
-        elif len(rows) == 2:
+            return self._term([first * a + zero for a in rows[0]])
+        if len(rows) == 2:
             second = values[1]
-            floats = [first * a + second * b + zero for a, b in zip(*rows)]
-        else:
-            floats = [sum(map(mul, values, column)) + zero for column in zip(*rows)]
-        lifted = _from_bytes(self.write(*floats), "little")
-        if lifted & self._high_bits != self.bias:
-            raise UnpackableError
-        return lifted - self._lifted_bias
+            return self._term([first * a + second * b + zero for a, b in zip(*rows)])
+        return self._term([sum(map(mul, values, column)) + zero for column in zip(*rows)])
 
     def lane(self, total: int, label: int) -> float:
         """One lane of any sum, as a stored weight."""

@@ -1,4 +1,9 @@
-"""A lattice whose state scores are packed, and which runs the packed algorithms on them."""
+"""Lattices whose state scores are packed, and which run the packed algorithms on them.
+
+Packing rounds the weights, so two paths whose scores are within a lattice's `margin` may have
+changed places. A search that meets such a pair raises CloseCallError. The caller then asks the
+plain decoder for the path, and holds both lattices in a `SettledLattice`.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +11,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from math import inf
-from typing import Any
 
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice, Posterior, with_penalty
@@ -83,23 +87,23 @@ class PackedChain:
 
 
 class PackedLattice(Lattice):
-    """The state scores stay packed until something needs them as lists."""
+    """The state scores stay packed until something needs them as lists.
 
-    margin = 0.0  # scores are rounded: two that are closer than this may be in the wrong order
+    A subclass supplies the transitions, and the packed Viterbi that suits them.
+    """
+
     _best: Path | None = None
-    _is_settled = False
 
     def __init__(self, chain: PackedChain, packed: Sequence[int], terms: int) -> None:
         """No position's scores are the sum of more than `terms` packed rows."""
         self._chain = chain
         self.packed = packed
         self.scale = chain.scale
+        self.terms = terms
         # Packing moves a weight by up to half a unit. So at each position where two paths differ,
         # their difference moves by up to a unit for each term, and for a transition on each side.
-        self.terms = terms
         self._error = terms + 2
-        if chain.lanes.rounded:
-            self.margin = self._error * len(packed) * chain.lanes.unit
+        self.margin = self._error * len(packed) * chain.lanes.unit if chain.lanes.rounded else 0.0
 
     @property
     def length(self) -> int:
@@ -109,71 +113,65 @@ class PackedLattice(Lattice):
     def states(self) -> Sequence[Scores]:  # type: ignore[override]
         return list(map(self._chain.lanes.unpack, self.packed))  # users see these, so no arrays
 
-    @cached_property
-    def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
-        return [self._chain.transitions] * (len(self.packed) - 1)
-
     def best_path(self) -> Path:
         if self._best is None:
-            settled = self._is_settled
-            self._best = (
-                super().best_path() if settled else self._certain(self._viterbi, self.packed)
-            )
+            self._best = self._certain(self._viterbi, self.packed)
         return self._best
 
     def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
-        """`banned` is always the one that the chain was made with."""
-        masked = self._chain.masked
-        if masked is None and not self._is_settled:
-            raise UnpackableError
-        if masked is None or self._is_settled:
-            return self._plainly_avoiding(banned, choices)
-        return self._certain(masked.viterbi, masked.with_choices(self.packed, choices))
-
-    def for_ranking(self, banned: Banned) -> Lattice:
-        chain = self._chain.penalized if banned and not self._is_settled else None
-        if chain is None:
-            return super().for_ranking(banned)
-        return PackedLattice(chain, self.packed, self.terms)
-
-    def _plainly_avoiding(self, banned: Banned, choices: Choices) -> Path:
         if self.margin:  # plain Viterbi would not notice a close call
             raise CloseCallError
         return super().best_path_avoiding(banned, choices)
 
     def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
-        history, last_scores = self._chain.forward.sweep(states)
-        return walk_back(history, last_scores, self._chain.columns)
+        """The best path, and the least by which a label on it won."""
+        raise NotImplementedError
 
     def _certain(
         self, viterbi: Callable[[Sequence[int]], tuple[Path, float]], states: Sequence[int]
     ) -> Path:
         """Viterbi's path, if it would be the same without rounding."""
         path, closest = viterbi(states)
-        if self.margin and min(closest, NOTICED * self._chain.lanes.unit) < self.margin:
-            # The margin supposes that a rival differs everywhere, which in a long sequence is far
-            # too cautious. So take the most that rounding could have given from each label of the
-            # path, and see whether it still wins.
-            handicapped = [state - (self._error << 64 * y) for state, y in zip(states, path)]
-            if viterbi(handicapped)[0] != path:
-                raise CloseCallError
+        lead = min(closest, NOTICED * self._chain.lanes.unit)  # a wider one may go unmeasured
+        if lead >= self.margin:
+            return path
+        # The margin supposes that a rival differs everywhere, which in a long sequence is far too
+        # cautious. So take from each label of the path the most that rounding could have given it,
+        # and see whether the path still wins.
+        handicapped = [state - (self._error << 64 * y) for state, y in zip(states, path)]
+        if viterbi(handicapped)[0] != path:
+            raise CloseCallError
         return path
 
     def _states_along(self, path: Path) -> Iterable[float]:
         return map(self._chain.lanes.lane, self.packed, path)
 
-    def settle(self, states: Sequence[Scores]) -> None:
-        """Choose labels by these unrounded scores from now on.
-
-        Probabilities still come from the packed ones. That way they are the same to the last
-        bit, whether or not a call seemed close.
-        """
-        self.states = states
-        self.margin = 0.0
-        self._is_settled = True
-
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Lattice, (self.states, self.transitions, self.scale)
+
+
+class ConstantLattice(PackedLattice):
+    """Every step has the chain's transitions. steps.py has the other kind."""
+
+    @cached_property
+    def transitions(self) -> Sequence[Pairs]:  # type: ignore[override]
+        return [self._chain.transitions] * (len(self.packed) - 1)
+
+    def _viterbi(self, states: Sequence[int]) -> tuple[Path, float]:
+        history, last_scores = self._chain.forward.sweep(states)
+        return walk_back(history, last_scores, self._chain.columns)
+
+    def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
+        """`banned` is always the one that the chain was made with."""
+        masked = self._chain.masked
+        if masked is None:
+            raise UnpackableError
+        return self._certain(masked.viterbi, masked.with_choices(self.packed, choices))
+
+    def for_ranking(self, banned: Banned) -> Lattice:
+        if banned and (chain := self._chain.penalized):
+            return ConstantLattice(chain, self.packed, self.terms)
+        return super().for_ranking(banned)
 
     def remaining(self) -> list[Scores]:
         trace = [(0, 0.0)]
@@ -190,3 +188,27 @@ class PackedLattice(Lattice):
         if chain.scaled is None:
             return super()._new_posterior()
         return chain.scaled.posterior(chain.lanes, self.packed)
+
+
+class SettledLattice(Lattice):
+    """After a close call, the plain scores choose the labels.
+
+    Scores and probabilities still come from the packed ones. That way they are the same to the
+    last bit, whether or not a call seemed close.
+    """
+
+    def __init__(self, plain: Lattice, packed: PackedLattice) -> None:
+        super().__init__(plain.states, plain.transitions, plain.scale)
+        self._packed = packed
+
+    def score(self, path: Path) -> float:
+        return self._packed.score(path)
+
+    def remaining(self) -> list[Scores]:
+        return self._packed.remaining()
+
+    def posterior(self) -> Posterior:
+        return self._packed.posterior()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Lattice, (self.states, self.transitions, self.scale)

@@ -13,15 +13,16 @@ from functools import cached_property, partial
 from itertools import filterfalse
 from math import exp, floor, isnan
 from operator import attrgetter
-from typing import Any, Optional
+from typing import Optional, Union
 
 from ..core import MAX_OFFSET, Entries, Matrix, transition_scores
-from ..decoding import Banned, Choices, Pairs, Path, Scores
-from ..decoding.lattice import Lattice, Posterior
+from ..decoding import Pairs, Path, Scores
+from ..decoding.lattice import Posterior
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..features.columns import Columns, Template
 from ..model import Model
 from ..weights import entries_of
+from .forward_backward import VaryingPosterior
 from .lanes import TERM, Lanes, UnpackableError
 from .lattice import NOTICED, PackedChain, PackedLattice
 from .viterbi import Contenders, walk_back
@@ -62,7 +63,7 @@ class _Weights(PackedMatrix):
     """One of the model's matrices. It keeps the unrounded weights too."""
 
     def __init__(self, entries: Entries, limit: float, lanes: Lanes, budget: Budget) -> None:
-        count = lanes.size // 8
+        count = lanes.count
         self.places = array("l", [previous * count + label for previous, label, _ in entries])
         self.weights = weights = array("d", [weight for _, _, weight in entries])
         self.is_dense = 4 * len(entries) >= count * count
@@ -130,7 +131,7 @@ class _Combination:
         return factors, top / scale, (top - min(total)) / scale
 
 
-class _Matrices(dict[Any, Optional[_Weights]]):
+class _Matrices(dict[Union[str, tuple[str, ...]], Optional[_Weights]]):
     """The values of one template's cells -> its matrix, or None if the model has none."""
 
     def __init__(
@@ -271,24 +272,13 @@ class VaryingLattice(PackedLattice):
 
         return walk_back(history, scores, (), ways_in)
 
-    def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:
-        return self._plainly_avoiding(banned, choices)
-
-    def for_ranking(self, banned: Banned) -> Lattice:
-        return Lattice.for_ranking(self, banned)
-
-    def remaining(self) -> list[Scores]:
-        return Lattice.remaining(self)
-
     def _new_posterior(self) -> Posterior:
-        from .forward_backward import VaryingPosterior
-
         scale, matrices, tops = self.scale, [], []
         for step in self._steps:
             factors, top, spread = self._combinations[tuple(filter(_is_dense, step))].scaled
             sparse = list(filterfalse(_is_dense, step))
             if spread + sum([part.spread for part in sparse]) / scale > _WIDEST_SPREAD:
-                return Lattice._new_posterior(self)
+                return super()._new_posterior()
             if sparse:
                 factors = factors.copy()
             for part in sparse:

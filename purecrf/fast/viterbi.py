@@ -7,18 +7,22 @@ found on the walk back, among the contenders, and only for the one path that nee
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from math import floor, inf
 from operator import itemgetter, sub
-from typing import Any, Union
+from typing import Union
 
 from ..decoding import Banned, Choices, Pairs, Path
+from ..decoding.lattice import with_penalty
 from .lanes import GUARD, TERM, Lanes, UnpackableError
 
 _EXACT = 2**50  # a best score within this reads exactly, and so do those that contend with it
 
 # At one position: the best label, if no other can matter; else each (label, score - best score).
 Contenders = Union[int, list[tuple[int, float]]]
+Column = Union[Sequence[float], Mapping[int, float]]  # the weights into a label, by predecessor
 
 
 class MaxPlus:
@@ -117,14 +121,16 @@ def walk_back(
     history: list[Contenders],
     scores: Sequence[float],
     columns: Pairs,
-    ways_in: Callable[[int, int], tuple[Contenders, Any]] | None = None,
+    ways_in: Callable[[int, int], tuple[Contenders, Column]] | None = None,
 ) -> tuple[Path, float]:
     """The best path, from what `sweep` returns, and the least by which a label on it won.
 
     `columns` is the transition matrix, transposed. If there is no one such matrix,
     `ways_in(t, label)` gives the contenders at t, and their transitions to that label.
     """
-    label, closest = last_label(scores)
+    ordered = sorted(scores)
+    label = scores.index(ordered[-1])
+    closest = ordered[-1] - ordered[-2] if len(ordered) > 1 else inf
     path = [label]
     for contenders in reversed(history):
         if ways_in:
@@ -148,17 +154,13 @@ def walk_back(
     return path, closest
 
 
-def last_label(scores: Sequence[float]) -> tuple[int, float]:
-    ordered = sorted(scores)
-    return scores.index(ordered[-1]), ordered[-1] - ordered[-2] if len(ordered) > 1 else inf
-
-
 # ---- Packed Viterbi under a penalty on banned pairs of labels.
 #
 # A label such as I-PER can follow only B-PER or I-PER. However far those two trail the best label,
-# they would stay contenders, and so would the labels of every other entity. So a *narrow* label,
-# one with at most two legal predecessors, takes its score straight from those, and only the other
-# labels decide who contends.
+# they would stay contenders, and so would the labels of every other entity. So there are two kinds:
+#   narrow  one or two legal predecessors. Its score comes straight from those, contenders or not.
+#   wide    any other label. Its score comes from `MaxPlus`, and only these decide who contends.
+# Every legal path keeps its score, so if the best path turns out legal, it is the best legal one.
 
 PENALTY = TERM // 8  # in units: 128 to 256 in real ones
 
@@ -166,22 +168,16 @@ PENALTY = TERM // 8  # in units: 128 to 256 in real ones
 class MaskedViterbi:
     def __init__(self, lanes: Lanes, transitions: Pairs, banned: Banned, noticed: int) -> None:
         self._lanes = lanes
-        self._penalty = penalty = PENALTY * lanes.unit
+        self._penalty = PENALTY * lanes.unit
         labels = range(len(transitions))
-        matrix = [list(row) for row in transitions]
-        legal_ways = [len(labels)] * len(labels)
-        for p, followers in banned.items():
-            for y in followers:
-                matrix[p][y] -= penalty
-                legal_ways[y] -= 1
-        wide = [y for y in labels if legal_ways[y] > 2] or list(labels)
-        # Each narrow label's two ways in. One that it lacks is made up, at a penalty.
-        self._narrow: dict[int, dict[int, float]] = {}
-        for y in set(labels).difference(wide):
-            ways = [p for p in labels if y not in banned.get(p, ())]
-            ways += [p for p in (*wide, *labels)[:4] if p not in ways]
-            self._narrow[y] = {p: matrix[p][y] for p in list(dict.fromkeys(ways))[:2]}
-        self._first, self._second = (self._layer(k) for k in (0, -1))
+        matrix = with_penalty(transitions, banned, self._penalty)
+        bans = Counter(chain.from_iterable(banned.values()))
+        wide = [y for y in labels if len(labels) - bans[y] not in (1, 2)] or list(labels)
+        self._narrow = {  # label -> each legal predecessor -> the weight from it
+            y: {p: matrix[p][y] for p in labels if y not in banned.get(p, ())}
+            for y in set(labels).difference(wide)
+        }
+        self._first, self._last = self._way_in(0), self._way_in(-1)  # alike if there is one way
         self._narrow_lanes = sum((GUARD - 1) << 64 * y for y in self._narrow)
         self._wide_lanes = sum((GUARD - 1) << 64 * y for y in wide)
         for row in matrix:  # a copy of a wide column changes nothing about who contends
@@ -190,18 +186,19 @@ class MaskedViterbi:
         self._columns = list(zip(*matrix))
         self._wide = MaxPlus(lanes, matrix, noticed)
         # The best label is sought among those that lead to a wide one, or all the others contend.
-        leaders = [p for p in labels if any(y not in banned.get(p, ()) for y in wide)]
-        self._leaders = itemgetter(*(leaders or labels), *(leaders or labels)[:1])
+        leaders = [p for p in labels if any(y not in banned.get(p, ()) for y in wide)] or labels
+        self._leaders = itemgetter(*leaders, leaders[0])  # with a repeat, it always gives a tuple
 
-    def _layer(self, k: int) -> tuple[itemgetter[tuple[float, ...]], int]:
-        """For one way into each narrow label: what picks its predecessor, and its weight."""
-        count = self._lanes.size // 8
-        ways = [list(self._narrow.get(y, {0: 0.0}).items())[k] for y in range(count)]
-        return itemgetter(*[p for p, _ in ways]), self._lanes.pack([w for _, w in ways])
+    def _way_in(self, which: int) -> tuple[itemgetter[tuple[float, ...]], int]:
+        """For one way into each narrow label: what picks its predecessor, and its packed weight."""
+        predecessors, weights = [0] * self._lanes.count, [0.0] * self._lanes.count
+        for y, ways in self._narrow.items():  # the wide labels' lanes are never used
+            predecessors[y], weights[y] = list(ways.items())[which]
+        return itemgetter(*predecessors), self._lanes.pack(weights)
 
     def with_choices(self, states: Sequence[int], choices: Choices) -> list[int]:
         """The states, with a penalty on each label that its position may not take."""
-        changed, labels = list(states), range(self._lanes.size // 8)
+        changed, labels = list(states), range(self._lanes.count)
         for t, chosen in choices.items():
             changed[t] -= self._lanes.pack([0 if y in chosen else self._penalty for y in labels])
         return changed
@@ -210,8 +207,8 @@ class MaskedViterbi:
         """What `walk_back` gives."""
         lanes, advance, leaders = self._lanes, self._wide.advance, self._leaders
         read, write, size, guards = lanes.read, lanes.write, lanes.size, lanes.guards
-        (pick_first, first_weights), (pick_second, second_weights) = self._first, self._second
-        second_weights += guards
+        (pick_first, first_weights), (pick_last, last_weights) = self._first, self._last
+        last_weights += guards
         low, high = self._wide.exact_range
         history: list[Contenders] = []
         columns: list[int] = []  # of Viterbi's table, packed
@@ -229,13 +226,13 @@ class MaskedViterbi:
             if self._narrow:
                 columns.append(packed)
                 best = int.from_bytes(write(*pick_first(scores)), "little") + first_weights
-                gain = int.from_bytes(write(*pick_second(scores)), "little") + second_weights - best
+                gain = int.from_bytes(write(*pick_last(scores)), "little") + last_weights - best
                 wins = gain & guards
                 best += gain & (wins - (wins >> 63))
                 best += floor((lanes.zero - top) / lanes.unit) * lanes.ones
                 arriving = arriving & self._wide_lanes | best & self._narrow_lanes
 
-        def ways_in(t: int, label: int) -> tuple[Contenders, object]:
+        def ways_in(t: int, label: int) -> tuple[Contenders, Column]:
             ways = self._narrow.get(label)
             if ways is None:
                 return history[t], self._columns[label]

@@ -91,3 +91,15 @@ def test_the_sweep_equals_max_plus_on_lists(count, state, step):
 def test_the_sweep_refuses_a_best_score_it_cannot_read(best):
     with pytest.raises(UnpackableError):
         MaxPlus(Lanes(2, 1.0), [[0, 0], [0, 0]], 0).sweep([packed([best, best])])
+
+
+@SCALES
+def test_a_sparse_row_packs_as_its_dense_form_does(scale):
+    rng, lanes = random.Random(4), Lanes(12, scale)
+    for _ in range(200):
+        few = {y: rng.uniform(-2000, 2000) * scale / 2 for y in rng.sample(range(12), 3)}
+        assert lanes.pack_sparse(list(few.items())) == lanes.pack(
+            [few.get(y, 0) for y in range(12)]
+        )
+    for row in [(0, math.nan)], [(0, 4096 * scale)], [(1, scale), (1, scale)]:
+        assert lanes.pack_sparse(row) is None

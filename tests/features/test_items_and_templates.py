@@ -17,13 +17,6 @@ from purecrf.features.tokenizers import read_text
 NAMES = ["a", "b", "a:b", "a:", "a:b:c", "a:b:c:d", "é", "w=\n", "\t", " x ", "p|q", "a:a", "b:é"]
 
 
-@pytest.fixture(autouse=True, params=["few keys", "many keys"])
-def keys_seen(request, monkeypatch):
-    """The packed decoder reads dicts another way once it has seen many keys."""
-    if request.param == "many keys":
-        monkeypatch.setattr("purecrf.fast.items._MANY_KEYS", -1)
-
-
 def one_label_model():
     """Each attribute weighs a power of two, so a score shows exactly what was counted."""
     return Model(["X"], {name: [2.0**-i] for i, name in enumerate(NAMES)}, [[0]])
