@@ -58,7 +58,7 @@ def current_sequence(result: object) -> tuple[Any, ...]:
     lattice = old["_lattice"] if "_lattice" in old else old["lattice"]
     path = old["_path"] if "_path" in old else old["label_ids"]
     states, transitions, scale = lattice.states, lattice.transitions, lattice.scale
-    if scale <= 2**1024:
+    if scale < 2**1023:
         return states, transitions, scale, path
 
     # Exact ints. A row's top may dwarf the rest, and taking it out changes no probability.
