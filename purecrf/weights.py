@@ -27,6 +27,9 @@ class LazyWeights(Mapping[str, _Value]):
     label_count: int  # that the rows were written for
     some_names: Sequence[str] = ()  # a sample, if that is to be had without listing them all
 
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.get(name) is not None  # `get` may be much quicker
+
     def names(self) -> Container[str]:
         """Something that answers `in` without running Python code."""
         return frozenset(self)

@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, output
 
 import purecrf
+from purecrf.cli import main
 from purecrf.fast import bundled_view
 from purecrf.tagger import quickly_opened
 
@@ -58,3 +59,10 @@ def test_any_other_file_is_checked_in_full():
 
 def test_ingredient_records_use_it_too():
     assert not isinstance(purecrf.ingredients.ingredient_tagger().model.weights, dict)
+
+
+def test_tagging_one_line_does_not_parse_every_weight(monkeypatch, tmp_path):
+    monkeypatch.setattr(bundled_view._Searched, "_rows", None)
+    (tmp_path / "line.txt").write_text("2 cups flour")
+    assert main(["tag", str(tmp_path / "line.txt"), "-o", str(tmp_path / "out.txt")]) == 0
+    assert (tmp_path / "out.txt").read_text().split()[1::2] == ["QTY", "UNIT", "B_NAME_TOK"]
