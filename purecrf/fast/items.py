@@ -78,19 +78,19 @@ class _Level(dict[str, int]):
         total = 0
         fractions = []
         for key, value in item.items():
-            if value is False:
-                continue
-            if type(value) is str:
-                try:
-                    total += entries[key][value]
-                except KeyError:
-                    total += self._new_entry(key, value)
-            elif value is True:
+            if value is True:
                 # Such keys may come from the text, as n-grams do, so unknown ones are not kept.
                 if term := kept(key):
                     total += term
                 elif type(key) is not str or prefix + key in known or "\0" in key:
                     total += self[key]
+            elif value is False:
+                pass
+            elif type(value) is str:
+                try:
+                    total += entries[key][value]
+                except KeyError:
+                    total += self._new_entry(key, value)
             elif type(value) is float and value % 1:
                 fractions.append((prefix + (key if type(key) is str else as_text(key)), value))
             elif type(value) is not int and isinstance(value, NESTED):
