@@ -26,7 +26,7 @@ _COMMANDS = {
     "compare": "check that another model or tool gives the same answers",
     "explain": "show why each token got its label",
     "info": "describe a model",
-    "convert": "write any model as JSON, pruned or quantized if asked",
+    "convert": "write a model as JSON or for CRFsuite, pruned or quantized if asked",
     "sweep": "compare accuracy and size across bit widths and thresholds",
     "rules": "derive forbidden transitions from labelled data",
     "vendor": "copy the one-file decoder into your project, with a model beside it",

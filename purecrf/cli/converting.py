@@ -11,8 +11,7 @@ from functools import partial
 
 from ..errors import InputError
 from ..features.tokenizers import TOKENIZERS
-from ..formats import check_takes_json
-from ..formats.json_model import dump
+from ..formats import dump_for, format_for
 from ..model import Model
 from ..tools.shrink import FEWEST_BITS, MOST_BITS, shrink
 from ..tools.sweep import MEASURES, Setting, grid, plot, recommend, sweep
@@ -31,7 +30,7 @@ def configure_convert(parser: options.Parser) -> None:
   purecrf convert crfpp.model small.json.gz --prune 0.05 --quantize 8 --constraints bio"""
     add = parser.add_argument
     add("model", metavar="MODEL", help="a model in any format")
-    add("output", metavar="OUT", help="the JSON file to write; gzipped if it ends in .gz")
+    add("output", metavar="OUT", help="NAME.json, NAME.json.gz or NAME.crfsuite")
     add_convert_flags(parser)
     add("--tokenizer", choices=TOKENIZERS, help="store its name, so that the model tags raw text")
     separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
@@ -49,8 +48,11 @@ def add_convert_flags(parser: options.Parser) -> None:
 
 
 def run_convert(args: options.Args) -> None:
-    check_takes_json(args.output)
-    with console.output(args.output) as file, console.Progress("convert") as progress:
+    format_for(args.output)
+    with (
+        console.output(args.output, may_gzip=False) as file,
+        console.Progress("convert") as progress,
+    ):
         progress.stage("reading")
         model = loading.load_model(args)
         progress.stage("shrinking")
@@ -58,7 +60,7 @@ def run_convert(args: options.Args) -> None:
         model.tokenizer = args.tokenizer or model.tokenizer
         progress.stage("writing")
         separator = "|" if args.separator == "pipe" else "\x1f"
-        file.write(dump(model, separator, compress=False))  # `output` gzips a .gz
+        file.write(dump_for(args.output, model, separator))
 
 
 def converted(model: Model, args: options.Args) -> Model:

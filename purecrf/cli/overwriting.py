@@ -16,7 +16,12 @@ from ..formats.bundled import INGREDIENTS
 
 Identity = tuple[int, int]  # a device, and a file's number on it
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
-_WRITES = {"convert": "JSON", "vendor": "JSON", "bundle": "bundle"}  # and so may replace
+# The kinds of model that each command writes, and so may replace.
+_WRITES = {
+    **dict.fromkeys(["convert", "teach"], ("JSON", "CRFsuite")),
+    "vendor": ("JSON",),
+    "bundle": ("bundle",),
+}
 
 
 class SameFileError(InputError):
@@ -47,7 +52,7 @@ def guarded(args: Args) -> Iterator[None]:
     for source in _inputs(args):
         check(source)
     for path in outputs.values():
-        if isinstance(path, str) and model_kind(path) not in (None, _WRITES.get(args.command)):
+        if isinstance(path, str) and model_kind(path) not in (None, *_WRITES.get(args.command, ())):
             raise InputError(
                 f"{path} holds a model that this output would destroy; write to another file"
             )

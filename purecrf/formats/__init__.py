@@ -14,13 +14,13 @@ from ..rules import RuleSet
 from ..weights import checked_encoding
 from . import crfsuite
 from .bundled import FIRST_LINE, model_in_bundle, own_model
-from .files import check_size, decompressed, read_all, replacing
+from .files import check_size, decompressed, gzipped, read_all, replacing
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
 
 # As `origin` names them. Their files hold only the model, in the encoding of its training data.
 WITH_TEMPLATES = ("CRF++", "CRF++ text", "Wapiti")
-_OTHER_SUFFIXES = """.crfsuite .crfpp .wapiti .crf .model .mod .bin .pkl .pickle .joblib
+_OTHER_SUFFIXES = """.crfpp .wapiti .crf .model .mod .bin .pkl .pickle .joblib
     .pyz .zip .bz2 .xz .lzma""".split()
 
 _JSON_MODEL = rb"""(?x) (\xef\xbb\xbf)? \s* \{ \s*
@@ -140,33 +140,42 @@ def _is_binary(data: bytes) -> bool:
 
 
 def save(model: Model, path: Union[str, os.PathLike[str]], *, separator: str = "\x1f") -> None:
-    """Write a model as JSON, gzipped if the name ends in .gz. A failure leaves `path` as it was.
+    """Write a model as JSON, or as a CRFsuite file if the name ends in .crfsuite.
 
-    `separator="|"` writes the keys that ingredient-parser 2.7.0 reads.
+    A further .gz has it gzipped. A failure leaves `path` as it was.
+    `separator="|"` writes the JSON keys that ingredient-parser 2.7.0 reads.
     """
-    from .json_model import dump
-
     if not isinstance(model, Model):
         raise ModelError(f"only a Model can be saved, not {brief(model)}")
-    check_takes_json(os.fsdecode(path))
-    RuleSet.of(model, None)  # a mistake in the stored rules is found now, not by whoever opens it
-    data = dump(model, separator, compress=os.fsdecode(path).lower().endswith(".gz"))
+    data = dump_for(os.fsdecode(path), model, separator)
     with replacing(path) as file:
         file.write(data)
 
 
-def check_takes_json(path: str) -> None:
-    """Refuse to put JSON where another tool would look for a model in its own format."""
-    advice = "end the name in .json or .json.gz"
+def dump_for(path: str, model: Model, separator: str = "\x1f") -> bytes:
+    """The file that `save` writes there."""
+    from . import json_model
+
+    RuleSet.of(model, None)  # a mistake in the stored rules is found now, not by whoever opens it
+    is_json = format_for(path) == "JSON"
+    data = json_model.dump(model, separator, compress=False) if is_json else crfsuite.dump(model)
+    return gzipped(data) if path.lower().endswith(".gz") else data
+
+
+def format_for(path: str) -> str:
+    """The format that a name asks for, "JSON" or "CRFsuite", if a model may be written there."""
     suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
     if suffix in _OTHER_SUFFIXES:
-        raise ModelError(f"{path}: the model would be JSON, which {suffix} files are not; {advice}")
-    if os.path.isfile(path) and os.path.getsize(path) and model_kind(path) != "JSON":
-        raise ModelError(f"{path} exists and is no JSON model; give the JSON a new name")
+        advice = "end the name in .json, .json.gz or .crfsuite"
+        raise ModelError(f"{path}: purecrf does not write {suffix} files; {advice}")
+    kind = "CRFsuite" if suffix == ".crfsuite" else "JSON"
+    if os.path.isfile(path) and os.path.getsize(path) and model_kind(path) != kind:
+        raise ModelError(f"{path} exists and is no {kind} model; give the model a new name")
+    return kind
 
 
 def model_kind(path: str) -> str | None:
-    """What the start of a file shows it to be: "JSON", "bundle", "other", or None for no model."""
+    """What a file starts as: "JSON", "CRFsuite", "bundle", "other", or None for no model."""
     with open(path, "rb") as file:
         head = file.read(4096)
     if head.startswith(b"\x1f\x8b"):
@@ -176,6 +185,8 @@ def model_kind(path: str) -> str | None:
             head = zlib.decompressobj(31).decompress(head, 4096)
     if head.startswith(FIRST_LINE + b"PK"):
         return "bundle"
+    if head.startswith(b"lCRF"):
+        return "CRFsuite"
     if re.match(_JSON_MODEL, head):
         return "JSON"
     from .json_model import read as read_json  # which would take any JSON for a model

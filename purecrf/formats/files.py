@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import stat
 from collections.abc import Callable, Iterator
@@ -91,6 +92,16 @@ def _decompressor(kind: str) -> tuple[Callable[[], Any], type[Exception]]:
 
 
 # ---- Writing a file whole or not at all.
+
+
+def gzipped(data: bytes) -> bytes:
+    import gzip
+
+    buffer = io.BytesIO()
+    # gzip.compress would let the platform into the header. Level 9 gains 1% at twice the time.
+    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=7, mtime=0) as file:
+        file.write(data)
+    return buffer.getvalue()
 
 
 @contextmanager

@@ -12,7 +12,6 @@ are all ints or all floats.
 
 from __future__ import annotations
 
-import io
 import json
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -30,6 +29,7 @@ from ..weights import (
     checked_strings,
     entries_of,
 )
+from .files import gzipped
 
 _SEPARATORS = ("\x1f", "|")
 _OPTIONS = ("tokenizer", "templates", "columns", "rules", "encoding", "search", "read_as")
@@ -106,14 +106,4 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
             f"as JSON the model is past the limit of {limits.MODEL_BYTES >> 20} MiB; "
             "prune or quantize it"
         )
-    return _gzip(data) if compress else data
-
-
-def _gzip(data: bytes) -> bytes:
-    import gzip
-
-    buffer = io.BytesIO()
-    # gzip.compress would let the platform into the header. Level 9 gains 1% at twice the time.
-    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=7, mtime=0) as file:
-        file.write(data)
-    return buffer.getvalue()
+    return gzipped(data) if compress else data

@@ -119,13 +119,13 @@ def test_an_earlier_output_is_replaced_as_ever(folder):
 
 
 @pytest.mark.parametrize(
-    "name", ["new.crfsuite", "new.PKL.gz", "m.crfpp", "old", "zipped.gz", "items.txt"]
+    "name", ["new.model", "new.PKL.gz", "m.crfpp", "old", "zipped.gz", "items.txt"]
 )
 def test_json_goes_only_where_json_is_expected(name, folder):
     shutil.copy(FIXTURES / "macros.wapiti", "old")
     (folder / "zipped.gz").write_bytes(gzip.compress(CHUNKS.read_bytes()))
     before = contents(folder)
-    with pytest.raises(purecrf.ModelError, match="JSON"):
+    with pytest.raises(purecrf.ModelError, match=r"JSON|json"):
         purecrf.save(purecrf.load(CRFPP), name)
     assert name in failure("convert", CRFPP, name)
     assert contents(folder) == before
