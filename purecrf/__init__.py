@@ -32,6 +32,7 @@ __all__ = [
     "InputError",
     "Labelling",
     "Lattice",
+    "Lesson",
     "Model",
     "ModelError",
     "Posterior",
@@ -48,6 +49,7 @@ __all__ = [
     "prune",
     "quantize",
     "save",
+    "teach",
 ]
 
 if _typing.TYPE_CHECKING:
@@ -59,6 +61,7 @@ if _typing.TYPE_CHECKING:
     from .tools.evaluate import Evaluation, Tally, evaluate
     from .tools.explain import Contribution, Decision, Explanation, explain
     from .tools.shrink import prune, quantize
+    from .tools.teach import Lesson, teach
 else:  # hidden from type checkers, which would take any misspelt name for one of these
 
     def __getattr__(name: str) -> object:
@@ -68,9 +71,9 @@ else:  # hidden from type checkers, which would take any misspelt name for one o
         elif name == "ingredients":
             from .ingredients import parse  # noqa: F401
         elif name in __all__:
-            from .tools import adjust, compare, derive, evaluate, explain, shrink
+            from .tools import adjust, compare, derive, evaluate, explain, shrink, teach
 
-            tools = adjust, compare, derive, evaluate, explain, shrink
+            tools = adjust, compare, derive, evaluate, explain, shrink, teach
             return next(getattr(tool, name) for tool in tools if hasattr(tool, name))
         else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,1 +1,1 @@
-"""Comparing, evaluating, explaining, adjusting, shrinking and packing models."""
+"""Comparing, evaluating, explaining, teaching, adjusting, shrinking and packing models."""

@@ -45,10 +45,15 @@ def adjust(
         name: changed(model.weights.get(name, zeros), changes, f"weights[{brief(name)}]")
         for name, changes in _items(weights or {}, "weights")
     }
+    return with_rows(model.replace(transitions=matrix), rows)
+
+
+def with_rows(model: Model, rows: dict[str, Row]) -> Model:
+    """A model with these rows of stored weights in place of its own."""
     overlay = _Overlay(model.weights, rows)
     if isinstance(model.weights, LazyWeights):
-        return model.replace(weights=overlay, transitions=matrix)
-    adjusted = model.replace(weights=dict(overlay.items()), transitions=matrix)
+        return model.replace(weights=overlay)
+    adjusted = model.replace(weights=dict(overlay.items()))
     return adjusted if isinstance(model.bigrams, LazyWeights) else adjusted.copy()
 
 

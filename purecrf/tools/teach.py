@@ -1,0 +1,260 @@
+"""Teaching a model its mistakes: the smallest change of weights that makes examples come out right.
+
+Each example's labels must outscore every legal rival by a margin. That is a great many linear
+constraints, of which few matter. So find each example's strongest rival, solve the constraints
+met so far for the least squared change, and repeat until no rival is left.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple, cast
+
+from ..core import Path
+from ..decoding.lattice import Lattice
+from ..decoding.plain import features_of
+from ..errors import Error, InputError
+from ..features.items import as_sequence
+from ..model import Model
+from ..tagger import Search, Tagger, check_is_tagger
+from .adjust import with_rows
+
+# In real units, for each label in which a rival differs. A margin of 2 carries further to unseen
+# input, but breaks more.
+_MARGIN = 1.0
+_TOLERANCE = 0.01  # by which a constraint may be missed
+_MOST_SHARING = 3  # mistakes that make an attribute easier to move
+_SOFTNESS = 1e-3  # lets two constraints that oppose each other settle halfway
+_MOST_ROUNDS = 100
+_MOST_STEPS = 100_000  # in a round, beyond some for each constraint
+
+Weight = tuple[str, int]  # an attribute and a label
+Term = tuple[dict[int, float], int, float, float]  # an attribute's changes, y, value, value * ease
+
+
+class Lesson(NamedTuple):
+    """What `teach` returns. `model` stores the tagger's rules, since it was taught under them."""
+
+    model: Model
+    corrected: int  # how many examples were wrong
+    changed_weights: int
+
+
+def teach(tagger: Tagger, examples: Iterable[tuple[Iterable[object], Sequence[str]]]) -> Lesson:
+    """A model that gives each (items, labels) pair its labels. The tagger's own is untouched.
+
+    An example that is right already stays right, so good ones guard against a lesson that spreads
+    too far. One that cannot be learnt raises InputError. Transitions are never changed.
+    """
+    check_is_tagger(tagger, "teach")
+    numbered = enumerate(examples, 1)
+    return learn(tagger, [Example(tagger, *pair, f"example {n}") for n, pair in numbered])
+
+
+class Example:
+    """A sequence and its right labels. `place` names it in errors, and in counting."""
+
+    def __init__(
+        self, tagger: Tagger, items: Iterable[object], labels: Iterable[str], place: str
+    ) -> None:
+        self.place = place
+        try:
+            self.items = as_sequence(items)
+            self.path = tagger.rules.label_ids(labels, "labels")
+            if len(self.path) != len(self.items):
+                raise InputError(f"{len(self.path)} labels were given for {len(self.items)} items")
+            if broken := tagger.rules.names(tagger.rules.checker.broken_by(self.path)):
+                raise InputError(f"the labels break the rule {broken[0]}")
+            self.attributes, self.steps = features_of(tagger.model).attributes(self.items)
+            self.lattice = tagger.lattice(self.items).in_real_units()
+            self.mistakes = self.wrong_positions(tagger)
+        except Error as error:
+            raise InputError(f"{place}: {error}") from None
+
+    def wrong_positions(self, tagger: Tagger) -> list[int]:
+        found = tagger.decode(self.items).label_ids
+        return [t for t, label in enumerate(self.path) if found[t] != label]
+
+
+def learn(
+    tagger: Tagger, examples: Sequence[Example], report: Callable[[int], None] = lambda done: None
+) -> Lesson:
+    """`teach`, which calls `report` with the number of rounds done."""
+    _refuse_twins(examples)
+    rules = tagger.rules
+    model = tagger.model.replace(
+        rules=rules.rules or None,
+        search=rules.search if rules.rules else None,
+        read_as=tagger.read_as,
+    )
+    corrected = len({example.place for example in examples if example.mistakes})
+    solver = _Solver(model, examples)
+    for done in range(_MOST_ROUNDS if corrected else 0):
+        report(done)
+        if not sum(solver.add_rivals(tagger, example) for example in examples):
+            break
+        if not solver.solve():
+            break
+
+    # A quantized model keeps whole numbers, unless they are too coarse to hold the lesson.
+    for digits in (None, 6) if model.scale != 1 else (6,):
+        taught, count = _changed(model, solver.changes, digits)
+        checker = Tagger(taught, [rules.rules, *rules.custom], cast(Search, rules.search))
+        wrong = [example for example in examples if example.wrong_positions(checker)]
+        if not wrong:
+            return Lesson(taught, corrected, count)
+    raise solver.failure(wrong)
+
+
+def _refuse_twins(examples: Sequence[Example]) -> None:
+    first: dict[str, Example] = {}
+    for example in examples:
+        twin = first.setdefault(repr((example.attributes, example.steps)), example)
+        if twin.path != example.path:
+            raise _contradiction(twin, example)
+
+
+def _contradiction(first: Example, second: Example) -> InputError:
+    return InputError(
+        f"{first.place} and {second.place} contradict each other: where their labels differ, "
+        "they look alike to the model; correct one, or leave it out"
+    )
+
+
+def _changed(
+    model: Model, changes: dict[str, dict[int, float]], digits: int | None
+) -> tuple[Model, int]:
+    """The model with the real changes added, and how many weights that moves."""
+    rows, count = {}, 0
+    for name, row_changes in changes.items():
+        row = list(model.weights.get(name, [0] * len(model.labels)))
+        for y, change in row_changes.items():
+            if stored := round(change * model.scale, digits):
+                row[y] += stored
+                rows[name] = row
+                count += 1
+    return with_rows(model, rows), count
+
+
+class _Constraint:
+    """That an example beats one rival: the sum of value * change must reach `needed`."""
+
+    def __init__(self, example: Example, terms: list[Term], needed: float) -> None:
+        self.example = example
+        self.terms = terms
+        self.needed = needed
+        self.force = 0.0  # its Lagrange multiplier: how hard it has pushed so far
+        self._gain = sum([value * push for _, _, value, push in terms]) + _SOFTNESS
+
+    def shortfall(self) -> float:
+        reached = sum([row[y] * value for row, y, value, _ in self.terms])
+        return self.needed - reached - _SOFTNESS * self.force
+
+    def step(self) -> bool:
+        """Hildreth's step: push just enough, or take back what is no longer needed."""
+        more = max(self.shortfall() / self._gain, -self.force)
+        if abs(more) * self._gain < _TOLERANCE:
+            return False
+        self.force += more
+        for row, y, _, push in self.terms:
+            row[y] += more * push
+        return True
+
+
+class _Solver:
+    """Minimises the sum of change ** 2 / ease, over the constraints that it has been given."""
+
+    def __init__(self, model: Model, examples: Sequence[Example]) -> None:
+        self.changes: dict[str, dict[int, float]] = {}  # attribute -> label -> real change
+        self._model = model
+        self._constraints: dict[tuple[Example, tuple[int, ...]], _Constraint] = {}
+        self._eases: dict[str, float] = {}
+        sharing = {
+            (example.place, name)
+            for example in examples
+            for t in example.mistakes
+            for name, value in example.attributes[t]
+            if value
+        }
+        self._sharing = Counter(name for _, name in sharing)
+
+    def _ease(self, name: str) -> float:
+        """A common attribute has many weights, and moving it does wide damage. One that several
+        mistakes share is what they have in common, and moving it is what carries over."""
+        if name not in self._eases:
+            count = sum(map(bool, self._model.weights.get(name, ())))
+            self._eases[name] = min(self._sharing[name] or 1, _MOST_SHARING) / (1 + count)
+        return self._eases[name]
+
+    def add_rivals(self, tagger: Tagger, example: Example) -> int:
+        """Constrain the labelling that comes furthest inside the margin, and count what is new."""
+        right, states = example.path, []
+        for t, scores in enumerate(example.lattice.states):
+            scores = [score + _MARGIN * (y != right[t]) for y, score in enumerate(scores)]
+            for name, value in example.attributes[t]:
+                for y, change in self.changes[name].items() if name in self.changes else ():
+                    scores[y] += value * change
+            states.append(scores)
+        lattice = Lattice(states, example.lattice.transitions, 1.0)
+        # Greedy search can miss the best legal path, but never the best of all.
+        is_greedy = tagger.search == "greedy"
+        rival = lattice.best_path() if is_greedy else tagger.rules.best_path(lattice, {})
+        # Each wrong stretch is a rival of its own, which saves rounds in a long sequence.
+        parts = [path for path in _stretches(right, rival) if tagger.rules.allows(path, {})]
+        count = len(self._constraints)
+        for path in [*parts, rival]:
+            key, lead = (example, tuple(path)), lattice.score(path) - lattice.score(right)
+            if lead > _TOLERANCE and key not in self._constraints:
+                self._constraints[key] = self._constraint(example, path)
+        return len(self._constraints) - count
+
+    def _constraint(self, example: Example, rival: Path) -> _Constraint:
+        values: dict[Weight, float] = defaultdict(float)
+        needed = example.lattice.score(rival) - example.lattice.score(example.path)
+        for t, (right, wrong) in enumerate(zip(example.path, rival)):
+            if right != wrong:
+                needed += _MARGIN
+                for name, value in example.attributes[t]:
+                    values[name, right] += value
+                    values[name, wrong] -= value
+        terms = [
+            (self.changes.setdefault(name, defaultdict(float)), y, value, value * self._ease(name))
+            for (name, y), value in values.items()
+            if value
+        ]
+        return _Constraint(example, terms, needed)
+
+    def solve(self) -> bool:
+        """Step until no constraint moves. Returns False if they do not settle."""
+        everything = list(self._constraints.values())
+        steps_left = _MOST_STEPS + 500 * len(everything)
+        while moving := [one for one in everything if one.step()]:
+            steps_left -= len(everything)
+            while moving and steps_left > 0:  # those that moved are the likeliest to move again
+                steps_left -= len(moving)
+                moving = [one for one in moving if one.step()]
+            if steps_left <= 0:
+                return False
+        return True
+
+    def failure(self, wrong: list[Example]) -> InputError:
+        """Constraints that cannot all hold push far harder than any others."""
+        ranked = sorted(self._constraints.values(), key=lambda one: -one.force)
+        opposed = list({one.example.place: one.example for one in ranked[:2]}.values())
+        if len(opposed) == 2 and ranked[1].force > ranked[0].force / 10:
+            return _contradiction(*opposed)
+        return InputError(
+            f"{wrong[0].place} cannot be learnt: its attributes do not tell its labels apart "
+            "from others; check its labels, or leave it out"
+        )
+
+
+def _stretches(right: Path, rival: Path) -> Iterator[Path]:
+    """The right path, with one run of the rival's differing labels at a time."""
+    for differs, run in groupby(range(len(right)), key=lambda t: right[t] != rival[t]):
+        if differs:
+            positions = list(run)
+            start, end = positions[0], positions[-1] + 1
+            yield right[:start] + rival[start:end] + right[end:]
