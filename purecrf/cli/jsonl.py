@@ -7,9 +7,11 @@ object for each sequence.
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
+from typing import Any
 
+from ..core import as_text
 from ..decoding.entities import OUTSIDE, Part, scheme_of
 from ..errors import InputError, brief
 from ..model import Model
@@ -47,7 +49,8 @@ def parse_json(record: Record, tagger: Tagger | None, labelled: bool) -> Example
     example = example._replace(fields=[pair for pair in data.items() if pair[0] not in read])
     if not labelled:
         return example
-    if example.text is not None and "spans" in data:
+    # With "offsets" it is our own output, in which "spans" was only carried along.
+    if example.text is not None and "spans" in data and "offsets" not in data:
         references = _span_labels(example.text, example.spans, data["spans"], tagger)
         return example._replace(references=references)
     if "labels" not in data:
@@ -144,7 +147,7 @@ _OUR_KEYS = """labels tokens offsets fields entities reference
 class JsonWriter(BaseWriter):
     def sequence(self, example: Example, result: Result) -> str:
         detail = self.detail
-        data: dict[str, object] = {"labels": result.labels}
+        data = {**_input(example), "labels": result.labels}
         if example.text is not None:
             fields = _fields(example, result.labels)
             data.update(tokens=example.tokens(), offsets=example.spans, fields=fields)
@@ -159,7 +162,14 @@ class JsonWriter(BaseWriter):
                 {"labels": path.labels, "score": path.score, "probability": path.probability}
                 for path in result.nbest(detail.nbest)
             ]
-        return json_line(example, data, _OUR_KEYS, detail.source)
+        return json_line(example, data, {*_OUR_KEYS, *data}, detail.source)
+
+
+def _input(example: Example) -> dict[str, object]:
+    """What was tagged, so that the line can be read back as a labelled example."""
+    if example.text is not None:  # a table's own column may already hold it
+        return {} if ("text", example.text) in example.fields else {"text": example.text}
+    return {"items": example.items}
 
 
 def json_line(
@@ -176,7 +186,14 @@ def json_line(
             key = f"input_{key}"
         if name or value != "":  # a spreadsheet may end each row with unnamed, empty cells
             data[key] = value
-    return json.dumps({**data, **results}, ensure_ascii=False) + "\n"
+    return json.dumps({**data, **results}, ensure_ascii=False, default=_plain) + "\n"
+
+
+def _plain(value: Any) -> object:
+    """What JSON can hold of the other values that a feature function may return."""
+    if isinstance(value, bytes):
+        return as_text(value)
+    return sorted(map(as_text, value)) if isinstance(value, Iterable) else float(value)
 
 
 def _entity(example: Example, entity: Entity, trim: bool) -> dict[str, object]:
