@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..compat.layouts import Detail
+from ..formats import load
 from ..ingredients import Ingredient, ingredient_tagger
 from ..result import Result
 from . import loading, options
@@ -27,6 +28,8 @@ def configure_ingredients(parser: options.Parser) -> None:
         help="an ingredient on each line; default: standard input",
     )
     add("--input-format", choices=("text", "jsonl"), help="default: by the file's name")
+    taught = "one that `teach` made from the bundled model (default: the bundled model)"
+    add("-m", "--model", action=options.Once, help=taught)
     options.add_column(parser)
     options.add_input_encoding(parser)
     options.add_tagged_output(parser, _WRITERS, "csv with --column, or else jsonl")
@@ -34,7 +37,7 @@ def configure_ingredients(parser: options.Parser) -> None:
 
 
 def run_ingredients(args: options.Args) -> None:
-    tagger = ingredient_tagger()
+    tagger = ingredient_tagger(load(args.model) if args.model else None)
     detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells, excel=args.excel)
     name = options.output_format(args, "jsonl" if args.column is None else "csv")
     writer = _WRITERS[name](tagger, detail)

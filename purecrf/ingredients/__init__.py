@@ -7,9 +7,11 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
+from weakref import finalize
 
 from ..errors import InputError, brief
 from ..formats.bundled import read_ingredient_model
+from ..model import Model
 from ..result import Result
 from ..tagger import Tagger, quickly_opened
 from .amounts import Amount, label_amounts, read_amounts
@@ -22,6 +24,7 @@ _FILLERS = {"of", "a", "an", "of a", "of an", "x", "×"}  # as in "a pinch of sa
 _TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
 _UNIT_LEADS = set("a an of x - heaped heaping level rounded scant small medium large big".split())
 _LONGEST_UNIT = 5  # in tokens
+_TAGGERS: dict[int, Tagger] = {}  # by the id of their model, for as long as that lives
 
 
 class Ingredient:
@@ -90,12 +93,18 @@ class Ingredient:
         return f"Ingredient({', '.join(f'{k}={v!r}' for k, v in self._values().items())})"
 
 
-def parse(line: str, units: Mapping[str, str] | None = None) -> Ingredient:
-    """The record for one line. Any string gives one. `units` maps your spellings to your units."""
+def parse(
+    line: str, units: Mapping[str, str] | None = None, *, model: Model | None = None
+) -> Ingredient:
+    """The record for one line. Any string gives one.
+
+    `units` maps your spellings to your units. `model` is one that came from the bundled model, as
+    by `teach`. Like a tagger, this takes a snapshot of it, so edit it first.
+    """
     if not isinstance(line, str):
         raise InputError(f"an ingredient line is a string, not {brief(line)}")
     spellings = {} if units is None else _spellings(units)
-    tagger = ingredient_tagger()
+    tagger = ingredient_tagger(model)
     try:
         spans, items = tagger.tokenize(line)
     except InputError:  # more tokens than a sequence may have
@@ -147,8 +156,20 @@ def _find_units(line: Line, spellings: dict[str, str]) -> dict[int, tuple[str, i
     return found
 
 
+def ingredient_tagger(model: Model | None = None) -> Tagger:
+    if model is None:
+        return _bundled_tagger()
+    if (tagger := _TAGGERS.get(id(model))) is None:
+        tagger = Tagger(model)
+        if not str(model.tokenizer).startswith("ingredient-") or "QTY" not in model.labels:
+            raise InputError("records need a model that came from the bundled one, as by `teach`")
+        _TAGGERS[id(model)] = tagger
+        finalize(model, _TAGGERS.pop, id(model), None)
+    return tagger
+
+
 @cache
-def ingredient_tagger() -> Tagger:
+def _bundled_tagger() -> Tagger:
     return Tagger(quickly_opened(read_ingredient_model()))
 
 
