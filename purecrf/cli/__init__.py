@@ -25,6 +25,7 @@ _COMMANDS = {
     "eval": "measure accuracy against reference labels",
     "compare": "check that another model or tool gives the same answers",
     "explain": "show why each token got its label",
+    "teach": "correct a model's mistakes from a few examples",
     "info": "describe a model",
     "convert": "write a model as JSON or for CRFsuite, pruned or quantized if asked",
     "sweep": "compare accuracy and size across bit widths and thresholds",
@@ -107,6 +108,8 @@ def _module(command: str) -> ModuleType:
         from . import measuring as module
     elif command == "compare":
         from . import compare as module
+    elif command == "teach":
+        from . import teaching as module
     elif command == "info":
         from . import info as module
     elif command in ("convert", "sweep"):

@@ -158,15 +158,9 @@ def _sweep_report(results: list[Setting], chosen: Setting, args: options.Args) -
     yield f"  {shlex.join(['purecrf', 'convert', 'MODEL', 'OUT.json.gz', *_flags(chosen, args)])}"
 
 
-def _flags(chosen: Setting, args: options.Args) -> Iterator[str]:
+def _flags(chosen: Setting, args: options.Args) -> list[str]:
     """Those with which `convert` writes a model that answers as the chosen one did."""
-    flags = [
-        ("--prune", chosen.threshold or None),
-        ("--quantize", chosen.bits),
-        *(("--constraints", rules) for rules in args.constraints or ()),
-        ("--search", args.search),
-        *(("--read-as", "=".join(pair)) for pair in (args.read_as or {}).items()),
-        ("--tokenizer", args.tokenizer if args.tokenizer in TOKENIZERS else None),
-        ("--model-encoding", args.model_encoding),
-    ]
-    return (str(word) for pair in flags if pair[1] is not None for word in pair)
+    flags = ["--prune", str(chosen.threshold)] if chosen.threshold else []
+    flags += ["--quantize", str(chosen.bits)] if chosen.bits else []
+    flags += ["--tokenizer", args.tokenizer] if args.tokenizer in TOKENIZERS else []
+    return flags + options.as_given(args, "constraints", "search", "read_as", "model_encoding")

@@ -78,6 +78,12 @@ def check_whole_rows(args: Args, tagger: Tagger | None) -> None:
         args.bad_call("--whole-rows is for a feature function; name one with --features")
 
 
+def wants_whole_rows(args: Args, tagger: Tagger) -> bool:
+    """A bundle's --whole-rows goes with its own feature function."""
+    packed = tagger.model.functions
+    return bool(args.whole_rows) or (packed.whole_rows and tagger.features is packed.features)
+
+
 def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -> str:
     if args.whole_rows:
         is_table = args.column is not None or args.header_line
@@ -107,9 +113,7 @@ def records(
     labelled: bool = False,
     blank_lines: bool = False,
 ) -> Iterator[Record]:
-    # A bundle's --whole-rows goes with its own feature function.
-    is_packed = tagger and tagger.features is tagger.model.functions.features
-    whole_rows = args.whole_rows or bool(tagger and is_packed and tagger.model.functions.whole_rows)
+    whole_rows = tagger is not None and wants_whole_rows(args, tagger)
 
     def read() -> Iterator[Record]:
         for path in paths:

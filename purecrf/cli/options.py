@@ -190,3 +190,18 @@ def add_tagger(parser: Parser) -> None:
 
 def add_output(parser: Parser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write here, whole or not at all")
+
+
+def as_given(args: Args, *names: str) -> list[str]:
+    """The words that would give another command the same values for these flags."""
+    words = []
+    for name in names:
+        flag, value = f"--{name.replace('_', '-')}", getattr(args, name)
+        if isinstance(value, dict):
+            value = list(map("=".join, value.items()))
+        if value is True:
+            words.append(flag)
+        elif value and (name, value) != ("encoding", "utf-8"):
+            for one in value if isinstance(value, list) else [value]:
+                words += flag, one
+    return words
