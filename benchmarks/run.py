@@ -26,6 +26,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import workloads
 from one_file import one_file
 from packages import packages
+from teaching import teaching
 from timing import (
     ENVIRONMENT,
     PURECRF,
@@ -467,6 +468,7 @@ SECTIONS = {
         hard,
         cliffs,
         jobs,
+        teaching,
     )
 }
 

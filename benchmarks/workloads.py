@@ -209,3 +209,23 @@ def address_features(address):
     import usaddress
 
     return usaddress.tokens2features(usaddress.tokenize(address))
+
+
+def address_mistakes(rows, tagger, count):
+    """Labelled addresses that the tagger gets wrong: these, with other digits and long words."""
+    import usaddress
+
+    rng, rows, seen = random.Random(0), list(rows), set()
+
+    def varied(token):
+        if token.isalpha() and len(token) > 7 and token.lower() not in usaddress.STREET_NAMES:
+            return "".join(rng.choice("bdklmnprst") + rng.choice("aeiou") for _ in range(4)).title()
+        return "".join(rng.choice("123456789") if c in "123456789" else c for c in token)
+
+    while len(seen) < count:
+        row = rng.choice(rows)
+        tokens = tuple(map(varied, usaddress.tokenize(row["text"])))
+        items = usaddress.tokens2features(tokens)
+        if tokens not in seen and tagger.tag(items) != row["labels"]:
+            seen.add(tokens)
+            yield items, row["labels"]
