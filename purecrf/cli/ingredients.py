@@ -9,7 +9,7 @@ from ..result import Result
 from . import loading, options
 from .jsonl import json_line
 from .records import Example
-from .tables import Number, TableWriter
+from .table_output import Number, TableWriter
 from .tag import write_results
 from .writer import BaseWriter
 

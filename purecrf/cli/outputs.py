@@ -66,7 +66,7 @@ def _html_writer(tagger: Tagger, detail: Detail) -> BaseWriter:
 
 
 def _csv_writer(tagger: Tagger, detail: Detail) -> BaseWriter:
-    from .tables import CsvWriter
+    from .table_output import CsvWriter
 
     return CsvWriter(tagger, detail)
 

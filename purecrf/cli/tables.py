@@ -1,27 +1,17 @@
-"""Tables such as CSV, in and out.
-
-Each row of input is a sequence, whose text is in the `--column` column. A row of output has the
-input's columns, then the results'.
-"""
+"""Reading tables such as CSV. Each row is a sequence, whose text is in the `--column` column."""
 
 from __future__ import annotations
 
 import csv
-import json
-import re
 from argparse import Namespace as Args
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple, Optional
+from typing import Any, NamedTuple
 
-from ..compat.layouts import Detail
 from ..errors import InputError, brief
-from ..result import Result
-from ..tagger import Tagger
 from . import console
-from .records import Example, Fields, Record, line_error
-from .writer import BaseWriter
+from .records import Record, line_error
 
 _NO_DELIMITER = "\x1f"  # a table of one column has none, and its commas need no quotes
 _LINES_SEARCHED = 100  # for the header
@@ -77,7 +67,7 @@ def _numbered(rows: Any, lines_before: int, source: str) -> Iterator[tuple[int, 
 
 def _column_index(names: list[str], column: str, source: str) -> int:
     found = [i for i, name in enumerate(names) if name == column]
-    found = found or [i for i, name in enumerate(names) if _name_key(name) == _name_key(column)]
+    found = found or [i for i, name in enumerate(names) if name_key(name) == name_key(column)]
     if len(found) > 1:
         raise InputError(f"{source}: {len(found)} columns are named {brief(column)}; rename one")
     return found[0]
@@ -104,7 +94,7 @@ class Row(NamedTuple):
         return f"line {self.line} has {names}"
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
     """Equal for names that differ only in case, spaces or quotes."""
     return " ".join(name.strip(' "').split()).casefold()
 
@@ -161,7 +151,7 @@ def _rows(lines: list[str], delimiter: str, skipped: int = 0) -> Iterator[Row]:
 
 def _with_column(rows: list[Row], column: str) -> list[Row]:
     """In the file's order. Of one line's readings, that with the most cells comes first."""
-    matches = [row for row in rows if _name_key(column) in map(_name_key, row.cells)]
+    matches = [row for row in rows if name_key(column) in map(name_key, row.cells)]
     return sorted(matches, key=lambda row: (row.line, -row.filled, -len(row.cells)))
 
 
@@ -210,137 +200,3 @@ def _likeliest(readings: dict[str, list[Row]]) -> Row:
     # A column of row numbers often has no name, so the first cell does not count.
     usual = [row for row in parted if len(row.cells) == width]
     return max(usual, key=lambda row: row.filled - bool(row.cells[0].strip()))
-
-
-# Output
-
-_FORMULA = re.compile(r"\s*[-+=@]\s*\S|[\t\r]")
-_NUMBER = re.compile(r"\s*[-+]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?\s*")
-_NEEDS_QUOTES = re.compile(r'["\r\n]')
-_Prepared = tuple[Record, Optional[list[str]]]  # a row, and its results unless it is a bare header
-
-
-class Number(str):
-    """A number of ours, whose decimal mark may be changed. The user's cells never are."""
-
-
-class TableWriter(BaseWriter):
-    """Rows are prepared wherever they were tagged, and given their header here."""
-
-    def __init__(self, tagger: Tagger, detail: Detail) -> None:
-        super().__init__(tagger, detail)
-        self._input_names: list[str] | None = None
-        self._delimiter = ","
-
-    def result_names(self) -> list[str]:
-        raise NotImplementedError
-
-    def result_cells(self, example: Example, result: Result) -> list[str]:
-        raise NotImplementedError
-
-    def sequence(self, example: Example, result: Result) -> _Prepared:
-        record, fields = example.record, example.fields
-        added = {}
-        if not record.fields:  # the input is not a table, so it has no text column
-            added["text"] = example.text or " ".join(example.tokens())
-        if self.detail.source:
-            added["file"] = record.source
-        if added:
-            names = _without_clashes([name for name, _ in fields], list(added))
-            fields = [*fields, *zip(names[len(fields) :], added.values())]
-        row = record._replace(lines=record.lines[:1], fields=fields)
-        return row, self.result_cells(example, result)
-
-    def no_rows(self, example: Example, result: Result) -> _Prepared:
-        return self.sequence(example, result)[0], None
-
-    def text(self, prepared: _Prepared) -> str:
-        record, results = prepared
-        header = ""
-        if self._input_names is None:
-            self._input_names = [name for name, _ in record.fields]
-            self._delimiter = record.delimiter if self.detail.excel else ","
-            header = self._row(_without_clashes(self._input_names, self.result_names()))
-            header = f"\ufeff{header}" if self.detail.excel else header
-        if results is None:
-            return header
-        try:
-            return header + self._row([*_aligned(record.fields, self._input_names), *results])
-        except InputError as error:
-            raise record.error(error) from None
-
-    def _row(self, cells: Sequence[str]) -> str:
-        if self._delimiter == ";":
-            cells = [cell.replace(".", ",") if isinstance(cell, Number) else cell for cell in cells]
-        if not self.detail.raw_cells:
-            cells = [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
-        return self._delimiter.join(_quoted(cell, self._delimiter) for cell in cells) + "\n"
-
-
-class CsvWriter(TableWriter):
-    """A column for each entity label, and the probability that the whole row is right."""
-
-    def __init__(self, tagger: Tagger, detail: Detail) -> None:
-        super().__init__(tagger, detail)
-        self._kinds = tagger.entity_labels
-
-    def result_names(self) -> list[str]:
-        return [*(kind or "entity" for kind in self._kinds), "confidence"]
-
-    def result_cells(self, example: Example, result: Result) -> list[str]:
-        texts: dict[str, list[str]] = {}
-        for kind, start, end in result.entity_spans:
-            if text := example.located(start, end, self.detail.trim)[0]:
-                texts.setdefault(kind, []).append(text)
-        confidence = Number(f"{result.probability:.4f}") if result.labels else ""
-        return [*("; ".join(texts.get(kind, ())) for kind in self._kinds), confidence]
-
-
-def _without_clashes(input_names: list[str], result_names: list[str]) -> list[str]:
-    """The user's columns keep their names. One of ours that would repeat a name gets a number."""
-    names = list(input_names)
-    taken = {name.strip().casefold() for name in names}
-    for name in result_names:
-        free, number = name, 1
-        while free.casefold() in taken:
-            number += 1
-            free = f"{name}_{number}"
-        names.append(free)
-        taken.add(free.casefold())
-    return names
-
-
-def _aligned(fields: Fields, names: list[str]) -> list[str]:
-    """The values in the header's order. Another file or JSON object may have them in its own."""
-    if [name for name, _ in fields] == names:
-        return [_as_cell(value) for _, value in fields]
-    cells: list[str | None] = [None] * len(names)
-    for name, value in fields:
-        free = [i for i, known in enumerate(names) if known == name and cells[i] is None]
-        free = free or [i for i in _alike(name, names) if cells[i] is None]
-        if not free:
-            raise InputError(
-                f"{brief(name)} has no column, since the first row lacked it; "
-                "tag such input separately, or use --output-format jsonl"
-            )
-        cells[free[0]] = _as_cell(value)
-    return [cell or "" for cell in cells]
-
-
-def _alike(name: str, names: list[str]) -> list[int]:
-    return [i for i, known in enumerate(names) if _name_key(known) == _name_key(name)]
-
-
-def _as_cell(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def _is_formula(cell: str) -> bool:
-    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
-
-
-def _quoted(cell: str, delimiter: str) -> str:
-    needs_quotes = delimiter in cell or _NEEDS_QUOTES.search(cell)
-    return '"' + cell.replace('"', '""') + '"' if needs_quotes else cell
