@@ -35,7 +35,8 @@ def both_ways(name, old, training, lessons, alike, others, scratch):
         seconds = time.perf_counter() - began
         broken = right(new, was_right).count(False)
         print(
-            f"    {way:8} learnt {sum(right(new, lessons)):3}   unseen {sum(right(new, alike)):3}   "
+            f"    {way:8} learnt {sum(right(new, lessons)):3}   "
+            f"unseen {sum(right(new, alike)):3}   "
             f"broken {broken / len(was_right):5.1%} of {len(was_right):,}   {seconds:.1f} s"
         )
 

@@ -67,6 +67,7 @@ def test_jsonl_output():
     result = tagger.decode(tagger.tokenize(text)[1])
     assert row == {
         "line": 2,
+        "text": text,
         "labels": ["QTY", "QTY", "UNIT", "B_NAME_TOK"],
         "tokens": text.split(),
         "offsets": [[0, 1], [2, 5], [6, 10], [11, 16]],
@@ -140,7 +141,8 @@ def test_files_as_people_save_them(reading):
 
     def tagged(data, encoding):
         args = ["--input-format", reading, "--encoding", encoding, "--output-format=jsonl", "-v1"]
-        return [{**row, "line": 0} for row in json_lines(output("tag", *flags, *args, stdin=data))]
+        rows = json_lines(output("tag", *flags, *args, stdin=data))
+        return [{**row, "line": 0, "text": row.get("text", "").rstrip()} for row in rows]
 
     clean = tagged(path.read_bytes(), "utf-8")
     assert len(clean) >= 8

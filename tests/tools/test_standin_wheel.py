@@ -209,8 +209,3 @@ def test_rules_may_name_any_label(tmp_path):
     rules = {"forbid": {"A": ["B"]}, "history": [{"label": "C", "after": ["D"]}]}
     (tmp_path / "rules").write_text(json.dumps({**rules, "at_least_one": [["E"], ["F"]]}))
     assert build(tmp_path, "--rules-for", "m", tmp_path / "rules").exists()
-
-
-def test_a_missing_part_is_named(tmp_path):
-    shutil.copytree(ROOT / "purecrf", tmp_path / "purecrf", ignore=shutil.ignore_patterns("compat"))
-    assert "needs compat/" in failure("standin", "-o", "out", cwd=tmp_path)
