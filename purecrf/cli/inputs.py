@@ -23,7 +23,7 @@ from ..model import Model
 from ..tagger import Tagger
 from .records import Example, Record, each_block, each_line, every_line, from_text, line_error
 
-# Lines, without their line ends
+# Lines
 
 _BOM = "\ufeff"
 # Text is decoded a block ahead, so bad bytes are marked, and refused when their line comes.
@@ -35,7 +35,9 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _SAVE_AS_CSV = "not text; in the spreadsheet program, save it as CSV (UTF-8)"
 
 
-def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True) -> Iterator[str]:
+def read_lines(
+    path: str, source: str, encoding: str, bom_is_token: bool = True, keep_ends: bool = False
+) -> Iterator[str]:
     """`bom_is_token` keeps a BOM that stands alone at the start of a later line."""
     number = 1
     damage: tuple[type[Exception], ...] = ()
@@ -51,18 +53,12 @@ def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True)
         file = io.TextIOWrapper(binary, encoding, "purecrf.mark", newline="")
         stack.callback(file.detach)  # standard input stays open
         try:
-            whole, readline, longest = "", file.readline, limits.LINE_LENGTH
-            while True:
-                previous, whole = whole, readline(longest + 2)
+            longest = limits.LINE_LENGTH
+            for whole in _with_ends(file):
                 line = whole.rstrip("\r\n")
-                if line.isprintable() and 0 < len(line) <= longest:  # nothing to check
-                    yield line
+                if line.isprintable() and len(line) <= longest:  # nothing to check
+                    yield whole if keep_ends else line
                     number += 1
-                    continue
-                if not whole:
-                    break
-                # CR CR LF is one line end: it is what CRLF becomes when written as text on Windows.
-                if whole == "\r\n" and previous[-1:] == "\r":
                     continue
                 if len(line) > limits.LINE_LENGTH:
                     cause = f"the line is past the limit of {limits.LINE_LENGTH >> 20} MiB"
@@ -78,8 +74,8 @@ def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True)
                     raise line_error(source, number, cause)
                 if line[:1] == _BOM:  # joining files leaves one on later lines too
                     is_token = bom_is_token and number > 1 and not line[1:2].strip(" \t")
-                    line = line if is_token else line[1:]
-                yield line
+                    line, whole = (line, whole) if is_token else (line[1:], whole[1:])
+                yield whole if keep_ends else line
                 number += 1
         except UnicodeError:
             raise line_error(
@@ -90,6 +86,16 @@ def read_lines(path: str, source: str, encoding: str, bom_is_token: bool = True)
             ) from None
         except damage as error:
             raise line_error(source, number, f"damaged gzip data: {error}") from None
+
+
+def _with_ends(file: io.TextIOWrapper) -> Iterator[str]:
+    """CR CR LF is one line end: it is what CRLF becomes when written as text on Windows."""
+    readline, size, ahead = file.readline, limits.LINE_LENGTH + 2, ""
+    while line := ahead or readline(size):
+        ahead = readline(size) if line[-1] == "\r" else ""
+        if ahead == "\r\n":
+            line, ahead = line + ahead, ""
+        yield line
 
 
 # Plain text: a sequence is a line, a paragraph or a table's cell, which the tokenizer cuts up
@@ -104,7 +110,7 @@ def _parse_text(record: Record, tagger: Tagger | None, labelled: bool) -> Exampl
 def _paragraphs(lines: Iterable[str], file: Record, args: Args) -> Iterator[Record]:
     # As in text, a line of any white space is blank, such as the form feed between pages.
     for block in each_block((line if line.strip() else "" for line in lines), file):
-        yield file.at(block.line, ["\n".join(block.lines)])
+        yield file.at(block.line, ["".join(block.lines).rstrip("\r\n")])
 
 
 # The input of crf_test: on each line one item's columns, parted by spaces or tabs
@@ -260,15 +266,16 @@ class InputFormat(NamedTuple):
     suffix: str = ""  # a file named so is read in this format by default
     keeps_encoding: bool = False  # a C tool's format: answered in the encoding that it came in
     has_blank_sequences: bool = False  # whether a blank line can stand for an empty sequence
+    keeps_line_ends: bool = False  # whether they can be part of a text
 
 
 INPUTS = {
     "text": InputFormat(each_line, _parse_text, "columns", has_blank_sequences=True),
-    "paragraphs": InputFormat(_paragraphs, _parse_text, "columns"),
+    "paragraphs": InputFormat(_paragraphs, _parse_text, "columns", keeps_line_ends=True),
     "columns": InputFormat(each_block, _parse_columns, "columns", keeps_encoding=True),
     "crfsuite": InputFormat(each_block, _parse_crfsuite, "crfsuite", keeps_encoding=True),
     "jsonl": InputFormat(each_line, _parse_jsonl, "jsonl", suffix=".jsonl"),
-    "csv": InputFormat(_table_rows, _parse_text, "csv"),
+    "csv": InputFormat(_table_rows, _parse_text, "csv", keeps_line_ends=True),
 }
 
 
@@ -288,7 +295,9 @@ def read_records(
     source = "standard input" if path == "-" else path
     row = INPUTS[name]
     records = every_line if blank_lines and row.has_blank_sequences else row.records
-    lines = read_lines(path, source, args.encoding, bom_is_token=name == "columns")
+    lines = read_lines(
+        path, source, args.encoding, bom_is_token=name == "columns", keep_ends=row.keeps_line_ends
+    )
     return records(lines, Record(name, source, whole_rows=whole_rows), args)
 
 

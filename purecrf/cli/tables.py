@@ -32,7 +32,7 @@ def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
     names = [name.lstrip(" ") for name in names] if is_spaced else names
     text_at = _column_index(names, args.column, file.source)
     rows = csv.reader(
-        (f"{line}\n" for line in chain(first_lines[header.end - skipped :], lines)),
+        chain(first_lines[header.end - skipped :], lines),
         delimiter=header.delimiter if width > 1 else _NO_DELIMITER,
         skipinitialspace=is_spaced,
         strict=True,
@@ -138,7 +138,7 @@ def _header_at(line: int, lines: list[str], column: str, source: str) -> Row:
 
 def _rows(lines: list[str], delimiter: str, skipped: int = 0) -> Iterator[Row]:
     """Those that are not empty."""
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter)
+    reader = csv.reader(lines, delimiter=delimiter)
     end = skipped
     try:
         for cells in reader:
@@ -157,7 +157,7 @@ def _with_column(rows: list[Row], column: str) -> list[Row]:
 
 def _is_title(title: Row, header: Row, lines: list[str]) -> bool:
     """Whether `header` plainly heads a table, and is no row of one that `title` heads."""
-    between = lines[title.end : header.line - 1]
+    between = [line.rstrip("\r\n") for line in lines[title.end : header.line - 1]]
     if any(line not in ("", header.delimiter * (len(title.cells) - 1)) for line in between):
         return False
     if any(cell[:1] == " " for cell in header.cells):

@@ -51,8 +51,6 @@ def rows_of(text):
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", ", "),
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n", "\r"),
         CLEAN.rstrip(),
         f"\ufeff{CLEAN}",
         CLEAN.replace("008,\n", "\n,\n008\n \n") + ",\n\n",
@@ -171,6 +169,23 @@ def test_a_workbook_is_to_be_saved_as_csv(folder):
     for args in ["a.xlsx"], ["a.xls", "--encoding=cp1252"], ["-"]:
         message = failure(*TAG, "--column=note", *args, stdin=(folder / "a.xlsx").read_bytes())
         assert "save it as CSV" in message and "--encoding" not in message
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r", "\r\r\n"])
+def test_a_line_end_in_a_cell_is_kept(end):
+    table = CLEAN.replace("\n", end)
+    assert tagged(table) == TAGGED.replace("in\noslo", f"in{end}oslo")
+    rows = json_lines(tagged(table, "--output-format=jsonl").encode())
+    assert [row["line"] for row in rows] == [2, 3, 4]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_a_paragraphs_offsets_index_the_file(end):
+    text = end.join(["ada", " in", "oslo"])
+    flags = "--input-format=paragraphs", "--output-format=jsonl"
+    first, second = json_lines(output(*TAG, *flags, stdin=f"\ufeff{text}{end}{end}lee{end}"))
+    assert [text[start:stop] for start, stop in first["offsets"]] == ["ada", "in", "oslo"]
+    assert (first["text"], second["text"], second["line"]) == (text, "lee", 5)
 
 
 def test_a_table_with_no_rows():

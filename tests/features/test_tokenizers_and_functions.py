@@ -142,7 +142,7 @@ def test_paragraphs_run_to_a_blank_line():
     flags += "--input-format=paragraphs", "--output-format=jsonl"
     rows = json_lines(output("tag", *flags, stdin="\ufeff\r\nThe\r\n river\r\n\f\r\n\r\nboils"))
     assert [(row["line"], *row["tokens"]) for row in rows] == [(2, "The", "river"), (6, "boils")]
-    assert [entity["text"] for entity in rows[0]["entities"]] == ["The\n river"]
+    assert [entity["text"] for entity in rows[0]["entities"]] == ["The\r\n river"]
 
 
 def test_read_as_reaches_entities_presets_and_bundles(folder):
