@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import csv
 from argparse import Namespace as Args
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import InputError, brief
 from . import console
@@ -31,14 +31,9 @@ def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
     is_spaced = width > 1 and all(name.startswith(" ") for name in names[1:])  # as in "a, b, c"
     names = [name.lstrip(" ") for name in names] if is_spaced else names
     text_at = _column_index(names, args.column, file.source)
-    rows = csv.reader(
-        chain(first_lines[header.end - skipped :], lines),
-        delimiter=header.delimiter if width > 1 else _NO_DELIMITER,
-        skipinitialspace=is_spaced,
-        strict=True,
-    )
+    body = chain(first_lines[header.end - skipped :], lines)
     file, is_empty = file._replace(delimiter=header.delimiter), True
-    for line, cells in _numbered(rows, header.end, file.source):
+    for line, cells in _rows_below(header, body, is_spaced, file.source):
         # In a table of one column, "" is an empty cell, and a blank line is an empty row.
         if not any(map(str.strip, cells)) and (width > 1 or cells != [""]):
             continue
@@ -53,16 +48,62 @@ def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
         yield file._replace(line=header.end, fields=[(name, "") for name in names])
 
 
-def _numbered(rows: Any, lines_before: int, source: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the number of the line that it starts on."""
-    line = lines_before + 1
-    try:
-        for cells in rows:
-            yield line, cells
-            line = lines_before + rows.line_num + 1
-    except csv.Error as error:
-        cause = f'cannot read this row ({error}); is a " unclosed, or not doubled inside quotes?'
-        raise line_error(source, line, cause) from None
+def _rows_below(
+    header: Row, lines: Iterator[str], is_spaced: bool, source: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of the line that it starts on.
+
+    Tables with tabs, or of one column, are often written with no quoting. In those, a row whose
+    quotes do not enclose whole cells is one line, and its quotes are text.
+    """
+    width, number = len(header.cells), header.end + 1
+    delimiter = header.delimiter if width > 1 else _NO_DELIMITER
+    taken: list[str] = []  # the lines of this row
+    put_back: deque[str] = deque()
+
+    def take() -> str:
+        taken.append(put_back.popleft() if put_back else next(lines, ""))
+        return taken[-1]
+
+    while True:
+        taken.clear()
+        rows = csv.reader(
+            iter(take, ""), delimiter=delimiter, skipinitialspace=is_spaced, strict=True
+        )
+        try:
+            cells = next(rows)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if "field limit" in str(error) and not _are_tabbed_rows(taken, header):
+                raise line_error(source, number, _too_long(number, len(taken))) from None
+            if delimiter in ",;":
+                cause = f'cannot read this row ({error}); is a " unclosed, or not doubled'
+                raise line_error(source, number, f"{cause} inside quotes?") from None
+            put_back.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = taken[0].rstrip("\r\n").split(delimiter)
+        if _are_tabbed_rows(taken, header):
+            cause = f'a " here and one on line {number + len(taken) - 1} could enclose one cell'
+            fix = "save the table with commas, or remove them"
+            raise line_error(source, number, f"{cause}, or be text in separate rows; {fix}")
+        yield number, cells
+        number += len(taken)
+
+
+def _are_tabbed_rows(lines: list[str], header: Row) -> bool:
+    """Whether lines that quotes would join are each a whole row without them."""
+    if len(lines) < 2 or header.delimiter != "\t":
+        return False
+    return all(line.count("\t") == len(header.cells) - 1 for line in lines if line.strip())
+
+
+def _too_long(line: int, line_count: int) -> str:
+    cause = f"a cell is past the limit of {csv.field_size_limit():,} characters"
+    advice = f"{cause}; put longer texts in JSON lines"
+    if line_count == 1:
+        return advice
+    return f'{advice}. If the row should end before line {line + line_count - 1}, it lacks a "'
 
 
 def _column_index(names: list[str], column: str, source: str) -> int:

@@ -188,6 +188,29 @@ def test_a_paragraphs_offsets_index_the_file(end):
     assert (first["text"], second["text"], second["line"]) == (text, "lee", 5)
 
 
+@pytest.mark.parametrize("cell", ['"00" flour', '"ada', '"', '9" tin', '"a" or "b"', '""a'])
+@pytest.mark.parametrize("before", ["", "1\t"])
+def test_tabs_or_one_column_need_no_quoting(cell, before):
+    cells = ["ada", cell, "lee", '"00" oslo', "oslo"]
+    table = "".join(f"{before}{text}\r\n" for text in ["note", *cells])
+    rows = json_lines(tagged(table, "--output-format=jsonl").encode())
+    assert [(row["line"], row["note"]) for row in rows] == list(enumerate(cells, 2))
+
+
+def test_a_lone_quote_in_a_long_table_with_tabs():
+    table = 'id\tnote\n"1\tada\n' + f"{'2' * 1000}\toslo\n" * 200
+    assert [row[1] for row in rows_of(tagged(table))] == ["note", "ada", *["oslo"] * 200]
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_cell_past_the_limit(delimiter):
+    long = "a" * 131_073
+    for cell in long, f'"{long}"', f'"a\n{long}"':
+        message = failure(*TAG, "--column=note", stdin=f"id{delimiter}note\n1{delimiter}{cell}\n")
+        assert "line 2: a cell is past the limit of 131,072 characters" in message
+        assert ('"' in message) == ("\n" in cell)  # only then can a missing quote be the cause
+
+
 def test_a_table_with_no_rows():
     assert tagged("id,note\n") == "id,note,PER,LOC,confidence\n"
     for name in ("jsonl", "words"):
@@ -207,7 +230,7 @@ def test_a_table_with_no_rows():
         ("note,note\n", "2 columns are named 'note'"),
         (f"{CLEAN}010,ada,oslo\n", "line 6: 3 cells, but the header has 2"),
         (f'{CLEAN}010,"ada\n011,lee\n', "line 6: cannot read this row"),
-        pytest.param(f"id,note\n1,{'a' * 131_073}\n", "field limit (131072)", id="long cell"),
+        ('id\tnote\n1\t"ada\n2\tlee 9"\n', 'line 2: a " here and one on line 3'),
     ],
 )
 def test_tables_that_are_refused(table, message):
