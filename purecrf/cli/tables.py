@@ -141,7 +141,7 @@ def name_key(name: str) -> str:
 
 
 def _find_header(lines: list[str], column: str, source: str) -> Row:
-    """The first row that has the column, unless that is plainly a title."""
+    """The row that has the column. Of two, the first must plainly be a title."""
     readings = {delimiter: list(_rows(lines, delimiter)) for delimiter in _DELIMITERS}
     rows = [row for reading in readings.values() for row in reading]
     if not rows:
@@ -150,15 +150,15 @@ def _find_header(lines: list[str], column: str, source: str) -> Row:
     if not matches:
         raise InputError(f"{source}: no column {brief(column)}; {_likeliest(readings).listed}")
     header = matches[0]
-    if header.filled == 1 and header.cells[0].strip():  # the name alone, where a title would be
-        later = (row for row in matches if row.line > header.end)
-        rival = next((row for row in later if _heads_columns(row, readings)), None)
-        if rival and not _is_title(header, rival, lines):
+    for rival in matches:
+        if not _is_rival(rival, header, readings):
+            continue
+        if not _is_title(header, rival, lines):
             raise InputError(
                 f"{source}: line {header.line} or line {rival.line} could be the header, since "
                 f"both have {brief(column)}; say which with --header-line"
             )
-        header = rival or header
+        header = rival
     _warn_of_rows_above(header, readings[header.delimiter], source)
     return header
 
@@ -196,15 +196,26 @@ def _with_column(rows: list[Row], column: str) -> list[Row]:
     return sorted(matches, key=lambda row: (row.line, -row.filled, -len(row.cells)))
 
 
+def _is_rival(row: Row, header: Row, readings: dict[str, list[Row]]) -> bool:
+    """Whether a row that also has the column's name could be the header instead."""
+    starts = (other.line for other in readings[header.delimiter] if other.line > header.end)
+    if row.line not in starts or row.cells == header.cells or row.cells[0].strip().isdigit():
+        return False  # it is inside a cell, or the header again, or a numbered row
+    below = [other for other in readings[row.delimiter] if other.end > row.end]
+    return len(row.cells) == 1 or 2 * len(_parted(below)) > len(below)
+
+
 def _is_title(title: Row, header: Row, lines: list[str]) -> bool:
     """Whether `header` plainly heads a table, and is no row of one that `title` heads."""
     between = [line.rstrip("\r\n") for line in lines[title.end : header.line - 1]]
-    if any(line not in ("", header.delimiter * (len(title.cells) - 1)) for line in between):
+    if title.filled > 1 or any(
+        line not in ("", header.delimiter * (len(title.cells) - 1)) for line in between
+    ):
         return False
     if any(cell[:1] == " " for cell in header.cells):
         return False  # as in the sentence "Call, text, or write"
     # A program that writes one column quotes its commas, but not its semicolons or tabs.
-    return bool(between) or (header.delimiter == "," and len(title.cells) == 1)
+    return bool(between) or (header.delimiter == "," and len(title.cells) == 1 < len(header.cells))
 
 
 def _warn_of_rows_above(header: Row, rows: list[Row], source: str) -> None:
@@ -218,13 +229,6 @@ def _warn_of_rows_above(header: Row, rows: list[Row], source: str) -> None:
             "titles; confirm that with --header-line, or if they are part of the table, "
             f"name another column: {full[0].listed}"
         )
-
-
-def _heads_columns(header: Row, readings: dict[str, list[Row]]) -> bool:
-    """Whether it has several cells, and so do most rows below it."""
-    below = [row for row in readings[header.delimiter] if row.end > header.end]
-    has_row_numbers = not header.cells[0].strip()  # a column that often has no name
-    return header.filled + has_row_numbers > 1 and 2 * len(_parted(below)) > len(below)
 
 
 def _parted(rows: list[Row]) -> list[Row]:

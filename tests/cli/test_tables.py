@@ -136,7 +136,7 @@ def test_header_line():
     assert "--column" in failure(*TAG, "--header-line=1", code=2)
 
 
-def test_every_row_that_csv_writes_comes_out_or_the_run_fails(folder):
+def test_every_row_that_csv_writes_comes_out_or_the_run_fails(folder, capsys):
     any_text = purecrf.Model(["O"], {"U": [1]}, [[0]], templates=["U"], tokenizer="words")
     purecrf.save(any_text, "model.json")
     rng = random.Random(0)
@@ -155,6 +155,8 @@ def test_every_row_that_csv_writes_comes_out_or_the_run_fails(folder):
                 [names, *rows]
             )
         if main(command):
+            assert "could be the header" in capsys.readouterr().err
+            assert (folder / "in.csv").read_text().lower().count("note") > 1
             refused += 1
             assert main([*command, "--header-line=1"]) == 0
         written = rows_of((folder / "out.csv").read_text())
@@ -209,6 +211,22 @@ def test_a_cell_past_the_limit(delimiter):
         message = failure(*TAG, "--column=note", stdin=f"id{delimiter}note\n1{delimiter}{cell}\n")
         assert "line 2: a cell is past the limit of 131,072 characters" in message
         assert ('"' in message) == ("\n" in cell)  # only then can a missing quote be the cause
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "title", ["Note,March 2026,", ",Note,", ",,Note", "Note,March,Page 1", "Note,May\nBy,Ann,"]
+)
+@pytest.mark.parametrize("table", ["id,note,shop\n1,ada,x\n", "note,id\nada,1\n", "note\nada\n"])
+def test_a_title_that_has_the_columns_name_is_never_the_header(title, table, delimiter):
+    line = 2 + title.count("\n")
+    titled = f"{title}\n{table}".replace(",", delimiter)
+    assert f"line 1 or line {line} could be" in failure(*TAG, "--column=note", stdin=titled)
+
+
+def test_a_repeated_header_or_a_line_of_a_cell_is_no_second_header():
+    table = 'id,note\na,"ada\nnote\nlee"\nid,note\nb,oslo\n'
+    assert [row[:2] for row in rows_of(tagged(table))] == rows_of(table)
 
 
 def test_a_table_with_no_rows():
