@@ -280,9 +280,14 @@ INPUTS = {
 
 
 def default_format(path: str, tagger: Tagger | None, labelled: bool) -> str:
+    path = path.lower().removesuffix(".gz")
     for name, row in INPUTS.items():
-        if row.suffix and path.lower().removesuffix(".gz").endswith(row.suffix):
+        if row.suffix and path.endswith(row.suffix):
             return name
+    # A .tsv file may hold token columns instead, and tables have no reference labels.
+    tables = (".csv", ".tsv") if tagger is not None and tagger.tokenizer else (".csv",)
+    if path.endswith(tables) and not labelled:
+        return "csv"
     if tagger is not None and tagger.tokenizer:
         return "jsonl" if labelled else "text"
     return "columns" if tagger is None or tagger.model.templates or tagger.features else "crfsuite"

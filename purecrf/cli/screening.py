@@ -11,7 +11,6 @@ from ..decoding.checks import Recognition
 from ..errors import Error, InputError
 from ..model import Model, parsed_templates
 from ..tagger import Tagger
-from . import console
 from .inputs import parse
 from .records import Record
 
@@ -26,9 +25,7 @@ def screened(
     recognition = Recognition(tagger.model)
     held: list[Record] = []
     record = None
-    for count, record in enumerate(records):
-        if not count:
-            _warn_of_table(record)
+    for record in records:
         if record.format == "columns" and not (args.input_format or record.whole_rows):
             _refuse_sentences(record, tagger)
         held.append(record)
@@ -44,12 +41,6 @@ def screened(
     if record and (cause := recognition.complaint()):
         raise InputError(f"{record.source}: {cause}")
     yield from chain(held, records)
-
-
-def _warn_of_table(record: Record) -> None:
-    if record.source.lower().removesuffix(".gz").endswith(".csv") and not record.fields:
-        advice = "this looks like a table; to tag one of its columns, pass --column NAME"
-        console.warn(f"{record.source}: {advice}")
 
 
 def _refuse_sentences(record: Record, tagger: Tagger) -> None:

@@ -20,7 +20,7 @@ _LINES_SEARCHED = 100  # for the header
 def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
     """A record's `fields` are its row. A table with no rows gives one record with no lines."""
     if args.column is None:
-        raise InputError(f"{file.source}: say which column holds the text, with --column")
+        raise _no_column_named(list(islice(lines, _LINES_SEARCHED)), file.source)
     skipped = (args.header_line or 1) - 1
     first_lines = list(islice(lines, skipped, skipped + _LINES_SEARCHED))
     if args.header_line:
@@ -46,6 +46,15 @@ def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
         is_empty = False
     if is_empty:
         yield file._replace(line=header.end, fields=[(name, "") for name in names])
+
+
+def _no_column_named(lines: list[str], source: str) -> InputError:
+    readings = _readings(lines)
+    columns = _likeliest(readings).listed if any(readings.values()) else "the table is empty"
+    return InputError(
+        f"{source}: say which column holds the text, with --column; {columns}. "
+        "If this is not a table, name its format, as in --input-format text"
+    )
 
 
 def _rows_below(
@@ -142,7 +151,7 @@ def name_key(name: str) -> str:
 
 def _find_header(lines: list[str], column: str, source: str) -> Row:
     """The row that has the column. Of two, the first must plainly be a title."""
-    readings = {delimiter: list(_rows(lines, delimiter)) for delimiter in _DELIMITERS}
+    readings = _readings(lines)
     rows = [row for reading in readings.values() for row in reading]
     if not rows:
         raise InputError(f"{source}: the table is empty, so it has no column {brief(column)}")
@@ -175,6 +184,10 @@ def _header_at(line: int, lines: list[str], column: str, source: str) -> Row:
         fullest = max(rows, key=lambda row: row.filled)
         raise InputError(f"{source}: no column {brief(column)}; {fullest.listed}")
     return matches[0]
+
+
+def _readings(lines: list[str]) -> dict[str, list[Row]]:
+    return {delimiter: list(_rows(lines, delimiter)) for delimiter in _DELIMITERS}
 
 
 def _rows(lines: list[str], delimiter: str, skipped: int = 0) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """Tables in and out, and the user's own keys in JSON lines."""
 
 import csv
+import gzip
 import io
 import json
 import random
@@ -227,6 +228,23 @@ def test_a_title_that_has_the_columns_name_is_never_the_header(title, table, del
 def test_a_repeated_header_or_a_line_of_a_cell_is_no_second_header():
     table = 'id,note\na,"ada\nnote\nlee"\nid,note\nb,oslo\n'
     assert [row[:2] for row in rows_of(tagged(table))] == rows_of(table)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.TSV", "a.Csv.GZ", "a.tsv.gz"])
+def test_a_table_with_no_column_named_is_refused(folder, name):
+    table = b"Shopping\nid,item\n7,2 cups flour\n8,1 egg\n"
+    table = table.replace(b",", b"\t") if "tsv" in name.lower() else table
+    (folder / name).write_bytes(gzip.compress(table) if name[-2:].lower() == "gz" else table)
+    for command in ["tag"], ["ingredients"], ["explain"], ["compare", "--against=model.json"]:
+        assert "with --column; line 2 has 'id', 'item'" in failure(*command, name)
+    assert len(json_lines(output("ingredients", "--input-format=text", name))) == 4
+
+
+def test_token_columns_may_be_named_tsv(folder):
+    model = purecrf.Model(["O", "X"], {"U:b": [0, 1]}, [[0, 0]] * 2, templates=["U:%x[0,0]"])
+    purecrf.save(model, "model.json")
+    (folder / "a.tsv").write_text("a\tO\nb\tX\n")
+    assert output(*TAG, "a.tsv") == b"a\tO\tO\nb\tX\tX\n\n"
 
 
 def test_a_table_with_no_rows():

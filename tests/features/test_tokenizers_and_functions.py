@@ -432,13 +432,3 @@ def test_a_missing_feature_function_is_named_before_deploying(model):
     flags = "-m", model, "--tokenizer=words"
     assert "add a feature function" in failure("tag", *flags, stdin="the river")
     assert "add a feature function" in failure("bundle", *flags, "-o", "a.pyz")
-
-
-def test_a_table_read_as_text_gets_one_warning(folder):
-    for name in ("a.txt", "b.CSV", "c.csv"):
-        (folder / name).write_text("note\n" + "the|river\n" * 30)
-    done = run("tag", *FLAGS, "b.CSV", "a.txt", "c.csv")
-    assert (done.returncode, done.stdout) == (0, output("tag", *FLAGS, "a.txt") * 3)
-    assert done.stderr.count("\n") == done.stderr.count("b.CSV: ") == 1
-    assert "--column" in done.stderr
-    output("tag", *FLAGS, "--column=note", "c.csv")
