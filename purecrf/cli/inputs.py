@@ -39,7 +39,7 @@ def read_lines(
     path: str, source: str, encoding: str, bom_is_token: bool = True, keep_ends: bool = False
 ) -> Iterator[str]:
     """`bom_is_token` keeps a BOM that stands alone at the start of a later line."""
-    number = 1
+    number, is_workbook = 1, path.lower().endswith(_WORKBOOKS)
     damage: tuple[type[Exception], ...] = ()
     if path == "-" and sys.stdin is None:
         raise InputError("standard input is closed")
@@ -65,9 +65,7 @@ def read_lines(
                     raise line_error(source, number, cause)
                 if number == 1 and line.startswith(_ZIP):
                     raise InputError(f"{source}: this is a workbook or another zip, {_SAVE_AS_CSV}")
-                if (_UNDECODABLE in line or "\0" in line) and path.lower().endswith(_WORKBOOKS):
-                    raise InputError(f"{source}: this is a workbook, {_SAVE_AS_CSV}")
-                if _UNDECODABLE in line:
+                if _UNDECODABLE in line or ("\0" in line and is_workbook):
                     raise UnicodeError
                 if "\0" in line:
                     cause = f"a NUL character; if this is UTF-16 text, pass --encoding {_UTF_16}"
@@ -78,6 +76,8 @@ def read_lines(
                 yield whole if keep_ends else line
                 number += 1
         except UnicodeError:
+            if is_workbook:
+                raise InputError(f"{source}: this is a workbook, {_SAVE_AS_CSV}") from None
             raise line_error(
                 source,
                 number,

@@ -172,6 +172,8 @@ def test_a_workbook_is_to_be_saved_as_csv(folder):
     for args in ["a.xlsx"], ["a.xls", "--encoding=cp1252"], ["-"]:
         message = failure(*TAG, "--column=note", *args, stdin=(folder / "a.xlsx").read_bytes())
         assert "save it as CSV" in message and "--encoding" not in message
+    for command in ["tag"], ["tag", "--encoding=utf-16"], ["ingredients"], ["explain"], ["eval"]:
+        assert "save it as CSV" in failure(*command, "a.xlsx")
 
 
 @pytest.mark.parametrize("end", ["\r\n", "\r", "\r\r\n"])
