@@ -211,9 +211,14 @@ def _with_column(rows: list[Row], column: str) -> list[Row]:
 
 def _is_rival(row: Row, header: Row, readings: dict[str, list[Row]]) -> bool:
     """Whether a row that also has the column's name could be the header instead."""
-    starts = (other.line for other in readings[header.delimiter] if other.line > header.end)
-    if row.line not in starts or row.cells == header.cells or row.cells[0].strip().isdigit():
-        return False  # it is inside a cell, or the header again, or a numbered row
+    later = [other for other in readings[header.delimiter] if other.line > header.end]
+    if all(other.line != row.line for other in later):
+        return False  # it is inside a cell
+    if row.cells == header.cells or row.cells[0].strip().isdigit():
+        return False  # the header again, or a numbered row
+    as_full = [other for other in later if other.line < row.line and other.filled >= row.filled]
+    if len(as_full) > 1 and header.filled >= row.filled:
+        return False  # the table is under way
     below = [other for other in readings[row.delimiter] if other.end > row.end]
     return len(row.cells) == 1 or 2 * len(_parted(below)) > len(below)
 
