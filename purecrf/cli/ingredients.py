@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ..compat.layouts import Detail
 from ..formats import load
 from ..ingredients import Ingredient, ingredient_tagger
 from ..result import Result
+from ..tagger import Tagger
 from . import loading, options
 from .jsonl import json_line
 from .records import Example
-from .table_output import Number, TableWriter
+from .table_output import TableWriter
 from .tag import write_results
-from .writer import BaseWriter
+from .writer import BaseWriter, Number
 
 _TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 
@@ -19,7 +22,7 @@ _TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 def configure_ingredients(parser: options.Parser) -> None:
     parser.epilog = """examples:
   echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
-  purecrf ingredients --column ingredient recipes.csv -o parsed.csv"""
+  purecrf ingredients --column ingredient recipes.csv -o parsed.xlsx"""
     add = parser.add_argument
     add(
         "files",
@@ -38,8 +41,8 @@ def configure_ingredients(parser: options.Parser) -> None:
 
 def run_ingredients(args: options.Args) -> None:
     tagger = ingredient_tagger(load(args.model) if args.model else None)
-    detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells, excel=args.excel)
-    name = options.output_format(args, "jsonl" if args.column is None else "csv")
+    detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells)
+    name = options.output_format(args, _WRITERS, "jsonl" if args.column is None else "csv")
     writer = _WRITERS[name](tagger, detail)
     records = loading.records(args, args.files or ["-"], tagger)
     write_results(args, records, writer)
@@ -59,7 +62,7 @@ class _JsonWriter(BaseWriter):
         return json_line(example, data, data.keys(), self.detail.source)
 
 
-class _CsvWriter(TableWriter):
+class _IngredientTable(TableWriter):
     """The first amount has columns of its own, and the others share one."""
 
     def result_names(self) -> list[str]:
@@ -86,4 +89,8 @@ class _CsvWriter(TableWriter):
         ]
 
 
-_WRITERS: dict[str, type[BaseWriter]] = {"jsonl": _JsonWriter, "csv": _CsvWriter}
+_WRITERS: dict[str, Callable[[Tagger, Detail], BaseWriter]] = {
+    "jsonl": _JsonWriter,
+    "csv": _IngredientTable.csv,
+    "xlsx": _IngredientTable.xlsx,
+}

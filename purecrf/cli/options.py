@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 import codecs
+import os
+import sys
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
@@ -146,13 +148,8 @@ def add_column(parser: Parser) -> None:
 
 def add_tagged_output(parser: Parser, formats: Collection[str], default: str) -> None:
     add_output(parser)
-    parser.add_argument("--output-format", choices=formats, help=f"default: {default}")
-    parser.add_argument(
-        "--excel",
-        action="store_true",
-        help="write CSV with a byte order mark and the input's delimiter; "
-        "with semicolons, purecrf's numbers get decimal commas",
-    )
+    about = f"default: by the name after -o; failing that, {default}"
+    parser.add_argument("--output-format", choices=formats, help=about)
     parser.add_argument(
         "--raw-cells",
         action="store_true",
@@ -167,14 +164,22 @@ def add_tagged_output(parser: Parser, formats: Collection[str], default: str) ->
     )
 
 
-def output_format(args: Args, default: str) -> str:
-    if args.excel and args.output_format not in (None, "csv"):
-        args.bad_call(f"--excel is for CSV, not for --output-format {args.output_format}")
-    return "csv" if args.excel else args.output_format or default
+def output_format(args: Args, formats: Collection[str], default: str) -> str:
+    name: str = args.output_format or _format_named_by(args.output or "") or default
+    if name not in formats:
+        args.bad_call(f"-o names {name} output, but this command writes {', '.join(formats)}")
+    if name == "xlsx" and args.output in (None, "-") and sys.stdout.isatty():
+        args.bad_call("a terminal cannot show a workbook; add -o NAME.xlsx")
+    return name
+
+
+def _format_named_by(path: str) -> str | None:
+    ending = os.path.splitext(path.lower().removesuffix(".gz"))[1][1:]
+    return ending if ending in ("csv", "xlsx", "jsonl", "html") else None
 
 
 def add_result_flags(parser: Parser) -> None:
-    trim = "drop white space, commas and semicolons from both ends of each entity"
+    trim = "drop white space, commas and semicolons from both ends of each entity, as tables do"
     parser.add_argument("--trim", action="store_true", help=trim)
     given = "give every probability over the labellings that obey the rules, not over all"
     parser.add_argument("--given-rules", action="store_true", help=given)

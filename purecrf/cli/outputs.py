@@ -66,9 +66,15 @@ def _html_writer(tagger: Tagger, detail: Detail) -> BaseWriter:
 
 
 def _csv_writer(tagger: Tagger, detail: Detail) -> BaseWriter:
-    from .table_output import CsvWriter
+    from .table_output import EntityTable
 
-    return CsvWriter(tagger, detail)
+    return EntityTable.csv(tagger, detail)
+
+
+def _xlsx_writer(tagger: Tagger, detail: Detail) -> BaseWriter:
+    from .table_output import EntityTable
+
+    return EntityTable.xlsx(tagger, detail)
 
 
 class OutputFormat(NamedTuple):
@@ -83,5 +89,6 @@ OUTPUTS = {
     "jsonl": OutputFormat(_json_writer),
     "html": OutputFormat(_html_writer),
     "csv": OutputFormat(_csv_writer),
+    "xlsx": OutputFormat(_xlsx_writer),
     "words": OutputFormat(_WordsWriter, answers_blank_lines=True),
 }

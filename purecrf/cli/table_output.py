@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from typing import Optional
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, Optional, Protocol
 
 from ..compat.layouts import Detail
 from ..errors import InputError, brief
@@ -13,25 +14,56 @@ from ..result import Result
 from ..tagger import Tagger
 from .records import Example, Fields, Record
 from .tables import name_key
-from .writer import BaseWriter
+from .writer import BaseWriter, Number
 
-_FORMULA = re.compile(r"\s*[-+=@]\s*\S|[\t\r]")
-_NUMBER = re.compile(r"\s*[-+]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?\s*")
-_NEEDS_QUOTES = re.compile(r'["\r\n]')
+# Each sign has a full-width form, which spreadsheets in East Asia treat alike.
+_FORMULA = re.compile(r"\s*[-+=@\uff0d\uff0b\uff1d\uff20]\s*\S|[\t\r]")
+_NUMBER = re.compile(r"\s*[-+\uff0d\uff0b]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?\s*")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _Prepared = tuple[Record, Optional[list[str]]]  # a row, and its results unless it is a bare header
 
 
-class Number(str):
-    """A number of ours, whose decimal mark may be changed. The user's cells never are."""
+class Spelling(Protocol):
+    """How a table's rows are written down."""
+
+    def container(self, file: IO[bytes]) -> AbstractContextManager[IO[bytes]]: ...
+
+    def row(self, cells: Sequence[str]) -> str: ...
+
+
+class Csv:
+    def __init__(self, raw_cells: bool) -> None:
+        self._raw_cells = raw_cells
+
+    def container(self, file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+        return nullcontext(file)
+
+    def row(self, cells: Sequence[str]) -> str:
+        if not self._raw_cells:
+            cells = [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
+        return ",".join(map(_quoted, cells)) + "\n"
 
 
 class TableWriter(BaseWriter):
     """Rows are prepared wherever they were tagged, and given their header here."""
 
-    def __init__(self, tagger: Tagger, detail: Detail) -> None:
+    def __init__(self, tagger: Tagger, detail: Detail, spelling: Spelling) -> None:
         super().__init__(tagger, detail)
+        self._spelling = spelling
         self._input_names: list[str] | None = None
-        self._delimiter = ","
+
+    @classmethod
+    def csv(cls, tagger: Tagger, detail: Detail) -> TableWriter:
+        return cls(tagger, detail, Csv(detail.raw_cells))
+
+    @classmethod
+    def xlsx(cls, tagger: Tagger, detail: Detail) -> TableWriter:
+        from .xlsx import Sheet
+
+        return cls(tagger, detail, Sheet())
+
+    def container(self, file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+        return self._spelling.container(file)
 
     def result_names(self) -> list[str]:
         raise NotImplementedError
@@ -57,32 +89,23 @@ class TableWriter(BaseWriter):
 
     def text(self, prepared: _Prepared) -> str:
         record, results = prepared
-        header = ""
-        if self._input_names is None:
-            self._input_names = [name for name, _ in record.fields]
-            self._delimiter = record.delimiter if self.detail.excel else ","
-            header = self._row(_without_clashes(self._input_names, self.result_names()))
-            header = f"\ufeff{header}" if self.detail.excel else header
-        if results is None:
-            return header
+        rows = []
         try:
-            return header + self._row([*_aligned(record.fields, self._input_names), *results])
+            if self._input_names is None:
+                self._input_names = [name for name, _ in record.fields]
+                rows.append(_without_clashes(self._input_names, self.result_names()))
+            if results is not None:
+                rows.append([*_aligned(record.fields, self._input_names), *results])
+            return "".join(map(self._spelling.row, rows))
         except InputError as error:
             raise record.error(error) from None
 
-    def _row(self, cells: Sequence[str]) -> str:
-        if self._delimiter == ";":
-            cells = [cell.replace(".", ",") if isinstance(cell, Number) else cell for cell in cells]
-        if not self.detail.raw_cells:
-            cells = [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
-        return self._delimiter.join(_quoted(cell, self._delimiter) for cell in cells) + "\n"
 
-
-class CsvWriter(TableWriter):
+class EntityTable(TableWriter):
     """A column for each entity label, and the probability that the whole row is right."""
 
-    def __init__(self, tagger: Tagger, detail: Detail) -> None:
-        super().__init__(tagger, detail)
+    def __init__(self, tagger: Tagger, detail: Detail, spelling: Spelling) -> None:
+        super().__init__(tagger, detail, spelling)
         self._kinds = tagger.entity_labels
 
     def result_names(self) -> list[str]:
@@ -91,7 +114,7 @@ class CsvWriter(TableWriter):
     def result_cells(self, example: Example, result: Result) -> list[str]:
         texts: dict[str, list[str]] = {}
         for kind, start, end in result.entity_spans:
-            if text := example.located(start, end, self.detail.trim)[0]:
+            if text := example.located(start, end, trim=True)[0]:
                 texts.setdefault(kind, []).append(text)
         confidence = Number(f"{result.probability:.4f}") if result.labels else ""
         return [*("; ".join(texts.get(kind, ())) for kind in self._kinds), confidence]
@@ -142,6 +165,5 @@ def _is_formula(cell: str) -> bool:
     return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
 
 
-def _quoted(cell: str, delimiter: str) -> str:
-    needs_quotes = delimiter in cell or _NEEDS_QUOTES.search(cell)
-    return '"' + cell.replace('"', '""') + '"' if needs_quotes else cell
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell

@@ -24,7 +24,7 @@ def configure_tag(parser: options.Parser) -> None:
   purecrf tag -m ner.crfsuite --tokenizer words --features mine.py:features --column title in.csv
   purecrf tag -m segmenter.model --tokenizer characters --output-format words sentences.txt
   purecrf tag --output-format jsonl -v1 -n3 input.txt
-  purecrf tag --output-format html -o labels.html input.txt
+  purecrf tag -o labels.html input.txt
   purecrf tag -m crfpp.model -v1 columns.txt            as crf_test
   purecrf tag -m model.crfsuite -qt items.txt           as `crfsuite tag`
   purecrf tag -m model.json.gz --constraints ingredient-2.10 features.jsonl"""
@@ -60,7 +60,7 @@ def run_tag(args: options.Args) -> None:
     tagger = loading.make_tagger(args, model)
     labelled = args.test or args.reference
     reading = INPUTS[loading.input_format(args, paths[0], tagger, labelled)]
-    name = options.output_format(args, reading.output)
+    name = options.output_format(args, OUTPUTS, reading.output)
     writing = OUTPUTS[name]
     if args.test and not (args.quiet or writing.is_c_layout):
         args.bad_call(f"-t would append its report to {name} output; add -q, or use `eval`")
@@ -84,7 +84,6 @@ def _detail(args: options.Args) -> Detail:
         reference=args.reference,
         source=len(args.files) > 1,
         raw_cells=args.raw_cells,
-        excel=args.excel,
         trim=args.trim,
         given_rules=args.given_rules,
     )
@@ -114,7 +113,7 @@ def write_results(
     results_scroll = sys.stdout.isatty() and not (args.output or getattr(args, "quiet", False))
     is_typed = paths == ["-"] and os.isatty(0)
     results = _each(partial(prepare, writer, labelled), records, args.jobs)
-    with console.output(args.output) as file, closing(results):
+    with console.output(args.output) as target, writer.container(target) as file, closing(results):
         file.write(console.encoded(writer.opening(), encoding))
         with console.Progress(args.command, not (results_scroll or is_typed)) as progress:
             for done, prepared in enumerate(results, 1):

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, Any
 
 from ..compat.layouts import Detail
 from ..result import Result
 from ..tagger import Tagger
 from .records import Example
+
+
+class Number(str):
+    """A number of ours in a table. A workbook stores every other cell as text."""
 
 
 class BaseWriter:
@@ -16,6 +21,10 @@ class BaseWriter:
     def __init__(self, tagger: Tagger, detail: Detail) -> None:
         self.tagger = tagger
         self.detail = detail
+
+    def container(self, file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+        """Where the text goes: the file itself, unless the format is an archive."""
+        return nullcontext(file)
 
     def opening(self) -> str:
         return ""

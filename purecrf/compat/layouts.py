@@ -19,7 +19,6 @@ class Detail(NamedTuple):
     reference: bool = False
     source: bool = False  # the file's name
     raw_cells: bool = False  # in CSV, even those that a spreadsheet would run as formulas
-    excel: bool = False
     trim: bool = False  # separators from the ends of entities
     given_rules: bool = False
 
