@@ -151,7 +151,8 @@ class JsonWriter(BaseWriter):
         if example.text is not None:
             fields = _fields(example, result.labels)
             data.update(tokens=example.tokens(), offsets=example.spans, fields=fields)
-        data["entities"] = [_entity(example, entity, detail.trim) for entity in result.entities]
+        entities = (_entity(example, entity, detail.trim) for entity in result.entities)
+        data["entities"] = [e for e in entities if not (detail.trim and e.get("text") == "")]
         if detail.reference:
             data["reference"] = example.references
         for key in ("probability", "confidences", "marginals"):

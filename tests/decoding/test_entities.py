@@ -446,7 +446,6 @@ def test_trimming_moves_the_offsets(tmp_path):
     found = json.loads(output("tag", *flags, "jsonl", stdin=" ;a, a;, , ;a,"))["entities"]
     assert [(e["text"], e["start"], e["end"]) for e in found] == [
         ("a, a", 2, 6),
-        ("", 10, 10),
         ("a", 12, 13),
     ]
     assert output("tag", *flags, "words", stdin="a;, , ;a,") == b"a a\n"
