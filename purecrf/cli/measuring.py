@@ -230,8 +230,9 @@ def configure_rules(parser: options.Parser) -> None:
 
 
 def run_rules(args: options.Args) -> None:
+    options.refuse_gz(args, "--constraints reads plain JSON")
     tagger = Tagger(loading.load_model(args), "none") if args.model else None
-    with console.output(args.output, may_gzip=False) as file:  # --constraints reads plain JSON
+    with console.output(args.output) as file:
         rules = derive_rules(_references(args, tagger), args.min_evidence)
         console.show(
             [json.dumps({"version": VERSION, **rules}, ensure_ascii=False, indent=2)], file

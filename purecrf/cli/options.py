@@ -197,6 +197,11 @@ def add_output(parser: Parser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write here, whole or not at all")
 
 
+def refuse_gz(args: Args, reason: str) -> None:
+    if (args.output or "").lower().endswith(".gz"):
+        args.bad_call(f"{reason}, so the name after -o may not end in .gz")
+
+
 def as_given(args: Args, *names: str) -> list[str]:
     """The words that would give another command the same values for these flags."""
     words = []

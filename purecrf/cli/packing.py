@@ -129,6 +129,7 @@ def configure_bundle(parser: options.Parser) -> None:
 
 
 def run_bundle(args: options.Args) -> None:
+    options.refuse_gz(args, "Python cannot run a gzipped bundle")
     data = Path(args.model).read_bytes() if args.model else None
     original = loading.load_model(args, data)
     model = loading.with_options(args, original)
@@ -156,7 +157,7 @@ def run_bundle(args: options.Args) -> None:
         data = model_alone(model, data)
     archive = io.BytesIO()  # zipfile writes other bytes to a stream that cannot seek
     write_bundle(archive, data, model, functions, not args.model, included)
-    with console.output(args.output, may_gzip=False) as file:
+    with console.output(args.output) as file:
         file.write(archive.getbuffer())
     if os.path.isfile(args.output):
         mode = os.stat(args.output).st_mode

@@ -355,11 +355,10 @@ def test_gzipped_output_is_the_same_from_a_pipe(tmp_path):
     assert (tmp_path / "a.gz").read_bytes() == (tmp_path / "b.gz").read_bytes()
 
 
-def test_rules_named_gz_can_be_read_back(tmp_path):
-    output("rules", FIXTURES / "columns.txt", "-o", tmp_path / "rules.gz")
-    assert output(
-        "tag", *SAMPLES["columns"][1], "--constraints", tmp_path / "rules.gz", stdin="a D"
-    )
+@pytest.mark.parametrize("call", [["rules", FIXTURES / "columns.txt"], ["bundle"]])
+def test_what_would_be_useless_gzipped_refuses_the_name(tmp_path, call):
+    assert "may not end in .gz" in failure(*call, "-o", tmp_path / "out.GZ", code=2)
+    assert not list(tmp_path.iterdir())
 
 
 def test_bad_input_leaves_the_old_file(tmp_path):
