@@ -37,11 +37,18 @@ def run_teach(args: options.Args) -> None:
     tagger = loading.load_tagger(args)
     with console.Progress("teach") as progress:
         examples: list[Example] = []
+        guessed_spacing = False
         for record in chain.from_iterable(_records(args, path, tagger) for path in args.files):
             examples += _examples(record, tagger, args)
+            guessed_spacing |= _is_tokens(record, tagger, args) and _reads_spacing(tagger)
             progress.count(len(examples), "examples")
         if not examples:
             raise InputError(f"{', '.join(args.files)}: no examples")
+        if not any(any(example.attributes) for example in examples):
+            raise InputError(
+                f"{', '.join(args.files)}: there are only labels, and not what they label; "
+                "make the examples with `tag --output-format jsonl`"
+            )
         lesson = learn(tagger, examples, lambda done: progress.count(done, "rounds"))
         data = dump_for(args.output, lesson.model)
     saved = Tagger(load(data, encoding=tagger.model.origin["encoding"]))
@@ -50,8 +57,14 @@ def run_teach(args: options.Args) -> None:
     with console.output(args.output, may_gzip=False) as file:
         file.write(data)
     count = len({example.place for example in examples})
+    outcome = "All are right now."
+    if guessed_spacing:
+        outcome = (
+            "All are right now, as they are usually spaced.\n"
+            "Columns do not show the spaces; to teach the exact text, tag it as jsonl."
+        )
     report = [
-        f"Examples that were wrong: {lesson.corrected:,} of {count:,}. All are right now.",
+        *f"Examples that were wrong: {lesson.corrected:,} of {count:,}. {outcome}".splitlines(),
         f"Weights changed: {lesson.changed_weights:,}",
         "A lesson can spread too far. To see what else changed, on your own input:",
         f"  {shlex.join(_compare_command(args))}",
@@ -81,19 +94,24 @@ def _examples(record: Record, tagger: Tagger, args: options.Args) -> list[Exampl
         for offset, (token, _, _) in enumerate(rows):
             if not token:
                 raise record.error("expected a token and its label, as tag prints them", offset)
-        labels = [label for _, _, label in rows]
+        labels = _known([label for _, _, label in rows], record, tagger)
         try:
             readings = _items_of([token.rstrip(" ") for token, _, _ in rows], tagger)
         except Error as error:
             raise record.error(error) from None
     else:
         parsed = parse(record, tagger, labelled=True)
-        readings, labels = [parsed.items], [label or "" for label in parsed.references or ()]
+        readings = [parsed.items]
+        labels = _known([label or "" for label in parsed.references or ()], record, tagger)
+    return [Example(tagger, items, labels, record.place) for items in readings if items]
+
+
+def _known(labels: list[str], record: Record, tagger: Tagger) -> list[str]:
     for offset, label in enumerate(labels):
         if label not in tagger.labels:
             cause = unknown("label", label, tagger.labels) if label else "an item has no label"
             raise record.error(cause, offset if len(record.lines) == len(labels) else 0)
-    return [Example(tagger, items, labels, record.place) for items in readings if items]
+    return labels
 
 
 def _is_tokens(record: Record, tagger: Tagger, args: options.Args) -> bool:
@@ -102,7 +120,12 @@ def _is_tokens(record: Record, tagger: Tagger, args: options.Args) -> bool:
         return False
     # A token may have a space in it, so `tag`'s tab counts first. An editor may have replaced it.
     cells = (line.strip().split("\t" if "\t" in line.strip() else None) for line in record.lines)
-    return all(len(list(filter(None, row))) <= 2 for row in cells)
+    too_few = max(2, tagger.model.columns or 0)  # for the model's columns and a label
+    return all(len(list(filter(None, row))) <= too_few for row in cells)
+
+
+def _reads_spacing(tagger: Tagger) -> bool:
+    return str(tagger.tokenizer).startswith("ingredient-") and not tagger.feature_function
 
 
 def _items_of(tokens: list[str], tagger: Tagger) -> list[Sequence[object]]:
@@ -110,7 +133,7 @@ def _items_of(tokens: list[str], tagger: Tagger) -> list[Sequence[object]]:
     is_built_in = isinstance(tagger.tokenizer, str)
     if is_built_in and tagger.feature_function:
         return [tagger.feature_function.items(tokens)]
-    if is_built_in and not str(tagger.tokenizer).startswith("ingredient"):
+    if is_built_in and not _reads_spacing(tagger):
         return [[(token,) for token in tokens]]
     readings: list[Sequence[object]] = []
     for text in spacings(tokens) if is_built_in else [" ".join(tokens), "".join(tokens)]:

@@ -211,3 +211,19 @@ def test_four_examples_teach_the_recipe_model_a_unit(folder):
     printed = output("ingredients", "-m", "mine.json.gz", stdin="\n".join(lines))
     assert [line["names"] for line in json_lines(printed)] == [one.names for one in records]
     assert "came from the bundled" in failure("ingredients", "-m", CHUNKS, stdin="2 eggs")
+
+
+def test_a_file_that_is_no_examples_is_explained(tmp_path):
+    model = ["-m", FIXTURES / "chunks.crfsuite"]
+    (tmp_path / "labels.txt").write_bytes(output("tag", *model, FIXTURES / "items.txt"))
+    out = ["-o", tmp_path / "new.json"]
+    assert "only labels" in failure("teach", *model, tmp_path / "labels.txt", *out)
+    (tmp_path / "text.txt").write_text("2 cups flour\n")
+    assert "label 'flour'" in failure("teach", tmp_path / "text.txt", *out)
+
+
+@pytest.mark.parametrize(("layout", "is_guessed"), [("columns", True), ("jsonl", False)])
+def test_the_report_says_when_spacing_was_guessed(layout, is_guessed, tmp_path):
+    (tmp_path / "in").write_bytes(output("tag", "--output-format", layout, stdin="2tbsp oil"))
+    report = output("teach", tmp_path / "in", "-o", tmp_path / "new.json")
+    assert (b"usually spaced" in report) == is_guessed

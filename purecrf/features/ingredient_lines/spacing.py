@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import product
 
-_CLOSING, _OPENING, _LINKING = ",.;:)]%*!?'’\"”", "([“", "-–/"
+from . import kinds
+
+_CLOSING, _OPENING, _LINKING = ",.;:)]%*!?'’\"”", "([“~#", "-–/"
 
 
 def spacings(tokens: Sequence[str]) -> list[str]:
@@ -15,9 +17,9 @@ def spacings(tokens: Sequence[str]) -> list[str]:
         line = tokens[0]
         for before, token in zip(tokens, tokens[1:]):
             is_link = before in _LINKING or token in _LINKING
-            is_short_unit = before[-1].isnumeric() and token.isalpha() and len(token) <= 2
+            is_measure = before[-1].isnumeric() and kinds.is_measure(token.lower())
             touches = before in _OPENING or token in _CLOSING
-            touches |= (joins_links and is_link) or (joins_units and is_short_unit)
+            touches |= (joins_links and is_link) or (joins_units and is_measure)
             line += token if touches else f" {token}"
         lines.append(line)
     return list(dict.fromkeys(lines))
