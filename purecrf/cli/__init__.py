@@ -77,8 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: list[str]) -> int:
-    # Flags with no command mean `tag`, so `purecrf` can stand where `crf_test` stood.
-    if argv and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version"):
+    if _means_tag(argv):
         argv.insert(0, "tag")
     if not argv or argv[0] not in _COMMANDS:
         listing = "\n".join(f"  {name:12} {about}" for name, about in _COMMANDS.items())
@@ -95,6 +94,18 @@ def _run(argv: list[str]) -> int:
     args = parse(argv[1:])
     with guarded(args):
         return getattr(command, f"run_{name}")(args) or 0
+
+
+def _means_tag(argv: list[str]) -> bool:
+    """Flags with no command mean `tag`, so `purecrf` can stand where `crf_test` stood."""
+    if not argv or argv[0] in (*_COMMANDS, "-h", "--help", "--version"):
+        return False
+    first = argv[0]
+    if first.startswith("-"):
+        return True
+    # A file may come before the flags. A bare word that names none is a mistyped command.
+    is_file = os.path.isfile(first) or any(mark in first for mark in (".", "/", os.sep))
+    return is_file and any(word.startswith("-") for word in argv)
 
 
 def _module(command: str) -> ModuleType:
