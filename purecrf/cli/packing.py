@@ -212,6 +212,7 @@ def _requirement(path: str) -> str:
     """The line that names this file in a requirements file."""
     if re.search(r";|\s[-#]", path):  # these would start a marker, an option or a comment
         return Path(path).resolve().as_uri()
+    path = path.replace(os.sep, "/")  # pip takes / on every system, and \ only on Windows
     # Without ./ an installer may take the folder for a package's name.
     is_explicit = os.path.isabs(path) or path.startswith(("./", "../"))
     return path if is_explicit else f"./{path}"

@@ -5,6 +5,7 @@ import csv
 import email
 import hashlib
 import json
+import ntpath
 import os
 import pickle
 import shutil
@@ -12,12 +13,14 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from fixtures import make
 from support import FIXTURES, ROOT, environment, failure, output, peer, python
 
 import purecrf
+from purecrf.cli import packing
 from purecrf.compat import pycrfsuite as stand_in
 
 MODEL = FIXTURES / "chunks.crfsuite"
@@ -45,7 +48,21 @@ def alone(wheel, code, *args):
 )
 def test_a_relative_path_is_printed_as_one(wheel, tmp_path, folder, printed):
     line = output("standin", "-o", folder, cwd=tmp_path).decode()
-    assert line.replace(os.sep, "/") == f"{printed}/{wheel.name}\n"
+    assert line == f"{printed}/{wheel.name}\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "printed"),
+    [
+        (r"w\a.whl", "./w/a.whl"),
+        (r".\w\a.whl", "./w/a.whl"),
+        (r"..\w\a.whl", "../w/a.whl"),
+        (r"C:\w\a.whl", "C:/w/a.whl"),
+    ],
+)
+def test_a_windows_path_is_printed_with_slashes(monkeypatch, path, printed):
+    monkeypatch.setattr(packing, "os", SimpleNamespace(sep=ntpath.sep, path=ntpath))
+    assert packing._requirement(path) == printed
 
 
 @pytest.mark.parametrize("folder", ["a - b", "a;b", "a #b"])
