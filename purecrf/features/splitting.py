@@ -1,4 +1,4 @@
-"""The general tokenizers. Model files name them, so what they do must never change."""
+"""The general tokenizers. Model files name them, so only a wrong cut may ever change."""
 
 from __future__ import annotations
 
@@ -14,10 +14,18 @@ _JOINERS = "\xad\u200c\u200d"  # invisible, inside hyphenated text, Persian word
 
 # These patterns read text in which _plain has made every accent U+0300.
 _NOT_ASCII = r"[^\x00-\x7f]"
-_TREEBANK_TOKEN = r"""(?x)
+# A sign opens its number. After a word, or a closing bracket or quote, it is a dash or a sum.
+_SIGN = r"""(?: (?<![^\s(\[{“‘`$£€=,;:]) | (?<=["'])(?<![^\s(]["']) ) [-+\u2212] (?=\.?\d)"""
+_TREEBANK_TOKEN = rf"""(?x)
       https?://[^\s<>"“”—]*[\w/]
-    | [A-Z]{1,3}\$                                          # US$
-    | (?P<word> \w (?: [\w\u0300] | (?:[-'./&@]|\.-)(?=\w) | (?<=\d)[,:](?=\d) )* )
+    | [A-Z]{{1,3}}\$                                        # US$
+    | (?P<word> (?: \w | {_SIGN} \.? )                      # -5 and +.5
+        (?: [\w\u0300] | (?:[-'./&@]|\.-)(?=\w) | (?<=\d)[,:](?=\d)
+          | (?<=[A-Za-z]) \+\+ (?![^\W\d]|\+)               # C++ and C++11
+          | (?<=\b[A-Za-z]) \# (?![\w\#])                   # C#
+          | (?<=[A-Z]) \+ (?![-+\w($]|\.\d)                 # AA+, but not A+B
+          | (?<=\d[eE]) \+ (?=\d)                           # 1e+5
+        )* )
     | (?<![^\s($])\.\d+                                     # .25
     | '(?:[sSmd]|re|ve|ll|em|\d\ds?)(?![-\w]|[.,:]\d)       # Inc.'s and '80s
     | \.\.\. | --+ | `` | '' | \S\u0300*

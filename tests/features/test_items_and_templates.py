@@ -230,6 +230,10 @@ def treebank_tokens(text):
         "“|I do|n’t|,|” O’Neil|’s son said|. ‘|Go|.|’ \"|Stop|.|\" ``|Why|?|'' (|Yes|.|)",
         "$|1,000.50 US$|5 £|3 #|2 7.5|% .25 1/2 10:30 1|, 2|: a|,|b in 1990|. 3-for-2",
         "AT&T and/or e-mail e\u2011mail so|--|no|—|yes - well|...|U.S|... …|!|?",
+        '-5 +3.5 \u22122 -.25 (|-1,000.5|) +0.3|% $|-4 x|=|-1|,|-2 "|-5|" 1e+5 -2e-3 to -7|.',
+        '3-5 2|+|2 - 5 so|--|5 --|5 (|a|)|-|5 5|%|-|6|% 5|"|-|6|" -|x +|x +|-|5',
+        "C++ g++|, C++11 C/C++ C++-based C++|'s C# F#|. (|C#|) C#.NET AA+ A+|.",
+        "a|+|b A|+|B A|+|(|B|) a|+|+|b C|+|+|+ Apt|# 5 a|#|5 #|1 salt|+ oil",
         "(|https://example.com/a?b=1|)|. jo@example.com|.",
         "cafe\u0301|'s hy\xadphen\xa0naïve ❤\ufe0f|!",
     ],
@@ -240,7 +244,7 @@ def test_treebank_tokens_never_change(marked):
 
 def test_treebank_loses_nothing_and_ignores_wrapping_and_curls():
     rng = random.Random(0)
-    pieces = [*"aIU1.,'-$/:( \u0301", "  ", "Mr", "No", "n't", "'s", "cannot", "http://"]
+    pieces = [*"aIU1.,'-+#$/:( \u0301", "  ", "Mr", "No", "n't", "'s", "cannot", "http://"]
     for _ in range(1000):
         text = "".join(rng.choices(pieces, k=rng.randrange(12)))
         tokens = treebank_tokens(text)
