@@ -37,8 +37,14 @@ class _Mistake(NamedTuple):
     place: str
 
 
+class _Scored(NamedTuple):
+    """How many tokens of a sequence have a reference."""
+
+    tokens: int
+
+
 # Some HTML. With something to list, it stops inside that one's opening tag, where an id can go.
-_Piece = tuple[str, Union[_Doubt, _Mistake, None]]
+_Piece = tuple[str, Union[_Doubt, _Mistake, _Scored, None]]
 
 
 class HtmlWriter(BaseWriter):
@@ -48,7 +54,7 @@ class HtmlWriter(BaseWriter):
         self._doubts = 0
         # A heap whose top is the first to be dropped: the surest, and of equals the latest.
         self._least_sure: list[tuple[float, int, _Doubt]] = []
-        self._mistakes = 0
+        self._scored = self._mistakes = 0
         self._first_mistakes: list[_Mistake] = []
 
     def opening(self) -> str:
@@ -70,7 +76,7 @@ class HtmlWriter(BaseWriter):
 
     def sequence(self, example: Example, result: Result) -> list[_Piece]:
         record, detail = example.record, self.detail
-        pieces: list[_Piece] = []
+        pieces: list[_Piece] = [("", _Scored(sum(map(bool, example.references or ()))))]
         for rank, path in enumerate(shown_paths(result, detail), 1):
             place = escape(self._place(record)) if detail.source else str(record.line)
             place += f" #{rank}" if detail.nbest else ""
@@ -83,21 +89,24 @@ class HtmlWriter(BaseWriter):
         return pieces
 
     def text(self, prepared: list[_Piece]) -> str:
-        return "".join(html + self._anchor(noted) if noted else html for html, noted in prepared)
+        return "".join(html + self._note(noted) if noted else html for html, noted in prepared)
 
     def ending(self) -> str:
         mistakes = self._list_of_mistakes() if self.detail.reference else ""
         return f"</main>\n{mistakes}{self._list_of_doubts()}</body>\n</html>\n"
 
     def _list_of_mistakes(self) -> str:
+        if not self._scored:
+            return _listing("Wrong labels", "", "No token has a reference, so none was scored.")
         items = "".join(
-            f'<li><a href="#w{number}" dir="auto">{escape(text)}</a> <span>{escape(label)} '
-            f"<i>≠ {escape(reference)}</i></span> <span>{escape(place)}</span></li>\n"
+            f'<li><a href="#w{number}" dir="auto">{escape(text)}</a> <span><i>{escape(label)}</i> '
+            f"≠ {escape(reference)}</span> <span>{escape(place)}</span></li>\n"
             for number, (text, label, reference, place) in enumerate(self._first_mistakes, 1)
         )
         title = f"Wrong labels: {self._mistakes:,}"
         title += f", the first {_LISTED_MISTAKES} listed" * (self._mistakes > _LISTED_MISTAKES)
-        return _listing(title, items, "No label differs from its reference.")
+        key = "<h3>Token, then <i>the model's label</i> ≠ the right label</h3>\n"
+        return _listing(title, items, "No label differs from its reference.", key)
 
     def _list_of_doubts(self) -> str:
         items = "".join(
@@ -109,8 +118,11 @@ class HtmlWriter(BaseWriter):
         count = f": {_LISTED} of {self._doubts:,} under {_DOUBTFUL:.0%}" * (self._doubts > _LISTED)
         return _listing(f"Least sure{count}", items, f"No entity is under {_DOUBTFUL:.0%}.")
 
-    def _anchor(self, noted: _Doubt | _Mistake) -> str:
-        """Ids are counted here, not made from line numbers, which repeat across files."""
+    def _note(self, noted: _Doubt | _Mistake | _Scored) -> str:
+        """Counts it, and returns any id. Line numbers repeat across files, so they make no ids."""
+        if isinstance(noted, _Scored):
+            self._scored += noted.tokens
+            return ""
         if isinstance(noted, _Mistake):
             self._mistakes += 1
             if self._mistakes <= _LISTED_MISTAKES:
@@ -162,8 +174,8 @@ class HtmlWriter(BaseWriter):
         return f"{record.source}, " * self.detail.source + f"line {record.line}"
 
 
-def _listing(title: str, items: str, if_empty: str) -> str:
-    body = f"<ol>\n{items}</ol>" if items else f"<p>{if_empty}</p>"
+def _listing(title: str, items: str, if_empty: str, key: str = "") -> str:
+    body = f"{key}<ol>\n{items}</ol>" if items else f"<p>{if_empty}</p>"
     return f"<nav>\n<h2>{title}</h2>\n{body}\n</nav>\n"
 
 
@@ -224,7 +236,8 @@ header { order: -2 }
 nav { order: -1; margin-bottom: 1rem }
 h1 { font-size: 1.3rem; margin: 0 }
 h2 { font-size: 1.05rem; margin: 0 }
-header p, nav p, ol { margin: .5rem 0; color: #444 }
+h3 { font: inherit }
+header p, nav p, h3, ol { margin: .5rem 0; color: #444 }
 ul { display: flex; flex-wrap: wrap; gap: .3rem; margin: .6rem 0; padding: 0; font-size: .8rem }
 ol { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(22rem, 100%), 1fr));
      column-gap: 1.5rem; padding: 0; max-height: 60vh; overflow-y: auto }
@@ -232,7 +245,7 @@ ol li { display: flex; flex-wrap: wrap; align-items: baseline; align-content: st
         column-gap: .4rem; position: relative; padding: .2rem; border-top: 1px solid #eee }
 ol li:hover { background: #f3f3f3 }
 ol li > :last-child { margin-left: auto }
-ol i { color: #a00 }
+nav i { color: #a00 }
 /* The whole row is the link, since its text may be a single comma. */
 ol a { min-width: 1.5rem; min-height: 1.5rem }
 ol a::after { content: ""; position: absolute; inset: 0 }
@@ -253,10 +266,18 @@ main p small { display: block; font-size: .72rem }
 .doubtful { outline: 2px dashed #111; outline-offset: 1px }
 :target, .doubtful:target { outline: 4px solid #111; outline-offset: 1px }
 .reference { font-style: italic }
-.wrong { background: #fff; color: #a00; font-weight: bold; border: 1px solid; padding: 0 .2rem }
+/* Its text is the right label, so only its frame is red. */
+.wrong { background: #fff; color: #111; font-weight: bold; border: 2px solid #a00;
+         padding: 0 .2rem }
 /* In the window's corner, where no edge cuts it off, and for touch screens, which show no title. */
 .token:hover::after { content: attr(title); position: fixed; left: 0; bottom: 0; z-index: 1;
                       padding: .3rem .8rem; background: #111; color: #fff; pointer-events: none }
+@media print {
+  body { print-color-adjust: exact; -webkit-print-color-adjust: exact }
+  ol { max-height: none; overflow: visible }
+  ol li, main > div { break-inside: avoid }
+  h2, h3 { break-after: avoid }
+}
 """
 
 

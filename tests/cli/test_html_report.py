@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import shutil
 import subprocess
 from html.parser import HTMLParser
 
@@ -151,12 +152,44 @@ def test_wrong_labels_are_counted_and_listed_however_sure_the_model_is(using):
     listing = page.all("nav")[0]
     assert listing.texts("h2") == ["Wrong labels: 202, the first 200 listed"]
     assert listing.texts("li")[:2] == ["Ada B-PER ≠ B-LOC line 1", "saw O ≠ B-PER line 1"]
+    assert listing.texts("h3") == ["Token, then the model's label ≠ the right label"]
+    assert listing.texts("i")[:3] == ["the model's label", "B-PER", "O"]  # these are red
     targets = {f"#{token.attributes.get('id')}": token for token in page.all("token")}
     linked = [targets[link.attributes["href"]].text() for link in listing.all("a")]
     assert linked == ["Ada≠ B-LOC", "saw≠ B-PER"] * 100
     page = report(*using(NAMES), "-r", stdin='{"text": "Ada", "labels": ["B-PER"]}')
     assert page.texts("h2") == ["Wrong labels: 0", "Least sure"]
     assert report(*using(NAMES), stdin="Ada").texts("h2") == ["Least sure"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ("", "No token has a reference, so none was scored."),
+        ('{"text": "", "labels": []}', "No token has a reference, so none was scored."),
+        ('{"text": "Ada", "labels": ["B-PER"]}', "No label differs from its reference."),
+    ],
+)
+def test_no_token_scored_is_not_a_clean_result(using, lines, said):
+    page = report(*using(NAMES), "-r", "--input-format=jsonl", stdin=lines)
+    assert page.all("nav")[0].texts("p") == [said]
+
+
+@pytest.mark.slow
+def test_the_lists_are_whole_when_printed(using, tmp_path):
+    browsers = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "Chromium is not installed"
+    line = '{"text": "Nice", "labels": ["O"]}\n'
+    html = output("tag", *using(NAMES), "-r", "--output-format=html", stdin=line * 200)
+    (tmp_path / "report.html").write_bytes(html)
+    clipped = "[...document.querySelectorAll('ol')].map(ol => ol.scrollHeight > ol.clientHeight)"
+    with browsers.sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.evaluate(clipped)[0]
+        page.emulate_media(media="print")
+        assert page.evaluate(clipped) == [False, False]
 
 
 @pytest.mark.parametrize("text", ["Ada saw Rome", "2"])
