@@ -112,9 +112,7 @@ def run_sweep(args: options.Args) -> None:
             progress.stage(f"{len(results)} of {len(settings)} settings")
         chosen = recommend(results, args.max_loss, args.judge_by)
         if file:
-            name = os.path.basename(args.model or "the bundled model")
-            title = f"Size and accuracy of {name}"
-            file.write(console.encoded(plot(results, chosen, title, args.judge_by)))
+            file.write(console.encoded(plot(results, chosen, _plot_title(args), args.judge_by)))
     if results[0].chunk_f1 is not None:
         _warn_if_measures_disagree(results, chosen, args)
     if args.json:
@@ -122,6 +120,16 @@ def run_sweep(args: options.Args) -> None:
         console.show([json.dumps({"settings": rows, "recommended": chosen._asdict()})])
     else:
         console.show(_sweep_report(results, chosen, args))
+
+
+def _plot_title(args: options.Args) -> str:
+    def name(path: str) -> str:  # with its folder, since many a model is just called "model"
+        return "/".join(os.path.normpath(path).split(os.sep)[-2:])
+
+    model = name(args.model) if args.model else "the bundled model"
+    first, *others = args.files
+    data = "standard input" if first == "-" else name(first)
+    return f"Size and accuracy of {model} on {data}" + f" and {len(others)} more" * bool(others)
 
 
 def _warn_if_measures_disagree(results: list[Setting], chosen: Setting, args: options.Args) -> None:

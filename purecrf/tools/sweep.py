@@ -90,13 +90,14 @@ def plot(results: Sequence[Setting], chosen: Setting, title: str, measure: str) 
     is_log = max(sizes) > 30 * min(sizes)
     x, x_ticks = _log_axis(sizes) if is_log else _axis([0, *sizes], _LEFT, _RIGHT)
     y, y_ticks = _axis([100 * result.score(measure) for result in results], _BOTTOM, _TOP)
+    title_size = min(16, 1200 // max(len(title), 1))  # a long one shrinks to fit
     title = escape("".join(c if c.isprintable() else "?" for c in title))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" '
         f'width="{_WIDTH}" height="{_HEIGHT}" font-family="sans-serif" font-size="13">',
         f"<title>{title}</title>",
         '<rect width="100%" height="100%" fill="#fff"/>',
-        f'<text x="{_LEFT}" y="28" font-size="16">{title}</text>',
+        f'<text x="{_LEFT}" y="28" font-size="{title_size}">{title}</text>',
         _text(_LEFT, 50, _recommendation(chosen, results[0], measure), "start"),
         _text(
             (_LEFT + _RIGHT) / 2,

@@ -241,6 +241,7 @@ def test_sweep_shows_damage_to_chunks_and_can_be_judged_by_it(tmp_path):
     table = output(*args, "--judge-by=chunks", "--plot", tmp_path / "p.svg", stdin=data).decode()
     assert table.endswith("points of chunk F1:\n  purecrf convert MODEL OUT.json.gz\n")
     assert "Recommended: full precision, not pruned" in (tmp_path / "p.svg").read_text()
+    assert "/m.json on standard input</text>" in (tmp_path / "p.svg").read_text()
     purecrf.save(SMALL, tmp_path / "m.json")
     assert "no chunk F1" in failure(*args, "--judge-by=chunks", stdin="X\ta")
 
@@ -267,7 +268,8 @@ def test_sweep_plots_every_setting(tmp_path):
     assert table.count(b"%") == 16 * 4
     assert table.count(b"<- recommended") == 1
     titles = [e.text for e in ElementTree.parse(tmp_path / "p.svg").findall(".//{*}title")]
-    assert (titles[0], len(titles)) == ("Size and accuracy of a&b.model", 17)
+    assert titles[0] == f"Size and accuracy of {tmp_path.name}/a&b.model on fixtures/columns.txt"
+    assert len(titles) == 17
 
 
 @EVERY_FORMAT
