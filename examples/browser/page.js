@@ -1,7 +1,5 @@
 // Shows each line's labelled tokens, with its record beside them.
 
-import { PATIENCE_SECONDS, startPython } from "./python.js";
-
 // Each of the model's labels: a short name, a hue, and what it means.
 const LABELS = {
   QTY: ["quantity", 45, "How many: “2” in “2 cups flour”."],
@@ -18,9 +16,7 @@ const LABELS = {
   PUNC: ["punctuation", null, "Commas, brackets and the like."],
 };
 
-const [text, status, legend, lines] = ["text", "status", "legend", "lines"].map((id) =>
-  document.getElementById(id),
-);
+const [text, legend, lines] = ["text", "legend", "lines"].map((id) => document.getElementById(id));
 
 function element(name, properties, ...children) {
   const made = Object.assign(document.createElement(name), properties);
@@ -90,33 +86,14 @@ function update(read) {
   shown = [...shown.slice(0, head), ...middle, ...shown.slice(shown.length - tail)];
 }
 
-function showStatus(message, className = "") {
-  // A screen reader would read out the same message again.
-  if (status.textContent !== message) Object.assign(status, { textContent: message, className });
-}
-
-function showFailure(reason) {
-  showStatus(
-    `Could not start: ${reason}. Reload the page to try again. ` +
-      "The steps for setting it up are in docs/deploying.md.",
-    "failed",
-  );
-}
-
-function showLoading(stalled) {
-  if (!stalled) showStatus("Loading Python…");
-  else showFailure(`the download has stalled, with nothing new for ${PATIENCE_SECONDS} seconds`);
-}
-
-for (const [label, [, , meaning]] of Object.entries(LABELS)) {
-  legend.append(element("dt", {}, chip(label, label)), element("dd", {}, meaning));
-}
-
-try {
-  const read = await startPython(showLoading);
+/** `read` gives a line's {tokens, record}. */
+function startPage(read, showStatus) {
+  for (const [label, [, , meaning]] of Object.entries(LABELS)) {
+    legend.append(element("dt", {}, chip(label, label)), element("dd", {}, meaning));
+  }
   text.addEventListener("input", () => update(read));
   update(read);
   showStatus("Ready.");
-} catch (error) {
-  showFailure(error.message);
 }
+
+export { startPage }; // last, to show that the file is whole

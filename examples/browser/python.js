@@ -1,7 +1,6 @@
-// Starts Pyodide, and says so when a download goes wrong.
+// Starts Pyodide, with purecrf in it.
 
-export const PATIENCE_SECONDS = 20;
-const PYODIDE = new URL("node_modules/pyodide/", import.meta.url).href;
+const PYODIDE = new URL("node_modules/pyodide/", document.baseURI).href;
 
 const PROGRAM = `
 import json, sys
@@ -21,90 +20,50 @@ def read(line):
 read
 `;
 
+/** A zip with no comment ends in a record of 22 bytes, which starts with "PK", 5, 6. */
+function isWholeZip(bytes) {
+  return new DataView(bytes).getUint32(bytes.byteLength - 22) === 0x504b0506;
+}
+
+// For each kind of file that Pyodide fetches: its media type, and a test that it is whole.
+const KINDS = {
+  wasm: ["application/wasm", WebAssembly.validate],
+  json: ["application/json", (bytes) => JSON.parse(new TextDecoder().decode(bytes))],
+  zip: ["application/zip", isWholeZip],
+};
+
 /**
- * Gives a function from a line to its {tokens, record}, or throws if a download fails.
- * Calls `onStall(true)` when no download has moved for a while, but goes on waiting, and calls
- * `onStall(false)` whenever one moves.
+ * If one of its files fails, loadPyodide may neither return nor throw, and it has no option for
+ * passing them in. So while it runs, its calls to fetch go through `load`.
  */
-export async function startPython(onStall) {
-  let timer;
-  let loading = true;
-  let unfinished = 0; // downloads. With none, the wait is for the processor, which is no stall.
-  function onProgress() {
-    clearTimeout(timer);
-    if (!loading) return;
-    onStall(false);
-    if (unfinished) timer = setTimeout(onStall, PATIENCE_SECONDS * 1000, true);
-  }
-
-  // If its .wasm file fails, loadPyodide neither returns nor throws, and it has no option for
-  // passing the file in. So while it loads, its calls to fetch go through `download`.
-  const plainFetch = window.fetch;
-  const failure = new Promise((_, reject) => {
-    window.fetch = (url, options) => {
-      unfinished++;
-      onProgress();
-      const response = download(url, plainFetch(url, options), onProgress).finally(() => {
-        unfinished--;
-        onProgress();
-      });
-      response.catch(reject);
-      return response.catch(() => new Promise(() => {})); // reported once, by `failure`
-    };
-  });
-  try {
-    return await Promise.race([load(), failure]);
-  } finally {
-    loading = false;
-    clearTimeout(timer);
-    window.fetch = plainFetch;
-  }
-}
-
-/** Imports one of Pyodide's scripts by way of fetch, since `import` shows no progress. */
-async function importScript(name) {
-  const code = await (await fetch(PYODIDE + name)).arrayBuffer();
-  const url = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
-  try {
-    return await import(url);
-  } catch {
-    throw new Error(`${name} was cut short, or this browser cannot run it`);
-  } finally {
-    URL.revokeObjectURL(url);
-  }
-}
-
-async function load() {
-  const [{ loadPyodide }, bundle] = await Promise.all([
-    importScript("pyodide.mjs"),
-    fetch("purecrf.pyz"),
-    importScript("pyodide.asm.js"), // or loadPyodide would import it, unwatched
+async function startPyodide(load, loadScript) {
+  const [loadPyodide] = await Promise.all([
+    loadScript(PYODIDE + "pyodide.mjs", "loadPyodide"),
+    loadScript(PYODIDE + "pyodide.asm.js", "_createPyodideModule"), // or it is imported unwatched
   ]);
-  const python = await loadPyodide({ indexURL: PYODIDE });
-  python.FS.writeFile("/purecrf.pyz", new Uint8Array(await bundle.arrayBuffer()));
-  const read = python.runPython(PROGRAM);
+  const plainFetch = window.fetch;
+  return new Promise((resolve, reject) => {
+    window.fetch = (url, options) => {
+      const [type, isWhole] = KINDS[String(url).split(".").pop()];
+      const headers = { "Content-Type": type };
+      const open = (bytes) => isWhole(bytes) && new Response(bytes, { headers });
+      return new Promise((answer) => load(url, open, options).then(answer, reject));
+    };
+    loadPyodide({ indexURL: PYODIDE }).then(resolve, reject);
+  }).finally(() => (window.fetch = plainFetch));
+}
+
+/** Gives a function from a line to its {tokens, record}. The loaders are those of index.html. */
+async function startPython(load, loadScript) {
+  const started = startPyodide(load, loadScript);
+  async function openBundle(bytes) {
+    const python = await started;
+    python.FS.writeFile("/purecrf.pyz", new Uint8Array(bytes));
+    return python.runPython(PROGRAM);
+  }
+  // `started` comes first, so that its failure is not blamed on the bundle.
+  const [, read] = await Promise.all([started, load("purecrf.pyz", openBundle)]);
   return (line) => JSON.parse(read(line));
 }
 
-/** The response to `request`, once all of it has arrived. */
-async function download(url, request, onProgress) {
-  const name = String(url).split("/").pop();
-  function cut() {
-    throw new Error(`the download of ${name} was cut short`);
-  }
-  const response = await request.catch(cut);
-  if (!response.ok) throw new Error(`${name} is missing (HTTP ${response.status})`);
-  const watcher = new TransformStream({
-    transform(chunk, stream) {
-      onProgress();
-      stream.enqueue(chunk);
-    },
-  });
-  const bytes = await new Response(response.body.pipeThrough(watcher)).arrayBuffer().catch(cut);
-  if (!name.endsWith(".wasm")) return new Response(bytes);
-  // A server that gives no length can stop early without any error.
-  if (!WebAssembly.validate(bytes)) {
-    throw new Error(`${name} was cut short, or this browser cannot run it`);
-  }
-  return new Response(bytes, { headers: { "Content-Type": "application/wasm" } });
-}
+export { startPython }; // last, to show that the file is whole

@@ -10,6 +10,7 @@ import threading
 from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -249,25 +250,79 @@ def missing(handler, data):
     handler.send_error(404)
 
 
+def unavailable(handler, data):
+    handler.send_error(503)
+
+
+def cut_between_functions(handler, data):
+    """What is left is a valid script."""
+    handler.begin()
+    handler.wfile.write(data[: data.rindex(b"\n}\n") + 3])
+
+
+def empty(handler, data):
+    handler.begin()
+
+
+# What the page says of each fault, and what it says to do.
+MESSAGES = {
+    cut: ("was cut short", "Reload"),
+    unanswered: ("was cut short", "Reload"),
+    cut_with_no_length: ("is incomplete", "Put a whole copy"),
+    cut_between_functions: ("is incomplete", "Put a whole copy"),
+    empty: ("is incomplete", "Put a whole copy"),
+    missing: ("is missing", "Put a whole copy"),
+    unavailable: ("(HTTP 503)", "Reload the page later"),
+}
+OWN_FILES = ["page.js", "python.js", "purecrf.pyz"]
+
+
 @pytest.mark.parametrize(
-    ("name", "fault", "message"),
+    ("name", "fault"),
     [
-        (WASM, cut, "was cut short"),
-        (WASM, cut_with_no_length, "was cut short"),
-        (WASM, unanswered, "was cut short"),
-        (WASM, missing, "is missing"),
-        ("python_stdlib.zip", cut, "was cut short"),
-        ("pyodide.asm.js", cut_with_no_length, "was cut short"),
-        ("pyodide.mjs", missing, "is missing"),
-        ("purecrf.pyz", missing, "is missing"),
+        *product(OWN_FILES, [cut, cut_with_no_length, missing, unavailable]),
+        ("page.js", cut_between_functions),
+        ("python.js", cut_between_functions),
+        (WASM, cut),
+        (WASM, cut_with_no_length),
+        (WASM, unanswered),
+        (WASM, missing),
+        ("python_stdlib.zip", cut_with_no_length),
+        ("pyodide-lock.json", cut_with_no_length),
+        ("pyodide.asm.js", empty),
+        ("pyodide.mjs", missing),
     ],
 )
-def test_a_failed_download_is_named(visit, name, fault, message):
+def test_a_failed_download_is_named_with_what_to_do(visit, name, fault):
+    cause, advice = MESSAGES[fault]
     with visit({name: fault}) as page:
-        expect(page.locator("#status.failed")).to_contain_text(f"{name} {message}", timeout=SLOW)
+        status = page.locator("#status.failed")
+        expect(status).to_contain_text(f"{name} {cause}", timeout=SLOW)
+        assert advice in status.text_content()
+        assert ("missing" in status.text_content()) == (fault is missing)
 
 
-@pytest.mark.parametrize("name", ["pyodide.mjs", "pyodide.asm.js", WASM])
+@pytest.mark.parametrize("name", OWN_FILES)
+def test_a_file_that_never_comes_is_named(visit, name):
+    done = threading.Event()
+    with visit({name: lambda *_: done.wait(SLOW / 1000)}, fake_clock=True) as page:
+        try:
+            wait_for_stall(page, name)
+        finally:
+            done.set()
+
+
+def wait_for_stall(page, name):
+    message = f"The download of {name} has stalled"
+    for _ in range(300):  # each chunk of the other files restarts the wait
+        page.wait_for_timeout(100)
+        page.clock.fast_forward(21_000)
+        if message in page.text_content("#status"):
+            break
+    assert message in page.text_content("#status")
+
+
+@pytest.mark.parametrize("name", ["page.js", WASM])
 def test_a_download_is_called_stalled_only_while_nothing_arrives(visit, name):
     asked, go_on = threading.Event(), threading.Semaphore(0)
     pieces = 6
@@ -283,12 +338,7 @@ def test_a_download_is_called_stalled_only_while_nothing_arrives(visit, name):
         status = page.locator("#status")
         try:
             assert asked.wait(SLOW / 1000)
-            for _ in range(300):  # each chunk of the other files restarts the wait
-                page.wait_for_timeout(100)
-                page.clock.fast_forward(21_000)
-                if status.text_content() != "Loading Python…":
-                    break
-            expect(status).to_contain_text("the download has stalled")
+            wait_for_stall(page, name)
             for _ in range(pieces - 1):  # 40 seconds in all, twice the page's patience
                 go_on.release()
                 page.wait_for_timeout(300)
@@ -307,7 +357,7 @@ DRIVER = """<!DOCTYPE html><meta charset="utf-8"><iframe src="index.html"></ifra
 onload = async () => {
   const find = (selector) => [...frames[0].document.querySelectorAll(selector)];
   const texts = (selector) => find(selector).map((node) => node.textContent);
-  while (texts("#status")[0] === "Loading Python…") await new Promise((go) => setTimeout(go, 100));
+  while (texts("#status")[0].includes("…")) await new Promise((go) => setTimeout(go, 100));
   find("#text")[0].value = "1 cup (190g) flour";
   find("#text")[0].dispatchEvent(new Event("input"));
   fetch("seen", { method: "POST", body: JSON.stringify(texts("#status, .record > *")) });
