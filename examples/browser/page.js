@@ -16,6 +16,8 @@ const LABELS = {
   PUNC: ["punctuation", null, "Commas, brackets and the like."],
 };
 
+const SLICE_MILLISECONDS = 30; // of tagging, before the browser gets a turn
+
 const [text, legend, lines] = ["text", "legend", "lines"].map((id) => document.getElementById(id));
 
 function element(name, properties, ...children) {
@@ -51,14 +53,22 @@ function drawLine({ tokens, record }) {
   const chips = element("p", { className: "tokens" });
   for (const [word, label] of tokens) chips.append(chip(word, label));
   if (!tokens.length) chips.append("No labels: this line is too long, or has no words.");
-  return element("div", { className: "line" }, chips, drawRecord(record));
+  return [chips, drawRecord(record)];
 }
 
-let shown = []; // a {line, node} for each row on the page. Nothing else is remembered.
+let shown = []; // a {line, node, tagged} for each row on the page. Nothing else is remembered.
 
-/** Makes the rows match the text box, tagging and drawing only the lines that are new. */
-function update(read) {
-  const wanted = text.value.split("\n").filter((line) => line.trim());
+function untaggedRow(line) {
+  return { line, node: element("div", { className: "line" }, line), tagged: false };
+}
+
+function filledLines(value) {
+  return value.split("\n").filter((line) => line.trim());
+}
+
+/** Makes the rows match the text box. Only lines that are new get new rows. */
+function matchRows() {
+  const wanted = filledLines(text.value);
 
   // Rows before the first change and after the last stay as they are.
   const most = Math.min(shown.length, wanted.length);
@@ -75,7 +85,7 @@ function update(read) {
   }
   const middle = wanted
     .slice(head, wanted.length - tail)
-    .map((line) => spare.get(line)?.shift() ?? { line, node: drawLine(read(line)) });
+    .map((line) => spare.get(line)?.shift() ?? untaggedRow(line));
   for (const { node } of [...spare.values()].flat()) node.remove();
 
   let next = lines.children[head] ?? null;
@@ -86,14 +96,63 @@ function update(read) {
   shown = [...shown.slice(0, head), ...middle, ...shown.slice(shown.length - tail)];
 }
 
+/** The index of the row for the caret's line, or for the last line above it that has one. */
+function caretRow() {
+  const caret = text.selectionDirection === "backward" ? text.selectionStart : text.selectionEnd;
+  const end = `${text.value}\n`.indexOf("\n", caret);
+  return Math.max(filledLines(text.value.slice(0, end)).length - 1, 0);
+}
+
+/** How far the rows must scroll for the caret's to be in view: its top, if it is too tall. */
+function distanceToCaretRow() {
+  const node = shown[caretRow()]?.node;
+  if (!node) return 0;
+  const top = node.offsetTop - lines.scrollTop;
+  return Math.min(top, Math.max(top + node.offsetHeight - lines.clientHeight, 0));
+}
+
+function showCaretRow() {
+  lines.scrollTop += distanceToCaretRow();
+}
+
+/** Tags rows for one slice of time, those nearest the caret first. Says whether any are left. */
+function tagSome(read) {
+  const caret = caretRow();
+  const waiting = [...shown.keys()].filter((index) => !shown[index].tagged);
+  waiting.sort((a, b) => Math.abs(b - caret) - Math.abs(a - caret));
+  const end = performance.now() + SLICE_MILLISECONDS;
+  while (waiting.length && performance.now() < end) {
+    const row = shown[waiting.pop()];
+    row.tagged = true;
+    row.node.replaceChildren(...drawLine(read(row.line)));
+  }
+  return waiting.length > 0;
+}
+
 /** `read` gives a line's {tokens, record}. */
 function startPage(read, showStatus) {
   for (const [label, [, , meaning]] of Object.entries(LABELS)) {
     legend.append(element("dt", {}, chip(label, label)), element("dd", {}, meaning));
   }
-  text.addEventListener("input", () => update(read));
-  update(read);
-  showStatus("Ready.");
+
+  let timer;
+  function tagAll(follow) {
+    clearTimeout(timer);
+    const more = tagSome(read);
+    showStatus(more ? "Tagging…" : "Ready.");
+    if (follow) showCaretRow();
+    // Rows grow as they are tagged. Keep up with the caret's, unless the reader has scrolled away.
+    if (more) timer = setTimeout(() => tagAll(Math.abs(distanceToCaretRow()) < 2));
+  }
+  function update() {
+    matchRows();
+    tagAll(true);
+  }
+  text.addEventListener("input", update);
+  document.addEventListener("selectionchange", () => {
+    if (document.activeElement === text) showCaretRow();
+  });
+  update();
 }
 
 export { startPage }; // last, to show that the file is whole

@@ -30,7 +30,7 @@ COUNT_WORK = """() => {
   new MutationObserver((changes) => changes.forEach((change) => {
     work.added += change.addedNodes.length;
     work.removed += change.removedNodes.length;
-  })).observe(document.getElementById("lines"), { childList: true, subtree: true });
+  })).observe(document.getElementById("lines"), { childList: true });
   window.work = { tagged: 0, added: 0, removed: 0 };
 }"""
 
@@ -110,6 +110,10 @@ def page(visit):
         yield page
 
 
+def wait_until_ready(page):
+    expect(page.locator("#status")).to_have_text("Ready.", timeout=SLOW)
+
+
 def fields(page):
     names, values = (page.locator(f".record {tag}").all_text_contents() for tag in ("dt", "dd"))
     return list(zip(names, values))
@@ -126,6 +130,7 @@ def work(page, action, *args):
     """How many lines were tagged, rows added and rows removed."""
     page.evaluate("work = { tagged: 0, added: 0, removed: 0 }")
     action(*args)
+    wait_until_ready(page)
     counts = page.evaluate("work")
     assert rows(page) == page.input_value("#text").replace(" ", "").split()
     return counts["tagged"], counts["added"], counts["removed"]
@@ -212,6 +217,47 @@ def test_only_changed_lines_are_tagged_and_drawn(page):
     assert paste(lines[::-1])[0] == 0
     assert paste([]) == (0, 0, 500)
     assert paste(lines[:1]) == (1, 1, 0)  # lines that have gone are not remembered
+
+
+def test_a_long_paste_is_tagged_in_slices_and_can_be_typed_over(page):
+    lines = [f"{n} 1/2 cups plain flour, sifted" for n in range(1, 501)]
+    page.evaluate("document.querySelector('details').open = true")  # which leaves the least room
+    page.fill("#text", "")
+    status, tagged, last = page.locator("#text").evaluate(
+        """(text, value) => {
+          text.value = value;
+          text.dispatchEvent(new Event("input"));
+          const count = (selector) => document.querySelectorAll(selector).length;
+          const status = document.getElementById("status").textContent;
+          return [status, count(".record"), count(".line:last-child .record")];
+        }""",
+        "\n".join(lines),
+    )
+    assert (status, last) == ("Tagging…", 1)
+    assert tagged < 250
+    work(page, page.keyboard.type, " twice\n2 eggs")
+    assert rows(page)[-2:] == ["5001/2cupsplainflour,siftedtwice", "2eggs"]
+    expect(page.locator(".line").last).to_be_in_viewport(ratio=0.95)
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (320, 640)])
+def test_the_row_being_typed_stays_in_view_with_the_text_box(page, width, height):
+    def check(row):
+        expect(page.locator(".line").nth(row)).to_be_in_viewport(ratio=0.95)
+        expect(page.locator("#text")).to_be_in_viewport(ratio=0.95)
+
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("document.querySelector('details').open = false")
+    work(page, page.fill, "#text", "\n\n".join(f"{n} g salt" for n in range(1, 41)))
+    check(39)
+    page.keyboard.press("Control+Home")
+    check(0)
+    for _ in range(40):
+        page.keyboard.press("ArrowDown")
+    check(20)
+    page.locator("#lines").evaluate("lines => lines.scrollTop = 0")
+    page.keyboard.type("1")
+    check(20)
 
 
 def test_the_record_is_beside_its_line_and_a_phone_does_not_scroll_sideways(page):
@@ -353,14 +399,20 @@ def test_a_download_is_called_stalled_only_while_nothing_arrives(visit, name):
 
 
 # Playwright cannot drive Debian's Firefox, so this page does the typing, and posts what it sees.
-DRIVER = """<!DOCTYPE html><meta charset="utf-8"><iframe src="index.html"></iframe><script>
+DRIVER = """<!DOCTYPE html><meta charset="utf-8">
+<iframe src="index.html" width="900" height="700"></iframe><script>
 onload = async () => {
   const find = (selector) => [...frames[0].document.querySelectorAll(selector)];
   const texts = (selector) => find(selector).map((node) => node.textContent);
   while (texts("#status")[0].includes("…")) await new Promise((go) => setTimeout(go, 100));
-  find("#text")[0].value = "1 cup (190g) flour";
+  const seen = texts("#status");
+  find("#text")[0].value = "2 eggs\\n".repeat(499) + "1 cup (190g) flour";
   find("#text")[0].dispatchEvent(new Event("input"));
-  fetch("seen", { method: "POST", body: JSON.stringify(texts("#status, .record > *")) });
+  seen.push(...texts("#status"));
+  while (texts("#status")[0] === "Tagging…") await new Promise((go) => setTimeout(go, 100));
+  seen.push(find(".line").at(-1).getBoundingClientRect().bottom - frames[0].innerHeight);
+  seen.push(...texts(".line:last-child .record > *"));
+  fetch("seen", { method: "POST", body: JSON.stringify(seen) });
 };
 </script>"""
 
@@ -397,7 +449,7 @@ QUIET_FIREFOX = {
 }
 
 
-def test_the_page_starts_in_firefox(site, tmp_path):
+def test_the_page_starts_and_takes_a_long_paste_in_firefox(site, tmp_path):
     assert shutil.which("firefox-esr"), "Firefox is not installed"
     (site / "driver.html").write_text(DRIVER, "utf-8")
     seen = queue.Queue()
@@ -426,10 +478,11 @@ def test_the_page_starts_in_firefox(site, tmp_path):
             start_new_session=True,
         )
         try:
-            status, *record = seen.get(timeout=SLOW / 1000)
+            status, after_paste, below_view, *record = seen.get(timeout=SLOW / 1000)
         finally:
             os.killpg(firefox.pid, signal.SIGKILL)
             firefox.wait()
             server.shutdown()
-    assert status == "Ready."
+    assert (status, after_paste) == ("Ready.", "Tagging…")
+    assert below_view < 2  # pixels
     assert record[:6] == ["name", "flour", "amount", "1 cup", "or", "190g"]
