@@ -29,7 +29,6 @@ class Record(NamedTuple):
     line: int = 0  # the number of the first line
     lines: Sequence[str] = ()
     fields: Fields = ()  # of a table's row
-    delimiter: str = ","  # of a table
     whole_rows: bool = False  # of columns: whether a feature function gets more than the token
 
     @property

@@ -32,7 +32,7 @@ def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
     names = [name.lstrip(" ") for name in names] if is_spaced else names
     text_at = _column_index(names, args.column, file.source)
     body = chain(first_lines[header.end - skipped :], lines)
-    file, is_empty = file._replace(delimiter=header.delimiter), True
+    is_empty = True
     for line, cells in _rows_below(header, body, is_spaced, file.source):
         # In a table of one column, "" is an empty cell, and a blank line is an empty row.
         if not any(map(str.strip, cells)) and (width > 1 or cells != [""]):
