@@ -64,6 +64,10 @@ def run_tag(args: options.Args) -> None:
     writing = OUTPUTS[name]
     if args.test and not (args.quiet or writing.is_c_layout):
         args.bad_call(f"-t would append its report to {name} output; add -q, or use `eval`")
+    if args.quiet and args.output not in (None, "-"):
+        is_plain = OUTPUTS[options.output_format(args, OUTPUTS, "columns")].is_c_layout
+        if not (args.test and is_plain):
+            args.bad_call(f"-q would leave the results out of {args.output}; drop -q or -o")
 
     writer = (BaseWriter if args.quiet else writing.writer)(tagger, _detail(args))
     if args.test:

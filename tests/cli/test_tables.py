@@ -254,6 +254,20 @@ def test_the_columns_name_may_be_a_value_further_down():
     assert [row[:2] for row in rows_of(tagged(table))] == rows_of(table)
 
 
+@pytest.mark.parametrize("flags", ["-q a.xlsx", "-q a.txt", "-qt a.xlsx", "-qt a.html"])
+def test_quiet_does_not_spoil_a_file(folder, flags):
+    flag, name = flags.split()
+    (folder / name).write_text("kept")
+    assert "drop -q" in failure(*TAG, flag, "-o", name, stdin="ada\n", code=2)
+    assert (folder / name).read_text() == "kept"
+
+
+def test_a_quiet_report_may_go_to_a_file(folder):
+    line = '{"text": "ada", "labels": ["B-PER"]}\n'
+    output(*TAG, "-qt", "-o", "report.txt", stdin=line)
+    assert "Item accuracy: 1 / 1" in (folder / "report.txt").read_text()
+
+
 def test_a_table_with_no_rows():
     assert tagged("id,note\n") == "id,note,PER,LOC,confidence\n"
     for name in ("jsonl", "words"):
