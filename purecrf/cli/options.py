@@ -142,7 +142,7 @@ def add_column(parser: Parser) -> None:
         "--header-line",
         type=bounded(int, 1, 2**30, "a line number, 1 or more"),
         metavar="N",
-        help="which line of a table is its header (default: the first that has the column)",
+        help="which line of a table is its header (default: the row that has the column)",
     )
 
 

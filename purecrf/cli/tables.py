@@ -160,7 +160,7 @@ def _find_header(lines: list[str], column: str, source: str) -> Row:
         raise InputError(f"{source}: no column {brief(column)}; {_likeliest(readings).listed}")
     header = matches[0]
     for rival in matches:
-        if not _is_rival(rival, header, readings):
+        if not _is_rival(rival, header, readings, column):
             continue
         if not _is_title(header, rival, lines):
             raise InputError(
@@ -209,18 +209,29 @@ def _with_column(rows: list[Row], column: str) -> list[Row]:
     return sorted(matches, key=lambda row: (row.line, -row.filled, -len(row.cells)))
 
 
-def _is_rival(row: Row, header: Row, readings: dict[str, list[Row]]) -> bool:
+def _is_rival(row: Row, header: Row, readings: dict[str, list[Row]], column: str) -> bool:
     """Whether a row that also has the column's name could be the header instead."""
     later = [other for other in readings[header.delimiter] if other.line > header.end]
     if all(other.line != row.line for other in later):
         return False  # it is inside a cell
     if row.cells == header.cells or row.cells[0].strip().isdigit():
         return False  # the header again, or a numbered row
-    as_full = [other for other in later if other.line < row.line and other.filled >= row.filled]
-    if len(as_full) > 1 and header.filled >= row.filled:
-        return False  # the table is under way
+    if header.filled >= row.filled and _is_among_values(row, later, column):
+        return False
     below = [other for other in readings[row.delimiter] if other.end > row.end]
     return len(row.cells) == 1 or 2 * len(_parted(below)) > len(below)
+
+
+def _is_among_values(row: Row, body: list[Row], column: str) -> bool:
+    """Whether the name is just a value: other rows have it there, or the table is under way."""
+    at = list(map(name_key, row.cells)).index(name_key(column))
+    alike = [other for other in body if other.cells[at : at + 1] == [row.cells[at]]]
+    if any(other.cells != row.cells and other.filled == row.filled for other in alike):
+        return True  # as in a column of kinds
+    above = [other for other in body if other.line < row.line]
+    # Titles such as "Date,March" look like rows too, but a blank line ends them.
+    is_set_apart = bool(above) and above[-1].end + 1 < row.line
+    return sum(other.filled >= row.filled for other in above) > 1 and not is_set_apart
 
 
 def _is_title(title: Row, header: Row, lines: list[str]) -> bool:

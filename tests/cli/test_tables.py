@@ -249,9 +249,22 @@ def test_token_columns_may_be_named_tsv(folder):
     assert output(*TAG, "a.tsv") == b"a\tO\tO\nb\tX\tX\n\n"
 
 
-def test_the_columns_name_may_be_a_value_further_down():
-    table = "kind,note\nmail,ada\ncall,lee\nnote,oslo\ncall,Note\nmail,ada\n"
+@pytest.mark.parametrize(
+    "table",
+    [
+        "kind,note\nmail,ada\ncall,lee\nnote,oslo\ncall,Note\nmail,ada\n",
+        "kind,note\nnote,ada\ncall,lee\nnote,oslo\n",
+        "kind,note\nnote,ada\nnote,lee\nnote,oslo\n",
+    ],
+)
+def test_the_columns_name_may_be_a_value(table):
     assert [row[:2] for row in rows_of(tagged(table))] == rows_of(table)
+
+
+@pytest.mark.parametrize("blank", ["", ","])
+def test_titles_in_pairs_are_not_taken_for_a_table(blank):
+    table = f"Report,Note\nDate,March\nBy,Ann\n{blank}\n{CLEAN}"
+    assert "line 1 or line 5 could be" in failure(*TAG, "--column=note", stdin=table)
 
 
 @pytest.mark.parametrize("flags", ["-q a.xlsx", "-q a.txt", "-qt a.xlsx", "-qt a.html"])
