@@ -139,6 +139,10 @@ class Row(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.cells)
 
     @property
+    def is_numbered(self) -> bool:
+        return self.cells[0].strip().isdigit()
+
+    @property
     def listed(self) -> str:
         names = ", ".join(brief(cell.strip()) for cell in self.cells[:50] if cell.strip())
         return f"line {self.line} has {names}"
@@ -214,7 +218,7 @@ def _is_rival(row: Row, header: Row, readings: dict[str, list[Row]], column: str
     later = [other for other in readings[header.delimiter] if other.line > header.end]
     if all(other.line != row.line for other in later):
         return False  # it is inside a cell
-    if row.cells == header.cells or row.cells[0].strip().isdigit():
+    if row.cells == header.cells or row.is_numbered:
         return False  # the header again, or a numbered row
     if header.filled >= row.filled and _is_among_values(row, later, column):
         return False
@@ -225,8 +229,9 @@ def _is_rival(row: Row, header: Row, readings: dict[str, list[Row]], column: str
 def _is_among_values(row: Row, body: list[Row], column: str) -> bool:
     """Whether the name is just a value: other rows have it there, or the table is under way."""
     at = list(map(name_key, row.cells)).index(name_key(column))
-    alike = [other for other in body if other.cells[at : at + 1] == [row.cells[at]]]
-    if any(other.cells != row.cells and other.filled == row.filled for other in alike):
+    alike = [other for other in body if other.filled == row.filled and not other.is_numbered]
+    value = row.cells[at : at + 1]
+    if any(other.cells != row.cells and other.cells[at : at + 1] == value for other in alike):
         return True  # as in a column of kinds
     above = [other for other in body if other.line < row.line]
     # Titles such as "Date,March" look like rows too, but a blank line ends them.

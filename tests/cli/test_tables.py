@@ -261,6 +261,11 @@ def test_the_columns_name_may_be_a_value(table):
     assert [row[:2] for row in rows_of(tagged(table))] == rows_of(table)
 
 
+def test_a_numbered_row_with_the_name_does_not_hide_the_header():
+    table = "Note,March\nid,note\n1,note\n2,ada\n"
+    assert "line 1 or line 2 could be" in failure(*TAG, "--column=note", stdin=table)
+
+
 @pytest.mark.parametrize("blank", ["", ","])
 def test_titles_in_pairs_are_not_taken_for_a_table(blank):
     table = f"Report,Note\nDate,March\nBy,Ann\n{blank}\n{CLEAN}"
