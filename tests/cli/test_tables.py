@@ -144,7 +144,7 @@ def test_every_row_that_csv_writes_comes_out_or_the_run_fails(folder, capsys):
     cells = ["note", "Note", "ada", "", "7", "a, note, b", "a;note", "a\tnote", "a,b", "a;b"]
     cells += ['"', 'say "note"', "a\nnote\nb", " note"]
     command = [*TAG, "--column=note", "--raw-cells", "in.csv", "-o", "out.csv"]
-    refused = 0
+    refused = []  # for each refusal, whether a cell below the header is the name itself
     for _ in range(300):
         names = rng.choices(["", "", "id", "a, b", "x\nnote\ny"], k=rng.randrange(3))
         names.insert(rng.randint(0, len(names)), "note")
@@ -157,12 +157,13 @@ def test_every_row_that_csv_writes_comes_out_or_the_run_fails(folder, capsys):
             )
         if main(command):
             assert "could be the header" in capsys.readouterr().err
-            # Where a cell is the name itself, the header could be a title above that row.
-            refused += not any(cell.strip().lower() == "note" for row in rows for cell in row)
+            assert (folder / "in.csv").read_text().lower().count("note") > 1
+            refused.append(any(cell.strip().lower() == "note" for row in rows for cell in row))
             assert main([*command, "--header-line=1"]) == 0
         written = rows_of((folder / "out.csv").read_text())
         assert [row[: len(names)] for row in written] == [names, *rows]
-    assert refused < 30
+    # A fifth of these cells are the name, and the header could be a title above such a row.
+    assert 0 < refused.count(True) < 125 and refused.count(False) < 5
 
 
 def test_a_workbook_is_to_be_saved_as_csv(folder):
