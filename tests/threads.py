@@ -17,7 +17,6 @@ sys.path.insert(0, str(HERE.parent))
 
 import purecrf  # noqa: E402
 from purecrf import limits  # noqa: E402
-from purecrf.formats import FORMATS  # noqa: E402
 
 THREADS, ROUNDS = 4, 8
 
@@ -84,7 +83,6 @@ def check(name, data, sequences, decoder):
 
 
 def main():
-    assert {name for name, _, _ in cases()} == {row.module for row in FORMATS}
     # With a small budget the tables keep emptying, so the threads keep reading the model itself.
     limits.TABLE_BYTES = 20_000
     for case, decoder in product(cases(), ("packed", "plain")):

@@ -61,7 +61,7 @@ def test_crf_test(name, tmp_path):
     folder = DATA / "crfpp" / name.partition("/")[0]
     (tmp_path / "model").write_bytes(read_bytes(DATA / "crfpp" / name))
     encoding = ["--encoding=euc-jp", "--model-encoding=euc-jp"] if "eucjp" in name else []
-    output("convert", tmp_path / "model", tmp_path / "model.json", *encoding)
+    output("convert", tmp_path / "model", tmp_path / "model.json", *encoding[1:])
     for model in (tmp_path / "model", tmp_path / "model.json"):
         tag = ("tag", "-m", model, *encoding)
         assert output(*tag, folder / "input.txt") == read_bytes(folder / "expected.txt.gz")
