@@ -13,7 +13,7 @@ from .core import Path
 from .decoding.checks import checked_states, without_forbidden
 from .decoding.entities import scheme_of
 from .decoding.lattice import Lattice
-from .decoding.plain import Budget, PlainScorer
+from .decoding.plain import Budget, PlainScorer, features_of
 from .errors import InputError, brief
 from .features.items import as_sequence
 from .features.tokenizers import FeatureFunction, check_name, read_text
@@ -160,11 +160,16 @@ class Tagger:
 
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
-        spans, items = read_text(self.tokenizer, self.feature_function, text)
+        spans, items = read_text(self.tokenizer, self.feature_function, text, self._known)
         if items and self.features is None and not self._takes_tokens:
             _check_takes_tokens(self.model, len(items[0]), isinstance(self.tokenizer, str))
             self._takes_tokens = True
         return spans, items
+
+    def _known(self, items: Iterable[object]) -> set[str]:
+        attributes, _ = features_of(self.model).attributes(as_sequence(items))
+        names = {name for item in attributes for name, _ in item}
+        return {name for name in names if self.model.weights.get(name) is not None}
 
     def tag_text(self, text: str) -> list[Token]:
         """Tokenize one line of text, and label each token."""

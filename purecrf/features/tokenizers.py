@@ -14,7 +14,7 @@ from .items import as_sequence, too_long
 from .splitting import Span
 
 _T = TypeVar("_T")
-_Splitter = Callable[[str], Iterable[Span]]
+_Splitter = Callable[..., Iterable[Span]]  # of a text; ingredient-3 also takes `known`
 _RowMaker = Callable[[str, list[Span]], list[tuple[str, ...]]]
 
 _GENERAL: dict[str, _Splitter] = {
@@ -53,8 +53,12 @@ def read_text(
     tokenizer: str | Callable[[str], object] | None,
     features: FeatureFunction | None,
     text: str,
+    known: Callable[[list[tuple[str, ...]]], set[str]] | None = None,
 ) -> tuple[list[Span], list[Any]]:
-    """The offsets of the tokens in `text`, and an item for each."""
+    """The offsets of the tokens in `text`, and an item for each.
+
+    `known` gives the attributes of some rows that the model has weights for.
+    """
     if tokenizer is None:
         raise InputError(
             "this model has no tokenizer, so it cannot tag text; "
@@ -69,7 +73,8 @@ def read_text(
         make_rows: _RowMaker = _one_column
     elif tokenizer in TOKENIZERS:
         split, make_rows = _built_in(tokenizer)
-        spans = _limited(split(text))
+        asks_model = tokenizer == "ingredient-3" and features is None
+        spans = _limited(split(text, known) if asks_model else split(text))
     else:
         raise ModelError(f"the model needs the unknown tokenizer {brief(tokenizer)}")
     if features is not None:

@@ -1,14 +1,19 @@
-"""`ingredient-3`: adds what recipe sites put in a line, such as emoji and prices by weight."""
+"""`ingredient-3`: adds what recipe sites put in a line, such as HTML, emoji and prices."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from ..splitting import Span
 from . import kinds
 from .kinds import UNITS, Described
+from .markup import Shown
 from .phrases import LONGEST_WORD, spelling
+
+Rows = list[tuple[str, ...]]
+Known = Callable[[Rows], set[str]]
 
 _KEYCAP = r"[\d#*]\ufe0f?\u20e3"
 _EMOJI = (
@@ -30,14 +35,15 @@ _TIMES = (  # "onions x2 chopped" and "onions 2x", but not "9 inch x 13 inch" or
 )
 _BRAND = r"a(?:\.1\.?|-?1|\s1(?=\s(?:steak\s)?sauce))(?![\w/])"  # the A is no article
 _SPOON = r"(?:tea|table|dessert)\sspoon(?:ful)?s?\b"
-# Foods that begin with s, less that s: it is theirs, and not the unit's plural.
-_S_FOOD = "alt|ugar|our|oy|oft|hred|lice|mok|emi|esame|ea|weet|pinach|tock|traw"
-_RUN_ON = (  # "2 cupswater" and "1 cupsugar", but not "2 cupcakes"
-    rf"(?<=[\d¼-¾⅐-⅞] )(?:cup|teaspoon|tablespoon)(?!s?full?s?\b|cakes?\b)"
-    rf"(?:s(?!{_S_FOOD})|(?!s)|(?=s(?:{_S_FOOD})))(?=[a-z]{{3}})"
+_RUN_ON = (  # "2 cupswater" and "1 cupsugar", but not "2 cupcakes" or "2 pounders"
+    r"(?:(?<=[\d¼-¾⅐-⅞] )|(?<=[\d¼-¾⅐-⅞]))(?:cup|teaspoon|tablespoon|tb?sp|ounce|pound)"
+    r"(?!s?full?s?\b|cakes?\b|ers\b)(?=[a-z]{3})"
 )
+_RUN_ON_TO_S = re.compile(f"(?=[cotp]){_RUN_ON}(?=(?P<rest>s[a-z]{{2,30}}))", re.IGNORECASE)
+_AT_MOST_ONE = re.compile(r"(?<![\d.,])(?<!\d[ -])(?:1|\d/\d|0?[.,]\d+|[¼-¾⅐-⅞]) ?$")
+_CLEAR_LEAD = 2  # in attributes: one alone may be chance
 _TOKEN = re.compile(
-    rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_THOUSANDS}|{_TIMES})|(?=[acdt])(?:{_BRAND}|{_SPOON}|{_RUN_ON})"
+    rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_THOUSANDS}|{_TIMES})|(?=[acdopt])(?:{_BRAND}|{_SPOON}|{_RUN_ON})"
     rf"|{kinds.TOKEN}",
     re.IGNORECASE,
 )
@@ -67,9 +73,39 @@ def cleaned(text: str) -> str:
     return _IGNORED.sub(lambda match: " " * len(match[0]), text)
 
 
-def tokenize(text: str) -> list[Span]:
-    """The start and end of each token. Emoji and invisible marks are no tokens."""
-    return kinds.split(cleaned(text), _TOKEN, _is_counted)
+def tokenize(text: str, known: Known | None = None) -> list[Span]:
+    """The start and end of each token. Tags, emoji and invisible marks are no tokens.
+
+    `known` gives the attributes of some rows that the model has weights for.
+    """
+    shown = Shown(text)
+    text = cleaned(shown.text)
+    spans = kinds.split(text, _TOKEN, _is_counted)
+    plurals = {unit.end() for unit in _RUN_ON_TO_S.finditer(text) if _is_plural(unit, known)}
+    if plurals:  # the s moves from the word to the unit
+        spans = [(start + (start in plurals), end + (end in plurals)) for start, end in spans]
+    return shown.to_source(spans)
+
+
+def _is_plural(unit: re.Match[str], known: Known | None) -> bool:
+    """Whether the s after this unit is its own, as in "2 cupswater" but not "1 cupsalsa".
+
+    The model's vocabulary decides. If it knows both words, or neither, the quantity does.
+    """
+    rest = unit["rest"].lower()
+    if known:
+        whole, shorter = _naming(rest, known), _naming(rest[1:], known)
+        lead = len(shorter - whole) - len(whole - shorter)  # they share the names of their endings
+        if abs(lead) >= _CLEAR_LEAD:
+            return lead > 0
+    quantity = unit.string[max(unit.start() - 9, 0) : unit.start()]
+    return unit[0].lower() not in ("tsp", "tbsp") and not _AT_MOST_ONE.search(quantity)
+
+
+def _naming(word: str, known: Known) -> set[str]:
+    """The model's attributes that spell this word or an end of it, as itself or as a neighbour."""
+    names = known(rows(word, [(0, len(word))] * 7))
+    return {name for name in names if word[-4:] in name or word[:4] in name}
 
 
 def _is_counted(word: str) -> bool:
@@ -78,8 +114,10 @@ def _is_counted(word: str) -> bool:
     return kinds.is_measure(word) or (is_plural and UNITS[word].kind == "container")
 
 
-def rows(text: str, spans: list[Span]) -> list[tuple[str, ...]]:
+def rows(text: str, spans: list[Span]) -> Rows:
     """One row of `kinds.COLUMNS` for each token."""
+    shown = Shown(text)
+    text, spans = shown.text, list(shown.from_source(spans))
     described = [describe(text[start:end][:LONGEST_WORD]) for start, end in spans]
     for i, token in enumerate(described):
         if token.spelling.word in _PORTIONS and i:

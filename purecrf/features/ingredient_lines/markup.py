@@ -1,0 +1,86 @@
+"""A scraped line as a browser shows it, and the way between its offsets and the source's."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from ..splitting import Span
+
+_BARE_TAGS = "a|b|br|del|div|em|h[1-6]|i|ins|label|li|mark|ol|p|s|small|span|strong|sub|sup|td|u|ul"
+# A tag closes, has an attribute or is a common one, so that "<see note>" stays text.
+_TAG = (
+    rf"(?:<|&lt;)(?:/\w+|\w+\s[^<>=]{{0,99}}=[^<>]{{0,999}}?|(?:{_BARE_TAGS})\s?/?|!--[^<>]{{0,999}}?--)"
+    r"(?:>|&gt;)"
+)
+_ENTITY = (
+    r"&(?:amp;)*(#\d{1,7};?|#x[\da-f]{1,6};?|\w{2,32};|(?:frac\d\d|nbsp)\b)"  # &amp;frac12; too
+)
+_HIDDEN = "[\u00ad\u200b\u2060\ufeff]"  # a soft hyphen, and marks with no width
+_MARKUP = f"(?i)((?:{_TAG}){{1,99}})|{_ENTITY}|{_HIDDEN}"
+_LEADS_ON = ("(", "/", "⁄", "&frasl;", "&#8260;")
+_SIGN = re.compile(f"[<&]|{_HIDDEN}")
+
+
+class Shown:
+    """`text` has no tags, entities or hidden marks. Each became one character, or none."""
+
+    def __init__(self, source: str) -> None:
+        self.text = source
+        # Where each replacement begins and ends, after an empty one that stands before the line.
+        self._starts, self._ends, self._source_ends = [-1], [0], [0]
+        if not _SIGN.search(source):
+            return
+        pieces: list[str] = []
+        for match in re.finditer(_MARKUP, source):
+            if (shown := _shown(match)) is not None:
+                kept = source[self._source_ends[-1] : match.start()]
+                pieces += kept, shown
+                self._starts.append(self._ends[-1] + len(kept))
+                self._ends.append(self._starts[-1] + len(shown))
+                self._source_ends.append(match.end())
+        self.text = "".join(pieces) + source[self._source_ends[-1] :]
+
+    def to_source(self, spans: list[Span]) -> list[Span]:
+        """A span takes in the whole of an entity, but no tag at either of its ends."""
+        if len(self._ends) == 1:
+            return spans
+        found = []
+        for start, end in spans:
+            first, last = bisect_right(self._ends, start) - 1, bisect_left(self._starts, end) - 1
+            found.append((start + self._shift(first), end + self._shift(last)))
+        return found
+
+    def from_source(self, spans: Sequence[Span]) -> Sequence[Span]:
+        if len(self._ends) == 1:
+            return spans
+        return [(self._from_source(start), self._from_source(end)) for start, end in spans]
+
+    def _from_source(self, offset: int) -> int:
+        return offset - self._shift(bisect_right(self._source_ends, offset) - 1)
+
+    def _shift(self, replacement: int) -> int:
+        """By how much the source is ahead, once this replacement is past."""
+        return self._source_ends[replacement] - self._ends[replacement]
+
+
+def _shown(match: re.Match[str]) -> str | None:
+    """What stands in this markup's place, or None if it only looks like markup."""
+    tags, entity = match.groups()
+    if tags:  # they part words, but leave "<b>salt</b>," and "<sup>1</sup>/<sub>2</sub>" whole
+        source, (start, end) = match.string, match.span()
+        is_word_next = source[end : end + 1].isalnum()
+        return " " if is_word_next and not source.endswith(_LEADS_ON, 0, start) else ""
+    if not entity:
+        return ""
+    from html import entities, unescape  # slow to import, and seldom needed
+
+    name = entity.removesuffix(";") + ";"
+    if name.startswith("#"):
+        shown = unescape(f"&{name}")
+    else:
+        shown = entities.html5.get(name) or entities.html5.get(name.lower(), "")
+    if len(shown) != 1:
+        return None
+    return "" if re.match(_HIDDEN, shown) else shown
