@@ -18,6 +18,11 @@ _MULTIPLES = {**MULTIPLES, "doz": 12}
 _LARGEST_COUNT = 12  # of containers: "50-100g bags" is a range
 _LONGEST_NUMBER = 20  # characters; anything longer is not a quantity of food
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_THREE_PLACES = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_TINY_UNITS = ("gram", "milligram", "milliliter")  # recipes have thousands of no others
+_ROUND_THOUSANDS = re.compile(r"\d\.\d\d[05]")  # 1.250 g; but 453.592 g is a converted pound
+# A mixed number that lost its space: nobody means eleven halves by 11/2.
+_RUN_TOGETHER = re.compile(r"([1-9]\d?)(1/2|[12]/3|[13]/4|[1357]/8)")
 _OTHER_SPELLINGS = {"in": "inch", '"': "inch", "ct": "count", "ptn": "portion", "ptns": "portion"}
 _OTHER_SPELLINGS |= {**SPELLINGS, "spoonsful": "spoonful"}
 # The model labels these as part of a unit, as in "1 heaped tbsp", but they are none themselves.
@@ -80,7 +85,7 @@ def read_added_fraction(line: Line, i: int) -> tuple[Fraction, int]:
 def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     """A number's value, and the position after it."""
     if line.kinds[i] in ("digits", "times"):
-        value, end = from_digits(line.typed[i]), i + 1
+        value, end = from_digits(_settled(line, i)), i + 1
         if line.word(end) == "/" and line.typed[i].isdecimal() and line.is_numeric(end + 1):
             return from_digits(f"{line.typed[i]}/{line.typed[end + 1]}"), end + 2
     else:
@@ -91,6 +96,8 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     # A whole number may go on with a fraction: 1 1/2, 1-1/2, one and a half.
     joiner = line.word(end) if line.word(end) in ("-", "+", *ANDS) else ""
     at = end + bool(joiner)
+    if line.label(at) == "SIZE" and line.label(i) != "SIZE":  # 4 3/4-inch steaks
+        return value, end
     if line.kind(at) == "digits":
         shape = describe(line.typed[at]).spelling.shape
         is_fraction = shape == "fraction" and (joiner or line.kinds[i] in ("digits", "times"))
@@ -98,6 +105,20 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     else:
         part, after = _from_words(line, at) if joiner in ANDS else (None, at)
     return (value + part, after) if part is not None and part < 1 else (value, end)
+
+
+def _settled(line: Line, i: int) -> str:
+    """The token, where its unit shows whether a mark before three digits parts thousands."""
+    token = line.typed[i]
+    if not _THREE_PLACES.fullmatch(token):
+        return token
+    at = i + 3 if line.word(i + 1) in RANGE_WORDS and line.is_numeric(i + 2) else i + 1
+    at += line.word(at) == "-"
+    if line.kind(at) != "measure" or line.word(at) not in UNITS:
+        return token
+    if UNITS[line.word(at)].name not in _TINY_UNITS:
+        return token.replace(",", ".")
+    return token.replace(".", "") if _ROUND_THOUSANDS.fullmatch(token) else token
 
 
 def _from_words(line: Line, i: int) -> tuple[Fraction | None, int]:
@@ -143,6 +164,8 @@ def from_digits(token: str) -> Fraction | None:
     digits = "".join(token.lower().split()).strip("x×").rstrip("stndrh")
     digits = digits.replace("⁄", "/").replace("∕", "/")
     digits = digits.replace(",", "" if _THOUSANDS.fullmatch(digits) else ".")
+    if mixed := _RUN_TOGETHER.fullmatch(digits):
+        return int(mixed[1]) + Fraction(mixed[2])
     try:
         if digits[-1].isdecimal():
             return Fraction(digits)
