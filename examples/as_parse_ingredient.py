@@ -61,7 +61,8 @@ def text_of(text, confidence):
 
 
 def amounts_of(record):
-    found, is_size, last = [], False, 0  # found[last] is what a "plus" adds to
+    sums = []  # each is an amount, then those that are added to it or taken from it
+    terms, is_size, counted = [], False, False
     for amount, confidence in zip(record.amounts, record.confidences["amounts"]):
         is_size = amount.relation == "each" or (is_size and amount.relation is not None)
         part = IngredientAmount(
@@ -73,30 +74,28 @@ def amounts_of(record):
             RANGE=amount.quantity != amount.quantity_max,
             SINGULAR=is_size,
         )
-        ends_brackets = f"{amount.text})" in record.text  # as 120 g does in "1 cup (120 g) plus"
-        if amount.relation in LINKS:
-            found[last] = composite(found[last], amount.relation, part)
-        elif found and not is_size and getattr(found[0], "SINGULAR", False):
-            found.insert(0, part)  # ingredient-parser puts the can of "15 oz can" first
-            last = 0
-        else:
-            found.append(part)
-            last = last if ends_brackets else len(found) - 1
-        is_size = is_size and not ends_brackets
-    return found
+        if amount.relation in LINKS and terms:
+            terms.append((amount.relation, part))
+        else:  # ingredient-parser puts the can of "15 oz can" first
+            goes_first = not is_size and not counted
+            terms, counted = [(None, part)], counted or not is_size
+            sums.insert(0 if goes_first else len(sums), terms)
+        is_size = is_size and f"{amount.text})" not in record.text  # a size ends with its bracket
+    return [composite(terms) if terms[1:] else terms[0][1] for terms in sums]
 
 
-def composite(first, relation, second):
-    """A sum of three is flat. With a "minus" in it, the first two are one part."""
-    join = f" {relation} "
-    is_sum = relation == "plus" and getattr(first, "join", "") == join
-    parts = [*first.amounts, second] if is_sum else [first, second]
+def composite(terms):
+    """It has one sign for all its parts, so a part with the other sign becomes negative."""
+    sign = terms[1][0]
+    for relation, part in terms[2:]:
+        if relation != sign and part.quantity:
+            part.quantity, part.quantity_max = -part.quantity, -part.quantity_max
     return CompositeIngredientAmount(
-        amounts=parts,
-        join=join,
-        subtractive=relation == "minus",
-        text=join.join(part.text for part in parts),
-        confidence=mean(part.confidence for part in parts),
+        amounts=[part for _, part in terms],
+        join=f" {sign} ",
+        subtractive=sign == "minus",
+        text=" ".join(filter(None, (word for link, part in terms for word in (link, part.text)))),
+        confidence=mean(part.confidence for _, part in terms),
     )
 
 

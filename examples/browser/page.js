@@ -37,7 +37,7 @@ function chip(word, label) {
 
 function drawRecord(record) {
   const fields = [
-    ...record.names.map((name) => ["name", name]),
+    ...record.names.map((name, i) => [(i && record.names_relation) || "name", name]),
     ...record.amounts.map((amount) => [amount.relation ?? "amount", amount.text]),
     ...["size", "preparation", "comment", "purpose"].map((field) => [field, record[field]]),
     ["confidence", `${Math.round(record.confidence * 100)}%`],

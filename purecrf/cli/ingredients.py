@@ -67,7 +67,8 @@ class _IngredientTable(TableWriter):
 
     def result_names(self) -> list[str]:
         amounts = "quantity", "quantity_max", "unit", "other_amounts"
-        return ["name", *amounts, *_TEXT_FIELDS, "confidence", "relation", "other_relations"]
+        relations = "relation", "other_relations", "names_relation"
+        return ["name", *amounts, *_TEXT_FIELDS, "confidence", *relations]
 
     def result_cells(self, example: Example, result: Result) -> list[str]:
         record = _ingredient(example, result)
@@ -86,6 +87,7 @@ class _IngredientTable(TableWriter):
             Number(f"{record.confidence:.4f}") if result.labels else "",
             relations[0] if relations else "",
             "; ".join(relations[1:]),
+            record.names_relation or "",
         ]
 
 

@@ -15,11 +15,11 @@ from ..model import Model
 from ..result import Result
 from ..tagger import Tagger, quickly_opened
 from .amounts import Amount, label_amounts, read_amounts
-from .words import NAME_LABELS, Line, OwnUnits, read_names
+from .words import NAME_LABELS, Line, OwnUnits, read_names, read_names_relation
 
 __all__ = ["Amount", "Ingredient", "parse"]
 
-_FIELDS = ("text", "names", "amounts", "size", "preparation", "comment", "purpose", "confidence")
+_FIELDS = "text names names_relation amounts size preparation comment purpose confidence".split()
 _FILLERS = {"of", "a", "an", "of a", "of an", "x", "×"}  # as in "a pinch of salt"
 _TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
 _UNIT_LEADS = set("a an of x - heaped heaping level rounded scant small medium large big".split())
@@ -43,6 +43,7 @@ class Ingredient:
         self.amounts, taken = read_amounts(line)
         label_amounts(line, [i for positions in taken for i in positions])
         self.names = read_names(line)
+        self.names_relation = read_names_relation(line) if len(self.names) > 1 else None
         self.size = _field(line, "SIZE")
         self.preparation = _field(line, "PREP")
         self.comment = _field(line, "COMMENT")
@@ -76,7 +77,7 @@ class Ingredient:
     def as_dict(self) -> dict[str, Any]:
         """The record as JSON can hold it: quantities become ints or floats."""
         amounts = [{k: _plain(v) for k, v in amount._asdict().items()} for amount in self.amounts]
-        return {**self._values(), "amounts": amounts}
+        return {**self._values(), "amounts": amounts, "confidences": self.confidences}
 
     def _values(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in _FIELDS}
@@ -119,7 +120,7 @@ def parse(
         pins = {i + k: ["UNIT"] for i, (_, length) in found.items() for k in range(length)}
         pins |= {i - 1: ["QTY"] for i in found if _is_set_apart(first, i - 1)}
         result = tagger.decode(items, allowed=pins).given_rules()  # so a pin is no doubt
-    return Ingredient(line, spans, result, {spans[i]: unit for i, unit in found.items()})
+    return Ingredient(line, spans, result, found)
 
 
 def _spellings(units: Mapping[str, str]) -> dict[str, str]:
@@ -138,7 +139,7 @@ def _is_set_apart(line: Line, i: int) -> bool:
     return line.is_numeric(i) and line.word(i - 1) in ("(", ",", "/", ":")
 
 
-def _find_units(line: Line, spellings: dict[str, str]) -> dict[int, tuple[str, int]]:
+def _find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
     """Spellings where a unit can stand: after a quantity, or first, as in "katori of rice"."""
     found, before = {}, -1  # the latest token that is no filler or adjective
     for i, (start, _) in enumerate(line.spans):

@@ -15,15 +15,8 @@ from .numbers import (
     read_quantity,
     read_unit,
 )
-from .words import ANDS, NAME_LABELS, Line
-
-_MEASURED = ("measure", "length")
-_LINKS = dict.fromkeys(("plus", "+", *ANDS), "plus")
-_LINKS |= {"minus": "minus", "less": "minus", "or": "or"}
-# How many of the second make the first. Fewer add up, as in "1 lb 2 oz".
-_PARTS = {("pound", "ounce"): 16, ("kilogram", "gram"): 1000, ("liter", "milliliter"): 1000}
-_PARTS |= {("cup", "tablespoon"): 16, ("cup", "teaspoon"): 48, ("tablespoon", "teaspoon"): 3}
-_PARTS |= {("gallon", "quart"): 4, ("quart", "cup"): 4, ("pint", "fluid ounce"): 16}
+from .relations import Draft, related
+from .words import NAME_LABELS, Line
 
 
 class Amount(NamedTuple):
@@ -34,19 +27,9 @@ class Amount(NamedTuple):
     relation: Optional[str] = None
 
 
-class _Draft:
-    def __init__(self, low: Fraction | None, high: Fraction | None, positions: list[int]) -> None:
-        self.low, self.high = low, high
-        self.unit: str | None = None
-        self.positions = positions
-        self.kind = ""  # of its unit
-        self.relation: str | None = None
-
-
 def read_amounts(line: Line) -> tuple[list[Amount], list[list[int]]]:
-    """The amounts, in the order in which they begin, and the positions of each one's tokens."""
-    drafts = _with_ranges_joined(_Reader(line).read(), line)
-    _relate(drafts, line)
+    """The amounts, and the positions of each one's tokens."""
+    drafts = related(_with_ranges_joined(_Reader(line).read(), line), line)
     amounts = [Amount(d.low, d.high, d.unit, _text(line, d.positions), d.relation) for d in drafts]
     return amounts, [draft.positions for draft in drafts]
 
@@ -56,13 +39,13 @@ class _Reader:
 
     def __init__(self, line: Line) -> None:
         self.line = line
-        self.drafts: list[_Draft] = []
+        self.drafts: list[Draft] = []
         # Those with no unit yet. In "1 (14 oz) can", 14 takes oz, and then 1 takes can.
-        self.waiting: list[_Draft] = []
-        self.uncounted: _Draft | None = None  # the latest unit that came with no number
+        self.waiting: list[Draft] = []
+        self.uncounted: Draft | None = None  # the latest unit that came with no number
         self.adjectives: list[int] = []  # such as "heaped", for the text of the next amount
 
-    def read(self) -> list[_Draft]:
+    def read(self) -> list[Draft]:
         line, end = self.line, 0
         for i, label in enumerate(line.labels):
             if i < end:
@@ -86,7 +69,7 @@ class _Reader:
             draft.low, draft.high = low, high
             draft.positions += self._positions(i, end)
             return end
-        draft = _Draft(low, high, self._positions(i, end))
+        draft = Draft(low, high, self._positions(i, end))
         self.drafts.append(draft)
         self.waiting.append(draft)
         return self._take_unit(end) if is_certain_unit(line, end) else end
@@ -94,8 +77,10 @@ class _Reader:
     def _take_unit(self, i: int) -> int:
         line = self.line
         unit, end = read_unit(line, i)
-        if line.spans[i] in line.own_units:
-            unit, length = line.own_units[line.spans[i]]
+        usual = unit
+        if i in line.own_units:
+            unit, length = line.own_units[i]
+            usual = _usual_name(unit) or usual
             end = min(i + length, len(line.spans))
         if unit is None:
             self.adjectives.append(i)
@@ -104,14 +89,13 @@ class _Reader:
             draft = self.waiting.pop()
         else:  # "pinch of salt" is one pinch, but "sprigs of mint" are uncounted
             one = None if is_plural(line.words[end - 1]) else Fraction(1)
-            draft = self.uncounted = _Draft(one, one, [])
+            draft = self.uncounted = Draft(one, one, [])
             self.drafts.append(draft)
         if line.word(end) == "and" and draft.low and draft.low == draft.high:
             part, end = read_added_fraction(line, end)
             draft.low = draft.high = draft.low + part
         draft.unit = unit
-        known = UNITS.get(unit.removeprefix("fluid "))
-        draft.kind = known.kind if known else ""
+        draft.usual_unit = usual or ""
         draft.positions += self._positions(i, end)
         return end
 
@@ -119,6 +103,12 @@ class _Reader:
         """These tokens, after the adjectives that led up to them."""
         positions, self.adjectives = [*self.adjectives, *range(start, end)], []
         return positions
+
+
+def _usual_name(own_unit: str) -> str | None:
+    """Our name for a caller's unit, such as "lb", if we know it."""
+    known = UNITS.get(own_unit.casefold().replace("fluid ounce", "floz").replace(" ", ""))
+    return known.name if known else None
 
 
 def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:
@@ -136,7 +126,7 @@ def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:
     )
 
 
-def _with_ranges_joined(drafts: list[_Draft], line: Line) -> list[_Draft]:
+def _with_ranges_joined(drafts: list[Draft], line: Line) -> list[Draft]:
     """A range may repeat its unit, as 200g-250g does."""
     joined = drafts[:1]
     for draft in drafts[1:]:
@@ -144,7 +134,7 @@ def _with_ranges_joined(drafts: list[_Draft], line: Line) -> list[_Draft]:
         follows = last.positions[-1] == between - 1 and line.word(between) in RANGE_WORDS
         if (
             follows
-            and last.unit == draft.unit
+            and last.usual_unit == draft.usual_unit
             and last.low
             and draft.high
             and last.low < draft.high
@@ -154,40 +144,6 @@ def _with_ranges_joined(drafts: list[_Draft], line: Line) -> list[_Draft]:
         else:
             joined.append(draft)
     return joined
-
-
-def _relate(drafts: list[_Draft], line: Line) -> None:
-    start = drafts[0] if drafts else None  # of the latest run of measures, as in "400g/14oz"
-    for last, draft in zip(drafts, drafts[1:]):
-        draft.relation = _relation(last, draft, line)
-        is_bare = draft.unit and line.label(draft.positions[0]) == "UNIT"  # it has no number
-        is_next = set(line.labels[last.positions[-1] + 1 : draft.positions[0]]) <= {"PUNC", "SIZE"}
-        is_thing = draft.kind == "container" or (draft.low and draft.kind not in _MEASURED)
-        if start and start.kind in _MEASURED and is_bare and is_next and is_thing:  # 400g tin
-            start.relation, draft.relation = "each", start.relation
-        if last.kind not in _MEASURED or draft.kind not in _MEASURED:
-            start = draft
-
-
-def _relation(last: _Draft, draft: _Draft, line: Line) -> str | None:
-    gap, end = slice(last.positions[-1] + 1, draft.positions[0]), draft.positions[-1] + 1
-    between, follows_name = line.words[gap], not set(line.labels[gap]).isdisjoint(NAME_LABELS)
-    for word in between[-2:]:
-        if word in _LINKS and (word == "or" or not follows_name or line.label(end) != "B_NAME_TOK"):
-            return _LINKS[word]  # but "1 egg and 1 tbsp water" is two foods
-    near = {*between, *line.words[end : end + 2]}
-    is_inside, leads_name = gap.start > gap.stop, line.label(end) in NAME_LABELS
-    if draft.kind == "length" and last.kind != "length":
-        return "each"
-    if last.kind not in _MEASURED and draft.kind in _MEASURED and "total" not in near:
-        is_size = not last.unit and (leads_name or not follows_name)  # 2 (6 oz) steaks
-        if is_size or is_inside or last.kind == "container" or near & {"each", "ea", "per", "x"}:
-            return "each"
-    parts = _PARTS.get((last.unit or "", draft.unit or ""), 0)
-    if not between and last.low and last.low >= 1 and draft.high and draft.high < parts:
-        return "plus"
-    is_other = draft.unit == last.unit or not draft.low or (follows_name and leads_name)
-    return None if is_other else "or"
 
 
 def _text(line: Line, positions: list[int]) -> str:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..features.ingredient_lines.markup import Shown
 from ..features.ingredient_lines.phrases import LONGEST_WORD, spelling
 from ..features.ingredient_lines.recipe_sites import cleaned, describe
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
-OwnUnits = dict[tuple[int, int], tuple[str, int]]  # first token's span -> unit, number of tokens
+OwnUnits = dict[int, tuple[str, int]]  # first token's position -> unit, number of tokens
 ANDS = ("and", "&")
 _BREAKS = (",", ";", "/", "&", "+")
+_NAME_LINKS = {"or": "or", "/": "or", "and": "and", "&": "and", "+": "and", "plus": "and"}
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
 
 
@@ -18,6 +20,8 @@ class Line:
     """For each token: its text as typed, its plain lower-case word, its kind and its label."""
 
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> None:
+        shown = Shown(text)
+        text, spans = shown.text, shown.from_source(spans)
         self.text = cleaned(text)
         self.spans = list(spans)
         self.own_units: OwnUnits = {}
@@ -95,6 +99,20 @@ def read_names(line: Line) -> list[str]:
             variants = []
         previous, end = label, positions[-1]
     return list(dict.fromkeys(names))
+
+
+def read_names_relation(line: Line) -> str | None:
+    """The word that joins several names, if they all have the same one. "and/or" is "or"."""
+    found = set()
+    runs = _runs(line)
+    for (_, before), (_, after) in zip(runs, runs[1:]):
+        gap = range(before[-1] + 1, after[0])
+        links = [i for i in gap if line.labels[i] == "NAME_SEP" and line.words[i] in _NAME_LINKS]
+        if not links:  # the model missed it, so take one that leads straight to the name's amount
+            links = [i for i in gap if line.labels[i] not in ("QTY", "UNIT", "SIZE")][-1:]
+        found |= {_NAME_LINKS.get(line.words[i]) for i in links[-1:]}
+    found.discard(None)
+    return found.pop() if len(found) == 1 else None
 
 
 def _runs(line: Line) -> list[tuple[str, list[int]]]:

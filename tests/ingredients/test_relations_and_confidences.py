@@ -5,6 +5,7 @@ import io
 import pickle
 import runpy
 from fractions import Fraction
+from itertools import product
 from statistics import mean
 
 import pytest
@@ -43,6 +44,14 @@ RELATIONS = {
     "1½ (5 g) teaspoons kosher salt": "- or",
     "1 pound 1-inch potatoes": "- each",
     "2 sticks (226 g) butter": "- or",
+    "1 lb. 4 oz. beef": "- plus",
+    "2 lbs., 3 oz. pork": "- plus",
+    "1 cup 2 fl. oz. milk": "- plus",
+    "1 oz 25 g butter": "- or",
+    "2 medium (300g) onions": "- or",
+    "3 large (about 2 lb) potatoes": "- or",
+    "2 large (8 oz each) onions": "- each",
+    "2 large (8-ounce) onions": "- each",
 }
 
 
@@ -68,6 +77,56 @@ def test_less_than_a_whole_unit_adds_and_a_whole_one_restates(pair):
     whole = Fraction(SIZES[large]) / SIZES[small]
     assert relations(parse(f"1 {large} {whole - 1} {small} water")) == "- plus"
     assert relations(parse(f"1 {large} {whole} {small} water")) == "- or"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("1 cup (120 g) plus 2 tbsp flour", "1 cup plus 2 tbsp or 120 g"),
+        ("1 cup (120 g) minus 2 tbsp (15 g) flour", "1 cup minus 2 tbsp or 120 g minus 15 g"),
+        ("1 cup (8 oz / 225 g) plus 1 tbsp butter", "1 cup plus 1 tbsp or 8 oz or 225 g"),
+        ("500 g (1 lb 2 oz) beef", "500 g or 1 lb plus 2 oz"),
+        ("1 (14 oz) can plus 2 tbsp milk", "1 can plus 2 tbsp each 14 oz"),
+    ],
+)
+def test_a_sum_stays_together(line, expected):
+    words = (word for amount in parse(line).amounts for word in (amount.relation, amount.text))
+    assert " ".join(filter(None, words)) == expected
+
+
+@pytest.mark.parametrize("line", RELATIONS)
+@pytest.mark.parametrize("respell", [str, str.upper, "my {}".format])
+def test_a_callers_spelling_hides_no_measure(line, respell):
+    units = {unit: respell(unit) for unit in ("lb", "lbs", "oz", "fl oz", "g", "tbsp", "cans")}
+    assert relations(parse(line, units=units)) == RELATIONS[line]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("butter or margarine", "or"),
+        ("butter and margarine", "and"),
+        ("Salt &amp; pepper", "and"),
+        ("1 cup beef, chicken or vegetable stock", "or"),
+        ("1 tsp each cumin, coriander, and paprika", "and"),
+        ("1 red and 1 yellow bell pepper", "and"),
+        ("2 tbsp parsley and/or dill", "or"),
+        ("1 tsp each salt, pepper, cumin", None),
+        ("salt and black or white pepper", None),
+        ("1 cup half and half", None),
+        ("1 onion, peeled and chopped", None),
+    ],
+)
+def test_names_relation(line, expected):
+    assert parse(line).names_relation == parse(line).as_dict()["names_relation"] == expected
+
+
+def test_the_command_writes_the_names_relation_and_confidences():
+    line = "2 tbsp butter or margarine"
+    (row,) = json_lines(output("ingredients", stdin=line))
+    assert (row["names_relation"], row["confidences"]) == ("or", parse(line).confidences)
+    printed = output("ingredients", "--output-format=csv", stdin=line).decode()
+    assert next(csv.DictReader(io.StringIO(printed)))["names_relation"] == "or"
 
 
 def test_an_amount_is_five_values():
@@ -167,7 +226,7 @@ adapted = runpy.run_path(str(ROOT / "examples/as_parse_ingredient.py"))["parse_i
 @pytest.mark.parametrize(
     ("line", "texts"),
     [
-        ("1 cup (120 g) plus 2 tbsp (15 g) flour", ["1 cup plus 2 tbsp", "120 g", "15 g"]),
+        ("1 cup (120 g) plus 2 tbsp (15 g) flour", ["1 cup plus 2 tbsp", "120 g plus 15 g"]),
         ("500 g (1 lb 2 oz) beef", ["500 g", "1 lb plus 2 oz"]),
         ("1 cup plus 2 tbsp minus 1 tsp milk", ["1 cup plus 2 tbsp minus 1 tsp"]),
         ("1 cup and 2 tbsp flour", ["1 cup plus 2 tbsp"]),
@@ -176,6 +235,15 @@ adapted = runpy.run_path(str(ROOT / "examples/as_parse_ingredient.py"))["parse_i
 def test_the_adapter_adds_to_the_right_amount(line, texts):
     record = adapted(line, string_units=True)
     assert ([amount.text for amount in record.amount], record.comment) == (texts, None)
+
+
+@pytest.mark.parametrize(("first", "second"), list(product(("plus", "minus"), repeat=2)))
+def test_the_adapters_sums_are_flat_and_add_up(first, second):
+    (amount,) = adapted(f"9 cups {first} 4 tbsp {second} 2 tsp milk").amount
+    whole, *rest = (part.quantity for part in amount.amounts)
+    signs = {"plus": 1, "minus": -1}
+    assert whole == 9
+    assert [-q if amount.subtractive else q for q in rest] == [4 * signs[first], 2 * signs[second]]
 
 
 def test_the_adapter_scales_all_but_sizes():
