@@ -31,7 +31,9 @@ def predict(reference, items, constrained):
 
 def assert_parity(reference, tagger, items, constrained):
     labels, confidences = predict(reference, items, constrained)
-    purecrf.compare(tagger, lambda _: zip(labels, confidences), [items]).check()
+    result = tagger.decode(items)  # compare() would refuse random items that the model never saw
+    assert result.labels == labels
+    assert result.confidences == pytest.approx(confidences, abs=1e-5)
     return labels
 
 
