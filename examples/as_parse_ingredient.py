@@ -7,6 +7,7 @@ Units have purecrf's names, such as "pound". There is no `starting_index`, `unit
 use `isinstance` with the classes here.
 """
 
+import re
 import sys
 from statistics import mean
 from types import SimpleNamespace
@@ -62,7 +63,8 @@ def text_of(text, confidence):
 
 def amounts_of(record):
     sums = []  # each is an amount, then those that are added to it or taken from it
-    terms, is_size, counted = [], False, False
+    latest = {}  # the latest sum of sizes (True), and of anything else (False)
+    is_size = False
     for amount, confidence in zip(record.amounts, record.confidences["amounts"]):
         is_size = amount.relation == "each" or (is_size and amount.relation is not None)
         part = IngredientAmount(
@@ -74,13 +76,14 @@ def amounts_of(record):
             RANGE=amount.quantity != amount.quantity_max,
             SINGULAR=is_size,
         )
-        if amount.relation in LINKS and terms:
-            terms.append((amount.relation, part))
+        if amount.relation in LINKS and is_size in latest:
+            latest[is_size].append((amount.relation, part))
         else:  # ingredient-parser puts the can of "15 oz can" first
-            goes_first = not is_size and not counted
-            terms, counted = [(None, part)], counted or not is_size
-            sums.insert(0 if goes_first else len(sums), terms)
-        is_size = is_size and f"{amount.text})" not in record.text  # a size ends with its bracket
+            goes_first = not is_size and False not in latest
+            latest[is_size] = [(None, part)]
+            sums.insert(0 if goes_first else len(sums), latest[is_size])
+        if re.search(rf"{re.escape(amount.text)}\.?\s?\)", record.text):
+            is_size = False  # a size ends with its bracket
     return [composite(terms) if terms[1:] else terms[0][1] for terms in sums]
 
 

@@ -124,14 +124,18 @@ def parse(
 
 
 def _spellings(units: Mapping[str, str]) -> dict[str, str]:
-    """In lower case too. The case as given wins, so that T and t can differ."""
+    """In lower case too, but for T and t, which differ. The case as given wins."""
     if not isinstance(units, Mapping):
         raise InputError(f'units is a dict such as {{"katoris": "katori"}}, not {brief(units)}')
     for pair in units.items():
         if not all(isinstance(text, str) and text.strip() for text in pair):
             raise InputError(f"a spelling and its unit are strings with text, not {brief(pair)}")
     given = {" ".join(spelling.split()): unit for spelling, unit in units.items()}
-    return {**{spelling.casefold(): unit for spelling, unit in given.items()}, **given}
+    return {**{_folded(spelling): unit for spelling, unit in given.items()}, **given}
+
+
+def _folded(spelling: str) -> str:
+    return spelling if spelling == "T" else spelling.casefold()
 
 
 def _is_set_apart(line: Line, i: int) -> bool:
@@ -148,7 +152,7 @@ def _find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
             is_counted = set(line.labels[:i]).isdisjoint(NAME_LABELS)
         for end in range(i + 1, min(i + _LONGEST_UNIT, len(line.spans)) + 1):  # the longest wins
             typed = " ".join(line.text[start : line.spans[end - 1][1]].split())
-            unit = spellings.get(typed) or spellings.get(typed.casefold())
+            unit = spellings.get(typed) or spellings.get(_folded(typed))
             if unit and (is_counted or (before < 0 and (i or line.word(end) == "of"))):
                 is_food = set(line.labels[:i] + line.labels[end:]).isdisjoint(NAME_LABELS)
                 if not (is_food and line.labels[i] in NAME_LABELS):  # as in "4 cloves"

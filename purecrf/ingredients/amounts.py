@@ -5,7 +5,6 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple, Optional
 
-from ..features.ingredient_lines.kinds import UNITS
 from .numbers import (
     ARTICLES,
     RANGE_WORDS,
@@ -14,6 +13,7 @@ from .numbers import (
     read_added_fraction,
     read_quantity,
     read_unit,
+    usual_name,
 )
 from .relations import Draft, related
 from .words import NAME_LABELS, Line
@@ -80,7 +80,7 @@ class _Reader:
         usual = unit
         if i in line.own_units:
             unit, length = line.own_units[i]
-            usual = _usual_name(unit) or usual
+            usual = usual_name(unit) or usual
             end = min(i + length, len(line.spans))
         if unit is None:
             self.adjectives.append(i)
@@ -103,12 +103,6 @@ class _Reader:
         """These tokens, after the adjectives that led up to them."""
         positions, self.adjectives = [*self.adjectives, *range(start, end)], []
         return positions
-
-
-def _usual_name(own_unit: str) -> str | None:
-    """Our name for a caller's unit, such as "lb", if we know it."""
-    known = UNITS.get(own_unit.casefold().replace("fluid ounce", "floz").replace(" ", ""))
-    return known.name if known else None
 
 
 def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:

@@ -114,9 +114,11 @@ def _settled(line: Line, i: int) -> str:
         return token
     at = i + 3 if line.word(i + 1) in RANGE_WORDS and line.is_numeric(i + 2) else i + 1
     at += line.word(at) == "-"
-    if line.kind(at) != "measure" or line.word(at) not in UNITS:
+    own = line.own_units.get(at)
+    unit = (own and usual_name(own[0])) or usual_name(line.word(at + (line.word(at) == "fl")))
+    if not unit or UNITS[unit.removeprefix("fluid ")].kind != "measure":
         return token
-    if UNITS[line.word(at)].name not in _TINY_UNITS:
+    if unit not in _TINY_UNITS:
         return token.replace(",", ".")
     return token.replace(".", "") if _ROUND_THOUSANDS.fullmatch(token) else token
 
@@ -196,6 +198,13 @@ def read_unit(line: Line, i: int) -> tuple[str | None, int]:
     ):
         return None, i + 1
     return _singular(word), i + 1
+
+
+def usual_name(spelling: str) -> str | None:
+    """Our name for a unit that a caller spells in some way such as "lb", if we know it."""
+    plain = "tbsp" if spelling == "T" else spelling.casefold().replace("fluid ounce", "floz")
+    known = UNITS.get(plain.replace(" ", ""))
+    return known.name if known else None
 
 
 def is_plural(word: str) -> bool:

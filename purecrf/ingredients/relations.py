@@ -39,8 +39,12 @@ class Draft:
         return self.usual_unit in _MEASURES
 
     @property
+    def scale(self) -> str:
+        return _MEASURES[self.usual_unit][0] if self.is_measure else ""
+
+    @property
     def is_length(self) -> bool:
-        return self.is_measure and _MEASURES[self.usual_unit][0].endswith("length")
+        return self.scale.endswith("length")
 
     @property
     def is_container(self) -> bool:
@@ -60,7 +64,7 @@ def related(drafts: list[Draft], line: Line) -> list[Draft]:
             start.relation, draft.relation = "each", start.relation
         if not (last.is_measure and draft.is_measure):
             start = draft
-    return _with_sums_together(drafts, depths)
+    return _with_sums_together(drafts, line, depths)
 
 
 class _Pair:
@@ -128,6 +132,11 @@ class _Pair:
         has_own_food = self.follows_name and self.leads_name and not self.is_aside
         return self.draft.usual_unit == self.last.usual_unit or not self.draft.low or has_own_food
 
+    def restates_one_term(self) -> bool:
+        """It follows at once, as in "plus 2 tbsp (15 g)", and is not called the total."""
+        is_total = "total" in self.line.words[self.end : self.end + 2]
+        return self.draft.relation == "or" and self.labels_between <= {"PUNC"} and not is_total
+
     def ends_in_sized_thing(self) -> bool:
         """A thing with no number of its own is sized by the measure before it: "400g tin"."""
         draft = self.draft
@@ -136,26 +145,35 @@ class _Pair:
         return is_bare and is_thing and self.labels_between <= {"PUNC", "SIZE"}
 
 
-def _with_sums_together(drafts: list[Draft], depths: list[int]) -> list[Draft]:
-    """What is added after a bracket moves ahead of it, to the amount that it adds to.
+def _with_sums_together(drafts: list[Draft], line: Line, depths: list[int]) -> list[Draft]:
+    """What is added after an aside moves ahead of it, to the amount that it adds to.
 
     So "1 cup (120 g) plus 2 tbsp (15 g)" is 1 cup plus 2 tbsp, or 120 g plus 15 g.
     """
-    ordered: list[Draft] = []
-    passed: list[Draft] = []  # the asides that the latest term of a sum moved ahead of
-    sign = None  # that term's relation
-    for draft in drafts:
-        at, depth = len(ordered), depths[draft.positions[0]]
-        twins = [a for a in passed if a.usual_unit == draft.usual_unit and a.relation == "or"]
-        if twins and depth == depths[twins[0].positions[0]]:
-            draft.relation, at = sign, ordered.index(twins[0]) + 1
-            while at < len(ordered) and ordered[at].relation in ("plus", "minus"):
-                at += 1
-        elif draft.relation in ("plus", "minus"):
-            while at > 1 and depths[ordered[at - 1].positions[0]] > depth:
+    sums = [[drafts[0]]]
+    restatements: dict[str, list[Draft]] = {}  # of the sum that was last added to, by scale
+    sign = None
+    for last, draft in zip(drafts, drafts[1:]):
+        if draft.relation in ("plus", "minus"):
+            at = len(sums) - 1
+            while at and _is_aside(sums[at][0], draft, line, depths):
                 at -= 1
-            passed, sign = ordered[at:], draft.relation
-        elif passed and depth < depths[passed[0].positions[0]]:
-            passed = []
-        ordered.insert(at, draft)
-    return ordered
+            sums[at].append(draft)
+            sign = draft.relation
+            restatements = {s[0].scale: s for s in sums[at + 1 :] if s[0].relation == "or"}
+        elif draft.scale in restatements and _Pair(last, draft, line, depths).restates_one_term():
+            draft.relation = sign
+            restatements.pop(draft.scale).append(draft)
+        else:
+            sums.append([draft])
+            restatements = {}
+    return [draft for terms in sums for draft in terms]
+
+
+def _is_aside(earlier: Draft, added: Draft, line: Line, depths: list[int]) -> bool:
+    """Whether it is in brackets that have closed, or after a slash and on another scale."""
+    first = earlier.positions[0]
+    if earlier.relation == "each" and not added.is_measure:  # each count keeps its size beside it
+        return False
+    is_restated = line.word(first - 1) == "/" and earlier.scale != added.scale
+    return is_restated or depths[first] > depths[added.positions[0]]

@@ -85,6 +85,10 @@ def test_less_than_a_whole_unit_adds_and_a_whole_one_restates(pair):
         ("1 cup (120 g) plus 2 tbsp flour", "1 cup plus 2 tbsp or 120 g"),
         ("1 cup (120 g) minus 2 tbsp (15 g) flour", "1 cup minus 2 tbsp or 120 g minus 15 g"),
         ("1 cup (8 oz / 225 g) plus 1 tbsp butter", "1 cup plus 1 tbsp or 8 oz or 225 g"),
+        ("1 cup (120 g) plus 2 tbsp (135 g total) flour", "1 cup plus 2 tbsp or 120 g or 135 g"),
+        ("2 cups (1 lb) plus 2 tbsp (1 oz) butter", "2 cups plus 2 tbsp or 1 lb plus 1 oz"),
+        ("1 cup/120 g plus 2 tbsp/15 g flour", "1 cup plus 2 tbsp or 120 g plus 15 g"),
+        ("2 (14 oz) cans plus 1 (8 oz) can beans", "2 cans each 14 oz plus 1 can each 8 oz"),
         ("500 g (1 lb 2 oz) beef", "500 g or 1 lb plus 2 oz"),
         ("1 (14 oz) can plus 2 tbsp milk", "1 can plus 2 tbsp each 14 oz"),
     ],
@@ -161,6 +165,7 @@ UNITS |= {"T": "big spoon", "t": "small spoon", "gramm": "gram"}
         ("rice, 2 katoris", [(2, "katori")], ["rice"]),
         ("3 rice cups water", [(3, "gō")], ["water"]),
         ("1 T sugar", [(1, "big spoon")], ["sugar"]),
+        ("1.000 gramm flour", [(1000, "gram")], ["flour"]),
         ("1 t sugar", [(1, "small spoon")], ["sugar"]),
     ],
 )
@@ -182,6 +187,10 @@ def test_own_units(line, amounts, names):
 )
 def test_own_units_only_where_a_unit_can_stand(line):
     assert parse(line, units=UNITS) == parse(line)
+
+
+def test_a_spelling_of_teaspoon_does_not_claim_a_capital_t():
+    assert parse("1 T sugar", units={"t": "tsp"}).amounts[0].unit == "tablespoon"
 
 
 def test_an_own_unit_is_not_in_doubt():
@@ -229,6 +238,7 @@ adapted = runpy.run_path(str(ROOT / "examples/as_parse_ingredient.py"))["parse_i
         ("1 cup (120 g) plus 2 tbsp (15 g) flour", ["1 cup plus 2 tbsp", "120 g plus 15 g"]),
         ("500 g (1 lb 2 oz) beef", ["500 g", "1 lb plus 2 oz"]),
         ("1 cup plus 2 tbsp minus 1 tsp milk", ["1 cup plus 2 tbsp minus 1 tsp"]),
+        ("2 (14 oz) cans plus 1 (8 oz) can beans", ["2 cans plus 1 can", "14 oz", "8 oz"]),
         ("1 cup and 2 tbsp flour", ["1 cup plus 2 tbsp"]),
     ],
 )

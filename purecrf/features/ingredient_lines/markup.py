@@ -8,18 +8,20 @@ from collections.abc import Sequence
 
 from ..splitting import Span
 
-_BARE_TAGS = "a|b|br|del|div|em|h[1-6]|i|ins|label|li|mark|ol|p|s|small|span|strong|sub|sup|td|u|ul"
+_BARE_TAGS = (
+    "a|b|br|del|div|em|font|h[1-6]|i|ins|label|li|mark|ol|p|s|small|span|strong|sub|sup|td|u|ul"
+)
 # A tag closes, has an attribute or is a common one, so that "<see note>" stays text.
 _TAG = (
     rf"(?:<|&lt;)(?:/\w+|\w+\s[^<>=]{{0,99}}=[^<>]{{0,999}}?|(?:{_BARE_TAGS})\s?/?|!--[^<>]{{0,999}}?--)"
     r"(?:>|&gt;)"
 )
-_ENTITY = (
-    r"&(?:amp;)*(#\d{1,7};?|#x[\da-f]{1,6};?|\w{2,32};|(?:frac\d\d|nbsp)\b)"  # &amp;frac12; too
-)
-_HIDDEN = "[\u00ad\u200b\u2060\ufeff]"  # a soft hyphen, and marks with no width
+_ENTITY = r"&(?:amp;)*(#\d{1,7};?|#x[\da-f]{1,6};?|\w{2,32};|frac\d\d|nbsp)"  # &amp;frac12; too
+# A soft hyphen, and marks with no width. Between digits they part two numbers, so they stay.
+_HIDDEN = r"[\u00ad\u200b\u2060\ufeff](?<!\d.(?=\d))|[\u200c\u200d](?<=[a-z].)"
 _MARKUP = f"(?i)((?:{_TAG}){{1,99}})|{_ENTITY}|{_HIDDEN}"
 _LEADS_ON = ("(", "/", "⁄", "&frasl;", "&#8260;")
+_DECIMAL_MARKS = (">.", ">,", *(digit + mark for digit in "0123456789" for mark in ".,"))
 _SIGN = re.compile(f"[<&]|{_HIDDEN}")
 
 
@@ -70,8 +72,9 @@ def _shown(match: re.Match[str]) -> str | None:
     tags, entity = match.groups()
     if tags:  # they part words, but leave "<b>salt</b>," and "<sup>1</sup>/<sub>2</sub>" whole
         source, (start, end) = match.string, match.span()
-        is_word_next = source[end : end + 1].isalnum()
-        return " " if is_word_next and not source.endswith(_LEADS_ON, 0, start) else ""
+        following = source[end : end + 1]
+        joiners = _LEADS_ON + _DECIMAL_MARKS if following.isdecimal() else _LEADS_ON
+        return " " if following.isalnum() and not source.endswith(joiners, 0, start) else ""
     if not entity:
         return ""
     from html import entities, unescape  # slow to import, and seldom needed

@@ -36,14 +36,14 @@ _TIMES = (  # "onions x2 chopped" and "onions 2x", but not "9 inch x 13 inch" or
 _BRAND = r"a(?:\.1\.?|-?1|\s1(?=\s(?:steak\s)?sauce))(?![\w/])"  # the A is no article
 _SPOON = r"(?:tea|table|dessert)\sspoon(?:ful)?s?\b"
 _RUN_ON = (  # "2 cupswater" and "1 cupsugar", but not "2 cupcakes" or "2 pounders"
-    r"(?:(?<=[\d¼-¾⅐-⅞] )|(?<=[\d¼-¾⅐-⅞]))(?:cup|teaspoon|tablespoon|tb?sp|ounce|pound)"
-    r"(?!s?full?s?\b|cakes?\b|ers\b)(?=[a-z]{3})"
+    r"(?:(?<=[\d¼-¾⅐-⅞] )|(?<=[\d¼-¾⅐-⅞]))(?:cup|teaspoon|tablespoon|tb?sp|ounce|oz|pound|lb)"
+    r"(?!s?full?s?\b|cakes?\b|ers\b|ing\b)(?=[a-z]{3})"
 )
-_RUN_ON_TO_S = re.compile(f"(?=[cotp]){_RUN_ON}(?=(?P<rest>s[a-z]{{2,30}}))", re.IGNORECASE)
+_RUN_ON_TO_S = re.compile(f"(?=[clopt]){_RUN_ON}(?=(?P<rest>s[a-z]{{2,30}}))", re.IGNORECASE)
 _AT_MOST_ONE = re.compile(r"(?<![\d.,])(?<!\d[ -])(?:1|\d/\d|0?[.,]\d+|[¼-¾⅐-⅞]) ?$")
 _CLEAR_LEAD = 2  # in attributes: one alone may be chance
 _TOKEN = re.compile(
-    rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_THOUSANDS}|{_TIMES})|(?=[acdopt])(?:{_BRAND}|{_SPOON}|{_RUN_ON})"
+    rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_THOUSANDS}|{_TIMES})|(?=[acdlopt])(?:{_BRAND}|{_SPOON}|{_RUN_ON})"
     rf"|{kinds.TOKEN}",
     re.IGNORECASE,
 )
@@ -99,12 +99,12 @@ def _is_plural(unit: re.Match[str], known: Known | None) -> bool:
         if abs(lead) >= _CLEAR_LEAD:
             return lead > 0
     quantity = unit.string[max(unit.start() - 9, 0) : unit.start()]
-    return unit[0].lower() not in ("tsp", "tbsp") and not _AT_MOST_ONE.search(quantity)
+    return unit[0].lower() not in ("tsp", "tbsp", "oz") and not _AT_MOST_ONE.search(quantity)
 
 
 def _naming(word: str, known: Known) -> set[str]:
     """The model's attributes that spell this word or an end of it, as itself or as a neighbour."""
-    names = known(rows(word, [(0, len(word))] * 7))
+    names = known(rows(word, [(0, len(word))] * 7))  # templates look up to three tokens each way
     return {name for name in names if word[-4:] in name or word[:4] in name}
 
 
