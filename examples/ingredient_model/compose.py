@@ -1,9 +1,9 @@
 """More training sentences, composed from patterns, for what recipe sites write and the data lacks.
 
-A pattern is a row of parts. A part is a mark, a key of PARTS or of `foods_of`, or words with a
-label, as in `low_fat|skim=COMMENT`: | parts the choices, and _ is a space. A part that ends in ?
-is left out half the time. The label NAME stands for B_NAME_TOK and then I_NAME_TOK, and SHORT
-has the other short labels.
+A pattern is a row of parts. A part is a mark, a key of PARTS, `foods_of` or `invented_words`,
+or words with a label, as in `low_fat|skim=COMMENT`: | parts the choices, and _ is a space. A part
+that ends in ? is left out half the time. The label NAME stands for B_NAME_TOK and then I_NAME_TOK,
+and SHORT has the other short labels.
 """
 
 import random
@@ -47,6 +47,39 @@ PARTS = {
     "FLAVOUR": ["beef|chicken|vegetable|fish|veal|turkey|lamb|mushroom=VAR"],
     "COLOUR": ["red|green|yellow|orange=VAR"],
     "PERCENT": ["1%|2%=VAR"],
+    "PIECES": ["leaves|leaves|sprigs|stalks|cloves|slices|strips|heads|ears|sticks|stems=UNIT"],
+    "LOOK": ["fresh|fresh|fresh|dried|whole|young|tender|ripe|raw|green|nice|frozen|crisp=NAME"],
+    "ASIDE": ["( about|approx=COMMENT? WEIGHT total=COMMENT? )", "( WEIGHT )", "( WEIGHT )"],
+    "WEIGHT": ["150|300|450|600=QTY g|g|grams=UNIT", "1|2|8|12|1.5=QTY lb|oz|pounds|kg|cups=UNIT"],
+    "SHARE": [
+        "per_person|per_person|per_person|per_serving|per_head|per_portion|per_guest|per_adult"
+        "|a_head|per_diner|per_child|for_each_person=COMMENT"
+    ],
+    "SEVERAL": ["2|2|3|4|4|5|6|8|10|12|2-3=QTY"],
+    "THICKNESS": [
+        "1/4|1/2|3/4|1/3|1/8|½|¾=SIZE - inch|inch|in=SIZE thick=SIZE",
+        "1/4|1/2|3/4|1/3|½|¾=SIZE - inch-thick=SIZE",
+        "1/4|1/2|3/4|½|¾=SIZE inch=SIZE thick=SIZE",
+        "1/4|1/2|3/4=SIZE - inch=SIZE",
+    ],
+    "CUTS": [
+        "beef|lamb|veal|tuna|salmon|ham|sirloin|swordfish|pork|halibut=NAME"
+        " steaks|chops|fillets|cutlets|medallions|patties=MORE",
+        "PLURAL",
+    ],
+    "AS_NEEDED": [
+        "as_needed|as_needed|as_required|to_taste|as_desired|if_needed|as_per_taste|if_desired"
+        "|As_needed|To_taste|as_necessary=COMMENT"
+    ],
+    "STEP": [
+        "serving|frying|cooking|assembly|decorating|grilling|rolling|dusting|chilling|roasting"
+        "|finishing|proofing|boiling=COMMENT"
+    ],
+    "SECTION": [
+        "sauce|filling|topping|dough|crust|marinade|glaze|batter|salad|cake|base|icing|garnish"
+        "|dry_ingredients|wet_ingredients|spice_mix|equipment|other|extras|day_before=COMMENT",
+        "WORDS",
+    ],
     "GRADE": [
         "whole|low_fat|full_fat|skim|fat_free|reduced_fat|light|regular|salted|unsalted|fresh|frozen"
         "|low_sodium|dairy_free|gluten_free|plain|smooth|crunchy|homemade|store_bought=COMMENT"
@@ -67,7 +100,31 @@ PATTERNS = {
     "AMOUNT CUT? medium_grain|long_grain|short_grain=NAME rice=MORE TAIL": 15,
     "AMOUNT half_and_half|half_&_half=NAME TAIL": 30,
     "half_and_half|half_&_half=NAME TAIL": 12,
-    # Units.
+    "COUNT STATE ASIDE REST TAIL": 50,
+    "COUNT LOOK SIZE? ASIDE REST TAIL": 30,
+    "COUNT SPLIT TAIL": 20,
+    "COUNT fresh|fresh|dried|whole|young|tender|nice|raw=COMMENT PIECES of=COMMENT FOOD TAIL": 100,
+    "COUNT LOOK PIECES REST TAIL": 40,
+    "COUNT CUT PIECES of=COMMENT FOOD TAIL": 25,
+    # Units. No invented one is seen twice, so the model must learn where a unit stands.
+    "SEVERAL SIZE? INVENTED of=COMMENT FOOD TAIL": 150,
+    "SEVERAL INVENTED FOOD TAIL": 600,
+    "SEVERAL SIZE INVENTED FOOD TAIL": 120,
+    "1=QTY SIZE? ONE_INVENTED of=COMMENT FOOD TAIL": 100,
+    "a=COMMENT ONE_INVENTED of=COMMENT FOOD TAIL": 40,
+    # The same places, where a word is no unit.
+    "COUNT SIZE? INVENTED_KIND REST TAIL": 500,
+    "SEVERAL Brussels|birds|bird's|lambs|pigs|quails|ducks|Swiss|Hass|mini=NAME REST TAIL": 100,
+    "SEVERAL SIZE? INVENTED_FOOD TAIL": 120,
+    "SEVERAL PLURAL optional|any_kind|room_temperature|juice_only|any_colour=COMMENT": 80,
+    "SEVERAL INVENTED_FOOD CUT": 60,
+    "AMOUNT less|less|minus=COMMENT SPOONS of=COMMENT? FOOD TAIL": 60,
+    "AMOUNT , less=COMMENT SPOONS , FOOD": 15,
+    "AMOUNT ( less=COMMENT SPOONS ) FOOD": 15,
+    "AMOUNT FOOD ,? less=COMMENT SPOONS": 25,
+    "SEVERAL THICKNESS CUTS TAIL": 150,
+    "SEVERAL THICKNESS slices|strips|pieces=UNIT of=COMMENT? FOOD TAIL": 50,
+    "1_1/2|2_1/2=QTY - inch=UNIT piece|knob|stick=UNIT of=COMMENT? ginger|cinnamon=NAME": 30,
     "COUNT PORTION of=COMMENT? FOOD TAIL": 150,
     "a=COMMENT PORTION of=COMMENT FOOD TAIL": 50,
     "COUNT heaped|heaping|level=UNIT PORTION FOOD": 15,
@@ -80,11 +137,15 @@ PATTERNS = {
     "COUNT eggs|egg|egg_yolks|onions=NAME ,? size=SIZE :? L|L|M|S|XL=SIZE": 40,
     "COUNT FOOD ( size=SIZE :? L|L|M|S|XL=SIZE )": 25,
     "COUNT FOOD , size=SIZE :? L|L|M|S|XL=SIZE": 25,
+    "COUNT FOOD ( free_range|organic|barn|fresh=COMMENT /|, size=SIZE :? L|L|M|S|XL=SIZE )": 50,
+    "COUNT eggs=NAME ( organic|free-range|class_A=COMMENT /|, L|L|M|XL=SIZE )": 20,
     "AMOUNT cubed|sliced=PREP? pound_cake=NAME TAIL": 15,
     # The amount after the food.
     "FOOD ,|:|– AMOUNT TAIL": 150,
     "FOOD ,|:|– COUNT PORTION": 50,
     "FOOD ,|: ~? COUNT": 40,
+    "FOOD ,|:|–|– COUNT nos|nos|no|Nos|numbers=COMMENT .? TAIL": 70,
+    "COUNT nos|nos|no|Nos=COMMENT .? FOOD TAIL": 30,
     "FOOD x2|x3|2x=QTY CUT?": 50,
     "FOOD x2|x3|2x=QTY HOLDER": 30,
     "FOOD x2|x3=QTY MEASURE": 15,
@@ -104,6 +165,19 @@ PATTERNS = {
     "AMOUNT FOOD ( GRADE ( refer_notes|see_note|optional|Note_1=COMMENT ) )": 40,
     "COUNT head|bunch=UNIT of=COMMENT? FOOD approx|roughly=COMMENT .? AMOUNT": 20,
     "Toppings|Optional_toppings|Garnish|Optional|Garnishes=COMMENT : ITEM , ITEM , ITEM": 50,
+    "AMOUNT FOOD ,? SHARE": 70,
+    "COUNT PLURAL ,? SHARE": 40,
+    "AMOUNT SHARE of=COMMENT? FOOD": 25,
+    "AMOUNT FOOD ,? about|allow=COMMENT? 2|3|5|6|2-3=COMMENT SHARE": 60,
+    "AMOUNT ( 16_to_20|26-30|31_to_40|8-12=QTY count=UNIT FOOD ) 4|6|8=COMMENT SHARE": 30,
+    "AMOUNT ( 16_to_20|26-30|31_to_40|8-12=QTY count=UNIT FOOD )": 15,
+    "AS_NEEDED FOOD TAIL": 100,
+    "AS_NEEDED ,|: FOOD": 20,
+    # Headings.
+    "After|Before|For|While|During=COMMENT STEP :": 60,
+    "For_the|For|To_make_the|The=COMMENT SECTION :": 80,
+    "SECTION :": 100,
+    "To_serve|To_finish|To_decorate|To_assemble|You_will_also_need|Optional|Day_2=COMMENT :": 30,
     # Lists.
     "SPOONS EACH ITEM , ITEM , ITEM TAIL": 100,
     "SPOONS EACH ITEM , ITEM AND ITEM TAIL": 80,
@@ -153,7 +227,11 @@ def foods_of(sentences):
         by_noun[noun] += ["_".join(kind)] * bool(kind)
     pairs = [(a, b, noun) for noun, kinds in by_noun.items() for a, b in zip(kinds, kinds[::-1])]
     shared = ("dressing", "sauce", "mustard", "vinegar", "oil", "flour", "sugar", "yogurt")
+    plurals = [name for name in names if re.search("[^su]s$", name[-1])]
     return {
+        "PLURAL": ["_".join(name) + "=NAME" for name in plurals],
+        "SPLIT": [f"{name[0]}=NAME ASIDE {name[1]}=MORE" for name in plurals if len(name) == 2],
+        "WORDS": ["_".join(name) + "=COMMENT" for name in short],
         "FOOD": ["_".join(name) + "=NAME" for name in short + names],
         "ITEM": ["_".join(name) + "=NAME" for name in short],
         "REST": ["_".join(name) + "=MORE" for name in short],
@@ -163,6 +241,23 @@ def foods_of(sentences):
             for a, b, noun in pairs
             if noun in shared and "_" not in a
         ],
+    }
+
+
+def invented_words(rng):
+    """Words that look like English nouns, and that no recipe has."""
+    starts = "b bl br d dr f fl g gl gr h j k l m n p pl qu r sk sl sn sp t tr v w wh".split()
+    ends = """a b c ch ck d dge e ey ff g i k l le ll m mp n nd ne nk o p r rd rt t te tt w et er on
+        el st ze ay""".split()
+    words = [
+        "".join(rng.choice(part) for part in (starts, "aeiou", starts, "aeiou", ends))
+        for _ in range(20_000)
+    ]
+    return {
+        "ONE_INVENTED": [f"{word}=UNIT" for word in words],
+        "INVENTED": [f"{word}s=UNIT" for word in words],
+        "INVENTED_KIND": [f"{word}{rng.choice(['us', 'ss', *[''] * 9])}=NAME" for word in words],
+        "INVENTED_FOOD": [f"{word}s=NAME" for word in words],
     }
 
 
@@ -192,7 +287,7 @@ def spaced(tokens):
 
 def composed(sentences):
     rng = random.Random(0)
-    parts = {**PARTS, **foods_of(sentences)}
+    parts = {**PARTS, **foods_of(sentences), **invented_words(rng)}
     for pattern, count in PATTERNS.items():
         for _ in range(count):
             yield as_sentence(spaced(tokens_of(pattern, parts, rng)))

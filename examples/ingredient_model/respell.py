@@ -5,6 +5,7 @@ A sentence is handled here as a list of (text, label), where the label of a gap 
 """
 
 import random
+import re
 
 from purecrf.features.ingredient_lines.recipe_sites import describe
 
@@ -78,6 +79,15 @@ def with_whole_names(sentence):
             kinds = []
         spans.append([start, end, label])
     return {**sentence, "spans": spans}
+
+
+def with_count_and_size(sentence):
+    """The data has "8 1/2-inch slices" as one quantity. It is eight slices, of half an inch."""
+    found = re.match(r"(\d+) (\d/\d.inch(?:-thick)?) \w+s ", sentence["text"])
+    if not found:
+        return sentence
+    rest = [span for span in sentence["spans"] if span[0] >= found.end(2)]
+    return {**sentence, "spans": [[*found.span(1), "QTY"], [*found.span(2), "SIZE"], *rest]}
 
 
 # Each rule, and the most sentences that it may add.

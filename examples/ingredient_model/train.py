@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pycrfsuite
 from compose import composed
-from respell import respelled, with_whole_names
+from respell import respelled, with_count_and_size, with_whole_names
 
 import purecrf
 from purecrf.features.columns import Template, expand, padded_columns
@@ -34,6 +34,7 @@ FEATURES = [
     *("kind link depth named", "kind action named noun_ahead"),
     *("kind named noun_ahead depth", "word named", "kind-1 kind kind+1", "kind unit_before named"),
     *("word-2 word-1", "word+1 word+2", "kind-2 kind-1 kind", "kind kind+1 kind+2"),
+    "ending kind+1 unit_before named",
 ]
 SETTINGS = {
     "lbfgs": {"c1": 0.3, "c2": 0.1, "max_iterations": 100},
@@ -112,5 +113,5 @@ if __name__ == "__main__":
     for path in args.data:
         with gzip.open(path, "rt", encoding="utf-8") as lines:
             sentences += map(json.loads, lines)
-    sentences = list(map(with_whole_names, sentences))
+    sentences = [with_count_and_size(with_whole_names(sentence)) for sentence in sentences]
     purecrf.save(train([*sentences, *respelled(sentences), *composed(sentences)]), args.output)

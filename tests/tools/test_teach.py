@@ -198,9 +198,9 @@ def test_an_output_that_cannot_hold_the_lesson_is_refused(folder):
 
 def test_four_examples_teach_the_recipe_model_a_unit(folder):
     foods = "rice|black beans|milk|chopped dill|sugar|olive oil|oats|cocoa|water|lentils".split("|")
-    lines = [f"{n} guldens {food}" for n, food in enumerate(foods, 2)]
+    lines = [f"{n} gulden {food}" for n, food in enumerate(foods, 2)]
     assert not any(parse(line).amounts[0].unit for line in lines)
-    taught = ["3 guldens flour", "1 gulden honey", "2 guldens brown rice", "4 guldens peas"]
+    taught = ["3 gulden flour", "1 gulden honey", "2 gulden brown rice", "4 gulden peas"]
     printed = output("tag", stdin="\n".join(taught))
     fixes = with_other_labels(printed, lambda y: ["QTY", "UNIT", "B_NAME_TOK", "I_NAME_TOK"])
     output("teach", "-", "-o", "mine.json.gz", stdin=fixes)
