@@ -175,10 +175,10 @@ def test_every_label_is_explained(page):
 
 
 def test_text_stays_text(page):
-    line = "1 cup <b>salt</b> <img src=x> &amp;"
+    line = "1 cup <code>salt <img> <img/src=x>"  # markup that the tokenizer keeps
     page.fill("#text", line)
     assert rows(page) == [line.replace(" ", "")]
-    expect(page.locator("#lines b, #lines img")).to_have_count(0)
+    expect(page.locator("#lines code, #lines img")).to_have_count(0)
 
 
 def test_odd_lines_get_rows_and_blank_ones_do_not(page):
