@@ -12,5 +12,5 @@ mkdir -p "$out"
 "$python" "$here/train.py" "$@" -o "$out/full.json.gz"
 "$python" -m purecrf rules "$@" -o "$out/derived.json"
 "$python" -m purecrf convert "$out/full.json.gz" "$out/ingredients-en.json.gz" \
-    --prune 0.125 --quantize 8 --constraints "$here/history.json" \
+    --prune 0.14 --quantize 8 --constraints "$here/history.json" \
     --constraints "$here/obligation.json" --constraints "$out/derived.json"
