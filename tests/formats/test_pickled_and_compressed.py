@@ -147,7 +147,8 @@ def test_a_crf_with_a_model_filename_is_not_counted(crf, tmp_path):
 
 @KINDS
 def test_mixed_compression_is_refused(crf, kind):
-    labels, packed = dumped(crf.classes_), dumped(crf, compress=kind)
+    # A CRF holds a random file name, so one time in 256 its checksum would end as a pickle does.
+    labels, packed = dumped(crf.classes_), dumped(STATE, compress=kind)
     another = dumped(crf.classes_, compress="gzip" if kind == "zlib" else "zlib")
     for data in labels + packed, packed + labels, packed + another:
         with pytest.raises(ModelError, match=r"something else follows it|data after"):
