@@ -18,6 +18,7 @@ _MULTIPLES = {**MULTIPLES, "doz": 12}
 _LARGEST_COUNT = 12  # of containers: "50-100g bags" is a range
 _LONGEST_NUMBER = 20  # characters; anything longer is not a quantity of food
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉⁄∕", "0123456789" * 2 + "//", "'’")
 _THREE_PLACES = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _TINY_UNITS = ("gram", "milligram", "milliliter")  # recipes have thousands of no others
 _ROUND_THOUSANDS = re.compile(r"\d\.\d\d[05]")  # 1.250 g; but 453.592 g is a converted pound
@@ -160,11 +161,13 @@ def _extended(value: Fraction | None, word: str) -> Fraction | None:
 
 @lru_cache(maxsize=1024)
 def from_digits(token: str) -> Fraction | None:
-    """One token's value: 12, 1.5, 1,5, 1,200, 1 000, 3/4, 1½, 1/4th or x2."""
+    """One token's value: 12, 1.5, 1,5, 1,200, 1 000, 3/4, ¹⁄₂, 1½, 1/4th or x2."""
     if len(token) > _LONGEST_NUMBER:
         return None
     digits = "".join(token.lower().split()).strip("x×").rstrip("stndrh")
-    digits = digits.replace("⁄", "/").replace("∕", "/")
+    digits = digits.translate(_PLAIN_DIGITS)
+    if 0 < digits.find(".") < digits.find(","):  # 1.250,5
+        digits = digits.replace(".", "")
     digits = digits.replace(",", "" if _THOUSANDS.fullmatch(digits) else ".")
     if mixed := _RUN_TOGETHER.fullmatch(digits):
         return int(mixed[1]) + Fraction(mixed[2])
