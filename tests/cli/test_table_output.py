@@ -14,19 +14,11 @@ import unicodedata
 from itertools import groupby
 
 import pytest
+from names_and_places import MODEL, TAG, rows_of, tagged
 from support import POSIX, ROOT, command, documented, environment, failure, output, peer
 
 import purecrf
 from purecrf.cli import main, xlsx
-
-# ada and lee are each a PER, oslo is a LOC, and any other word is O.
-MODEL = purecrf.Model(
-    ["O", "B-PER", "I-PER", "B-LOC"],
-    {"ada": [0, 50, 0, 0], "lee": [0, 0, 50, 0], "oslo": [0, 0, 0, 50], "in": [50, 0, 0, 0]},
-    [[0] * 4] * 4,
-    tokenizer="words",
-)
-TAG = ("tag", "-m", "model.json")
 
 
 @pytest.fixture(autouse=True)
@@ -34,14 +26,6 @@ def folder(tmp_path, monkeypatch):
     purecrf.save(MODEL, tmp_path / "model.json")
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-def tagged(table, *flags):
-    return output(*TAG, "--column=note", *flags, stdin=table).decode()
-
-
-def rows_of(text):
-    return list(csv.reader(io.StringIO(text, newline="")))
 
 
 def test_jobs_give_the_same_table():

@@ -2,24 +2,17 @@
 
 import csv
 import gzip
-import io
 import json
 import random
 import zipfile
 
 import pytest
+from names_and_places import MODEL, TAG, rows_of, tagged
 from support import failure, json_lines, output, run
 
 import purecrf
 from purecrf.cli import main
 
-# ada and lee are each a PER, oslo is a LOC, and any other word is O.
-MODEL = purecrf.Model(
-    ["O", "B-PER", "I-PER", "B-LOC"],
-    {"ada": [0, 50, 0, 0], "lee": [0, 0, 50, 0], "oslo": [0, 0, 0, 50], "in": [50, 0, 0, 0]},
-    [[0] * 4] * 4,
-    tokenizer="words",
-)
 CLEAN = 'id,note\n007,ada lee in oslo\n008,\n009,"oslo in\noslo"\n'
 TAGGED = """id,note,PER,LOC,confidence
 007,ada lee in oslo,ada lee,oslo,1.0000
@@ -27,7 +20,6 @@ TAGGED = """id,note,PER,LOC,confidence
 009,"oslo in
 oslo",,oslo; oslo,1.0000
 """
-TAG = ("tag", "-m", "model.json")
 
 
 @pytest.fixture(autouse=True)
@@ -35,14 +27,6 @@ def folder(tmp_path, monkeypatch):
     purecrf.save(MODEL, tmp_path / "model.json")
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-def tagged(table, *flags):
-    return output(*TAG, "--column=note", *flags, stdin=table).decode()
-
-
-def rows_of(text):
-    return list(csv.reader(io.StringIO(text, newline="")))
 
 
 @pytest.mark.parametrize(
