@@ -15,6 +15,8 @@ from . import console, loading, options
 from .inputs import INPUTS, parse, read_lines
 from .records import Record
 
+_ABOUT_SPACING = "Columns do not show the spaces; to teach the exact text, tag it as jsonl."
+
 
 def configure_teach(parser: options.Parser) -> None:
     parser.epilog = """examples:
@@ -39,8 +41,9 @@ def run_teach(args: options.Args) -> None:
         examples: list[Example] = []
         guessed_spacing = False
         for record in chain.from_iterable(_records(args, path, tagger) for path in args.files):
-            examples += _examples(record, tagger, args)
-            guessed_spacing |= _is_tokens(record, tagger, args) and _reads_spacing(tagger)
+            is_tokens = _is_tokens(record, tagger, args)
+            examples += _examples(record, tagger, is_tokens)
+            guessed_spacing |= is_tokens and _reads_spacing(tagger)
             progress.count(len(examples), "examples")
         if not examples:
             raise InputError(f"{', '.join(args.files)}: no examples")
@@ -57,14 +60,10 @@ def run_teach(args: options.Args) -> None:
     with console.output(args.output, may_gzip=False) as file:
         file.write(data)
     count = len({example.place for example in examples})
-    outcome = "All are right now."
-    if guessed_spacing:
-        outcome = (
-            "All are right now, as they are usually spaced.\n"
-            "Columns do not show the spaces; to teach the exact text, tag it as jsonl."
-        )
+    spacing = ", as they are usually spaced" if guessed_spacing else ""
     report = [
-        *f"Examples that were wrong: {lesson.corrected:,} of {count:,}. {outcome}".splitlines(),
+        f"Examples that were wrong: {lesson.corrected:,} of {count:,}. All are right now{spacing}.",
+        *([_ABOUT_SPACING] if guessed_spacing else []),
         f"Weights changed: {lesson.changed_weights:,}",
         "A lesson can spread too far. To see what else changed, on your own input:",
         f"  {shlex.join(_compare_command(args))}",
@@ -87,9 +86,9 @@ def _records(args: options.Args, path: str, tagger: Tagger) -> Iterator[Record]:
     return INPUTS[name].records(iter(lines), file, args)
 
 
-def _examples(record: Record, tagger: Tagger, args: options.Args) -> list[Example]:
+def _examples(record: Record, tagger: Tagger, is_tokens: bool) -> list[Example]:
     """One, or where it is not known how its tokens were spaced, one for each likely way."""
-    if _is_tokens(record, tagger, args):
+    if is_tokens:
         rows = [line.strip(" \t").replace("\t", " ").rpartition(" ") for line in record.lines]
         for offset, (token, _, _) in enumerate(rows):
             if not token:
