@@ -161,7 +161,7 @@ def _extended(value: Fraction | None, word: str) -> Fraction | None:
 
 @lru_cache(maxsize=1024)
 def from_digits(token: str) -> Fraction | None:
-    """One token's value: 12, 1.5, 1,5, 1,200, 1 000, 3/4, ¹⁄₂, 1½, 1/4th or x2."""
+    """One token's value: 12, 1.5, 1,5, 1,200, 1 000, 3/4, ¹/₂, 1½, 1/4th or x2."""
     if len(token) > _LONGEST_NUMBER:
         return None
     digits = "".join(token.lower().split()).strip("x×").rstrip("stndrh")

@@ -110,13 +110,11 @@ class _Pair:
 
     def _is_adjective(self) -> bool:
         """As in "2 (6 oz) steaks" and "2 large (6-oz) steaks", but not "2 large (300 g) onions"."""
-        if self.follows_name and not self.leads_name and not self._is_hyphenated():
-            return False
-        is_described = self.follows_name or "SIZE" in self.labels_between
-        return not (self.is_aside and is_described) or self._is_hyphenated()
-
-    def _is_hyphenated(self) -> bool:
-        return self.line.word(self.end - 2) == "-"
+        if self.line.word(self.end - 2) == "-":
+            return True
+        if self.follows_name:
+            return self.leads_name and not self.is_aside
+        return not (self.is_aside and "SIZE" in self.labels_between)
 
     def _is_remainder(self) -> bool:
         """Less than one of the unit before, on the same scale, adds to it: "1 lb. 4 oz."."""

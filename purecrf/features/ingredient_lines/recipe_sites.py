@@ -31,7 +31,7 @@ _THOUSANDS = (  # 1 000, 1'250 and 1.250,5, but not "2 400 g"
     r"[1-9]\d{0,2}(?:(?:\s\d{3}){2,5}|\s0\d\d|[\u2009\u202f'’]\d{3}|\.\d{3}(?=,\d))"
     r"(?:[.,]\d\d?)?(?![\d/])"
 )
-_RAISED_FRACTION = r"[⁰¹²³⁴-⁹]{1,3}[/⁄∕][₀-₉\d]+|\d{1,3}[/⁄∕][₀-₉]+"  # ¹⁄₂
+_RAISED_FRACTION = r"[⁰¹²³⁴-⁹]{1,3}[/⁄∕][₀-₉\d]+|\d{1,3}[/⁄∕][₀-₉]+"  # ¹/₂
 _AFTER_FOOD = r"(?:(?<=[a-z]{3}[ ,(])|(?<=[a-z]{3}[ ,][ (]))(?<!inch )"
 _TIMES = (  # "onions x2 chopped" and "onions 2x", but not "9 inch x 13 inch" or "sugar 10x"
     rf"{_AFTER_FOOD}(?:[x×]\s?\d\d?(?![\w/]|[.,]\d|[ -]?(?:\"|(?:in|inch|inches|[cm]m)\b))"
