@@ -11,7 +11,7 @@ from ..compat.layouts import Detail
 from ..errors import InputError, brief
 from ..result import Labelling, Result
 from ..tagger import Tagger
-from ..tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of, item_names
+from ..tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of
 from ..tools.evaluate import Evaluation, References
 from . import console, loading, options
 from .inputs import INPUTS, parse
@@ -65,8 +65,8 @@ def run_compare(args: options.Args) -> int:
     with console.output(args.output) as file:
         with console.Progress("compare") as progress:
             for example, result, theirs, figures in pairs:
-                tokens = example.tokens() if example.cells[0] else item_names(tagger, example.items)
-                comparison.add(answer_of(result), theirs, example.record.place, tokens, figures)
+                ours, place = answer_of(result), example.record.place
+                comparison.add(ours, theirs, place, example.tokens(), figures)
                 progress.count(comparison.sequences)
         if not (comparison.sequences or comparison.report_lines):
             raise InputError(f"{', '.join(args.files)}: no sequences to compare")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Optional
 
 from .. import limits
 from ..errors import InputError
-from ..features.items import attributes, too_long
+from ..features.items import item_name, too_long
 from ..features.tokenizers import read_text
 from ..tagger import Tagger
 
@@ -75,13 +75,8 @@ class Example(NamedTuple):
         return text, start, end
 
     def tokens(self) -> list[str]:
-        """Something to call each item by: its token, or else its first attribute."""
-
-        def name(item: object) -> str:
-            names = (name for name, value in attributes([item])[0] if value and name[:4] != "bias")
-            return next(names, "?")
-
-        return [cells[0] if cells else name(item) for item, cells in zip(self.items, self.cells)]
+        """Something to call each item by: its token, or else one of its attributes."""
+        return [row[0] if row else item_name(item) for item, row in zip(self.items, self.cells)]
 
 
 def line_error(source: str, line: int, cause: object) -> InputError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -16,6 +17,7 @@ Steps = Sequence[Sequence[str]]  # the attributes of each step from one item to 
 
 _REREADABLE = frozenset((dict, list, tuple))
 _FLAT = frozenset((str, bool, int, float))
+_NAMES_A_WORD = r"(?:word|token|text|stem|w|w\[0\])(?:[._]?lower(?:\(\))?)?[:=]"
 
 
 def as_sequence(items: Iterable[Any]) -> list[Any]:
@@ -68,6 +70,13 @@ def item_attributes(item: object, prefix: str = "") -> Attributes:
 
     add_weights(values, own_row, item, prefix)
     return [(name, values[y]) for y, name in enumerate(names, 1)]
+
+
+def item_name(item: object) -> str:
+    """Something to call an item by: the attribute that seems to hold its word, or its first."""
+    names = [name for name, value in attributes([item])[0] if value and name[:4] != "bias"]
+    words = [name for name in names if re.match(_NAMES_A_WORD, name)]
+    return (words or names or ["?"])[0]
 
 
 class Features:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -12,13 +11,12 @@ from typing import Any, NamedTuple, Optional, Union
 
 from ..decoding.checks import Recognition
 from ..errors import Error, InputError, brief
-from ..features.items import as_sequence, attributes
+from ..features.items import as_sequence, item_name
 from ..result import Result
 from ..tagger import Tagger, check_is_tagger
 
 Other = Union[Tagger, Callable[[Any], Iterable[object]]]
 MAX_GAP = 1e-5
-_NAMES_A_WORD = re.compile(r"(?:word|token|text|stem|w|w\[0\])(?:[._]?lower(?:\(\))?)?[:=]")
 
 
 class Answer(NamedTuple):
@@ -260,7 +258,9 @@ def _both_answers(
         items = as_sequence(given)
     ours = answer_of(tagger.decode(items))
     recognition.add(items)
-    tokens = tokens or item_names(tagger, items)
+    if not tokens:
+        has_rows = bool(tagger.model.templates)
+        tokens = [str(next(iter(item), "?")) if has_rows else item_name(item) for item in items]
     if not isinstance(other, Tagger):
         return ours, _returned(other(items)) if items else Answer([]), tokens
     if isinstance(given, str) and other.tokenizer:
@@ -282,18 +282,6 @@ def _placed(where: str) -> Iterator[None]:
         if hasattr(error, "add_note"):  # from Python 3.11
             error.add_note(f"while comparing {where}")
         raise
-
-
-def item_names(tagger: Tagger, items: Iterable[Any]) -> list[str]:
-    """Each item's first column, or the attribute that seems to hold its word, or its first."""
-
-    def name(item: Any) -> str:
-        if tagger.model.templates:
-            return str(next(iter(item), "?"))
-        names = [name for name, value in attributes([item])[0] if value and name[:4] != "bias"]
-        return next(filter(_NAMES_A_WORD.match, names), names[0] if names else "?")
-
-    return list(map(name, items))
 
 
 def answer_of(result: Result) -> Answer:
