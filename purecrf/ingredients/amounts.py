@@ -72,7 +72,8 @@ class _Reader:
         draft = Draft(low, high, self._positions(i, end))
         self.drafts.append(draft)
         self.waiting.append(draft)
-        return self._take_unit(end) if is_certain_unit(line, end) else end
+        unit = end + (line.word(end) == "-")  # 1-inch
+        return self._take_unit(unit) if is_certain_unit(line, unit) else end
 
     def _take_unit(self, i: int) -> int:
         line = self.line

@@ -222,6 +222,6 @@ def _singular(word: str) -> str:
 
 def is_certain_unit(line: Line, i: int) -> bool:
     """Whether this token, which follows a quantity, is a unit whatever its label."""
-    if line.kind(i) == "measure":
+    if line.kind(i) in ("measure", "length"):
         return line.word(i + 1) != "-"  # but not "2 T - bones"
     return line.word(i) == '"' and line.words.count('"') == 1  # inches, not a quotation
