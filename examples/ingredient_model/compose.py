@@ -1,9 +1,9 @@
 """More training sentences, composed from patterns, for what recipe sites write and the data lacks.
 
-A pattern is a row of parts. A part is a mark, a key of PARTS, `foods_of` or `invented_words`,
-or words with a label, as in `low_fat|skim=COMMENT`: | parts the choices, and _ is a space. A part
-that ends in ? is left out half the time. The label NAME stands for B_NAME_TOK and then I_NAME_TOK,
-and SHORT has the other short labels.
+A pattern is a row of parts. A part is a mark, a key of PARTS or of `foods_of`, or words with a
+label, as in `low_fat|skim=COMMENT`: | parts the choices, and _ is a space. A part that ends in ?
+is left out half the time. The label NAME stands for B_NAME_TOK and then I_NAME_TOK, and SHORT
+has the other short labels.
 """
 
 import random
@@ -16,6 +16,7 @@ from purecrf.features.ingredient_lines.recipe_sites import describe
 
 B, I = "B_NAME_TOK", "I_NAME_TOK"  # noqa: E741
 SHORT = {"NAME": B, "MORE": I, "VAR": "NAME_VAR", "SEP": "NAME_SEP"}
+HIDDEN = "qx"  # starts a word that training is not shown, so that it stands for any unknown word
 
 PARTS = {
     "COUNT": ["1|1|2|2|3|4|6|12=QTY"],
@@ -55,17 +56,24 @@ PARTS = {
         "per_person|per_person|per_person|per_serving|per_head|per_portion|per_guest|per_adult"
         "|a_head|per_diner|per_child|for_each_person=COMMENT"
     ],
+    "REMARK": [
+        "SHARE",
+        "CUT",
+        "optional|any_kind|any_size|any_colour|room_temperature|juice_only|zest_only=COMMENT",
+    ],
+    "SIGN": ["plus|plus|minus|less=COMMENT"],
     "SEVERAL": ["2|2|3|4|4|5|6|8|10|12|2-3=QTY"],
     "THICKNESS": [
         "1/4|1/2|3/4|1/3|1/8|½|¾=SIZE - inch|inch|in=SIZE thick=SIZE",
         "1/4|1/2|3/4|1/3|½|¾=SIZE - inch-thick=SIZE",
         "1/4|1/2|3/4|½|¾=SIZE inch=SIZE thick=SIZE",
         "1/4|1/2|3/4=SIZE - inch=SIZE",
+        "1|2=SIZE - inch_thick|inch-thick=SIZE",
     ],
     "CUTS": [
         "beef|lamb|veal|tuna|salmon|ham|sirloin|swordfish|pork|halibut=NAME"
         " steaks|chops|fillets|cutlets|medallions|patties=MORE",
-        "PLURAL",
+        "COUNTED",
     ],
     "AS_NEEDED": [
         "as_needed|as_needed|as_required|to_taste|as_desired|if_needed|as_per_taste|if_desired"
@@ -102,22 +110,30 @@ PATTERNS = {
     "half_and_half|half_&_half=NAME TAIL": 12,
     "COUNT STATE ASIDE REST TAIL": 50,
     "COUNT LOOK SIZE? ASIDE REST TAIL": 30,
+    "COUNT HIDDEN_NAME ASIDE REST TAIL": 60,
+    "COUNT firm|red|sweet|green|soft|unwaxed|skinless=NAME ASIDE COUNTED_REST TAIL": 30,
     "COUNT SPLIT TAIL": 20,
     "COUNT fresh|fresh|dried|whole|young|tender|nice|raw=COMMENT PIECES of=COMMENT FOOD TAIL": 100,
     "COUNT LOOK PIECES REST TAIL": 40,
     "COUNT CUT PIECES of=COMMENT FOOD TAIL": 25,
-    # Units. No invented one is seen twice, so the model must learn where a unit stands.
-    "SEVERAL SIZE? INVENTED of=COMMENT FOOD TAIL": 150,
-    "SEVERAL INVENTED FOOD TAIL": 600,
-    "SEVERAL SIZE INVENTED FOOD TAIL": 120,
-    "1=QTY SIZE? ONE_INVENTED of=COMMENT FOOD TAIL": 100,
-    "a=COMMENT ONE_INVENTED of=COMMENT FOOD TAIL": 40,
-    # The same places, where a word is no unit.
-    "COUNT SIZE? INVENTED_KIND REST TAIL": 500,
-    "SEVERAL Brussels|birds|bird's|lambs|pigs|quails|ducks|Swiss|Hass|mini=NAME REST TAIL": 100,
-    "SEVERAL SIZE? INVENTED_FOOD TAIL": 120,
-    "SEVERAL PLURAL optional|any_kind|room_temperature|juice_only|any_colour=COMMENT": 80,
-    "SEVERAL INVENTED_FOOD CUT": 60,
+    # A word that the model does not know is a unit before "of", or as a plural before a food
+    # that nobody counts: "2 hunks bread". Elsewhere it is part of the name: "2 Paris mushrooms".
+    "SEVERAL SIZE? HIDDEN_UNITS of=COMMENT FOOD TAIL": 60,
+    "1=QTY SIZE? HIDDEN_UNIT of=COMMENT FOOD TAIL": 60,
+    "a=COMMENT HIDDEN_UNIT of=COMMENT FOOD TAIL": 30,
+    "SEVERAL HIDDEN_UNITS CUT? MEASURED TAIL": 150,
+    "SEVERAL HIDDEN_UNITS MEASURED TAIL": 600,
+    "SEVERAL SIZE HIDDEN_UNITS MEASURED TAIL": 400,
+    "SEVERAL HIDDEN_UNITS dressing|seasoning|stuffing|frosting|pudding|shortening=NAME": 50,
+    "SEVERAL SIZE? HIDDEN_NAMES COUNTED_REST TAIL": 400,
+    "SEVERAL birds_eye|hens|quails|ducks|lambs|pigs|Swiss|Brussels=NAME COUNTED_REST TAIL": 60,
+    "COUNT SIZE? HIDDEN_NAME REST TAIL": 300,
+    "SEVERAL SIZE? HIDDEN_NAMES TAIL": 40,
+    "SEVERAL HIDDEN_NAMES REMARK": 100,
+    "SEVERAL COUNTED REMARK": 200,
+    # Sums.
+    "AMOUNT SIGN SPOONS SIGN SPOONS FOOD": 40,
+    "NUMBER MEASURE ( WEIGHT ) SIGN SPOONS ( WEIGHT ) FOOD TAIL": 40,
     "AMOUNT less|less|minus=COMMENT SPOONS of=COMMENT? FOOD TAIL": 60,
     "AMOUNT , less=COMMENT SPOONS , FOOD": 15,
     "AMOUNT ( less=COMMENT SPOONS ) FOOD": 15,
@@ -162,17 +178,19 @@ PATTERNS = {
     "AMOUNT FOOD * see_notes|see_note_below|see_steps_below=COMMENT": 20,
     "AMOUNT FOOD add_more_if_needed|adjust_to_taste|use_less_if_you_like|I_use_organic=COMMENT": 40,
     "AMOUNT FOOD . We_love_this_brand|I_like_mine_spicy|Any_kind_will_work=COMMENT": 30,
+    "AMOUNT FOOD ( cold|warm|whole|raw|ripe|heaped|organic=COMMENT )": 40,
     "AMOUNT FOOD ( GRADE ( refer_notes|see_note|optional|Note_1=COMMENT ) )": 40,
     "COUNT head|bunch=UNIT of=COMMENT? FOOD approx|roughly=COMMENT .? AMOUNT": 20,
     "Toppings|Optional_toppings|Garnish|Optional|Garnishes=COMMENT : ITEM , ITEM , ITEM": 50,
     "AMOUNT FOOD ,? SHARE": 70,
-    "COUNT PLURAL ,? SHARE": 40,
+    "COUNT COUNTED , SHARE": 20,
     "AMOUNT SHARE of=COMMENT? FOOD": 25,
     "AMOUNT FOOD ,? about|allow=COMMENT? 2|3|5|6|2-3=COMMENT SHARE": 60,
     "AMOUNT ( 16_to_20|26-30|31_to_40|8-12=QTY count=UNIT FOOD ) 4|6|8=COMMENT SHARE": 30,
     "AMOUNT ( 16_to_20|26-30|31_to_40|8-12=QTY count=UNIT FOOD )": 15,
     "AS_NEEDED FOOD TAIL": 100,
     "AS_NEEDED ,|: FOOD": 20,
+    "for_garnish|for_frying|for_serving|for_dusting|to_serve=PURPOSE ITEM": 50,
     # Headings.
     "After|Before|For|While|During=COMMENT STEP :": 60,
     "For_the|For|To_make_the|The=COMMENT SECTION :": 80,
@@ -181,6 +199,7 @@ PATTERNS = {
     # Lists.
     "SPOONS EACH ITEM , ITEM , ITEM TAIL": 100,
     "SPOONS EACH ITEM , ITEM AND ITEM TAIL": 80,
+    "SPOONS EACH CUT ITEM , ITEM , ITEM": 40,
     "SPOONS EACH ITEM AND ITEM ,_room_temperature=COMMENT?": 50,
     "SPOONS EACH salt=NAME , pepper=NAME , ITEM .?": 15,
     "SPOONS EACH ITEM , ITEM , ground_cloves|ground_ginger|bay_leaves=NAME .?": 40,
@@ -209,28 +228,42 @@ PATTERNS = {
 }
 
 
-def foods_of(sentences):
-    """The parts that are drawn from the data's own names, each as a list of patterns."""
+def plain_names(sentences, opening):
+    """The names, as lists of words, of the simple lines that open with these labels."""
     names = set()
     for pieces in map(as_pieces, sentences):
-        labels = labels_of(pieces)
+        labels = [label for label in labels_of(pieces) if label not in (I, "SIZE", "PUNC", "PREP")]
         name = " ".join(text.lower() for text, label in pieces if label in (B, I))
-        is_plain = labels[:3] == ["QTY", "UNIT", B] and set(labels[3:]) <= {I}
-        if is_plain and re.fullmatch(r"[a-z]+( [a-z]+){0,2}", name):
+        if labels == [*opening, B] and re.fullmatch(r"[a-z]+( [a-z]+){0,2}", name):
             names.add(name)
     # Words such as "chopped" and "slices" are left out, since they are often no part of a name.
     names = [name.split() for name in sorted(names)]
-    names = [name for name in names if {describe(w).kind for w in name} <= {"noun", "adjective"}]
+    return [name for name in names if {describe(w).kind for w in name} <= {"noun", "adjective"}]
+
+
+def foods_of(sentences):
+    """The parts that are drawn from the data's own names, each as a list of patterns."""
+    names = plain_names(sentences, ["QTY", "UNIT"])
+    counted = [name for name in plain_names(sentences, ["QTY"]) if re.search("[^su]s$", name[-1])]
+    counted_nouns = sorted({name[-1] for name in counted})
+    counted += [[noun] for noun in counted_nouns]
+    nouns = sorted({word for name in names for word in name if not word.endswith("s")})
+    unit_like = [noun for noun in nouns if len(noun) < 6 and noun[-1] not in "aiouy"]
     short = [name for name in names if len(name) == 1] * 3 + [n for n in names if len(n) == 2]
     by_noun = defaultdict(list)
     for *kind, noun in names:
         by_noun[noun] += ["_".join(kind)] * bool(kind)
     pairs = [(a, b, noun) for noun, kinds in by_noun.items() for a, b in zip(kinds, kinds[::-1])]
     shared = ("dressing", "sauce", "mustard", "vinegar", "oil", "flour", "sugar", "yogurt")
-    plurals = [name for name in names if re.search("[^su]s$", name[-1])]
     return {
-        "PLURAL": ["_".join(name) + "=NAME" for name in plurals],
-        "SPLIT": [f"{name[0]}=NAME ASIDE {name[1]}=MORE" for name in plurals if len(name) == 2],
+        "COUNTED": ["_".join(name) + "=NAME" for name in counted],
+        "COUNTED_REST": ["_".join(name) + "=MORE" for name in counted],
+        "MEASURED": ["_".join(n) + "=NAME" for n in short + names if n[-1] not in counted_nouns],
+        "HIDDEN_UNIT": [f"{HIDDEN}{noun}=UNIT" for noun in nouns],
+        "HIDDEN_UNITS": [f"{HIDDEN}{noun}s=UNIT" for noun in nouns + 6 * unit_like],
+        "HIDDEN_NAME": [f"{HIDDEN}{noun}=NAME" for noun in nouns],
+        "HIDDEN_NAMES": [f"{HIDDEN}{noun}s=NAME" for noun in nouns],
+        "SPLIT": [f"{name[0]}=NAME ASIDE {name[1]}=MORE" for name in counted if len(name) == 2],
         "WORDS": ["_".join(name) + "=COMMENT" for name in short],
         "FOOD": ["_".join(name) + "=NAME" for name in short + names],
         "ITEM": ["_".join(name) + "=NAME" for name in short],
@@ -241,23 +274,6 @@ def foods_of(sentences):
             for a, b, noun in pairs
             if noun in shared and "_" not in a
         ],
-    }
-
-
-def invented_words(rng):
-    """Words that look like English nouns, and that no recipe has."""
-    starts = "b bl br d dr f fl g gl gr h j k l m n p pl qu r sk sl sn sp t tr v w wh".split()
-    ends = """a b c ch ck d dge e ey ff g i k l le ll m mp n nd ne nk o p r rd rt t te tt w et er on
-        el st ze ay""".split()
-    words = [
-        "".join(rng.choice(part) for part in (starts, "aeiou", starts, "aeiou", ends))
-        for _ in range(20_000)
-    ]
-    return {
-        "ONE_INVENTED": [f"{word}=UNIT" for word in words],
-        "INVENTED": [f"{word}s=UNIT" for word in words],
-        "INVENTED_KIND": [f"{word}{rng.choice(['us', 'ss', *[''] * 9])}=NAME" for word in words],
-        "INVENTED_FOOD": [f"{word}s=NAME" for word in words],
     }
 
 
@@ -287,7 +303,7 @@ def spaced(tokens):
 
 def composed(sentences):
     rng = random.Random(0)
-    parts = {**PARTS, **foods_of(sentences), **invented_words(rng)}
+    parts = {**PARTS, **foods_of(sentences)}
     for pattern, count in PATTERNS.items():
         for _ in range(count):
             yield as_sentence(spaced(tokens_of(pattern, parts, rng)))

@@ -1,6 +1,6 @@
 """Train the ingredient model with python-crfsuite, and export it at full precision.
 
-python examples/ingredient_model/train.py -o full.json.gz train.jsonl.gz...
+python examples/ingredient_model/train.py -o full.json.gz --sentences all.jsonl train.jsonl.gz...
 """
 
 import argparse
@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import pycrfsuite
-from compose import composed
+from compose import HIDDEN, composed
 from respell import respelled, with_count_and_size, with_whole_names
 
 import purecrf
@@ -91,9 +91,12 @@ def train(sentences):
         tokens = recipe_sites.tokenize(sentence["text"])
         columns = padded_columns(recipe_sites.rows(sentence["text"], tokens), width)
         labels = token_labels(tokens, sentence["spans"])
-        examples.append((expand(parsed, columns, len(tokens)), labels))
+        items = expand(parsed, columns, len(tokens))
+        examples.append(([[a for a in item if HIDDEN not in a] for item in items], labels))
     first = fit(examples, "lbfgs")
-    second = fit(with_dropout(examples, first.weights), "ap")
+    # Allrecipes counts twice here, since its lines are the most like those of other recipe sites.
+    again = [pair for pair, one in zip(examples, sentences) if one.get("source") == "allrecipes"]
+    second = fit(with_dropout(examples + again, first.weights), "ap")
     zeros = [0.0] * len(first.labels)  # both have their labels in order of first appearance
     return first.replace(
         weights={a: mixed(row, second.weights.get(a, zeros)) for a, row in first.weights.items()},
@@ -106,12 +109,17 @@ def train(sentences):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", nargs="+", help="gzipped lines of {text, spans}")
+    parser.add_argument("data", nargs="+", help="gzipped lines of {source, text, spans}")
     parser.add_argument("-o", "--output", required=True)
+    parser.add_argument(
+        "--sentences", required=True, help="gets all that it trains on, as JSON lines"
+    )
     args = parser.parse_args()
     sentences = []
     for path in args.data:
         with gzip.open(path, "rt", encoding="utf-8") as lines:
             sentences += map(json.loads, lines)
     sentences = [with_count_and_size(with_whole_names(sentence)) for sentence in sentences]
-    purecrf.save(train([*sentences, *respelled(sentences), *composed(sentences)]), args.output)
+    sentences += [*respelled(sentences), *composed(sentences)]
+    Path(args.sentences).write_text("".join(json.dumps(one) + "\n" for one in sentences))
+    purecrf.save(train(sentences), args.output)

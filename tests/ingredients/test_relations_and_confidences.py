@@ -85,7 +85,7 @@ def test_less_than_a_whole_unit_adds_and_a_whole_one_restates(pair):
         ("1 cup (120 g) minus 2 tbsp (15 g) flour", "1 cup minus 2 tbsp or 120 g minus 15 g"),
         ("1 cup (8 oz / 225 g) plus 1 tbsp butter", "1 cup plus 1 tbsp or 8 oz or 225 g"),
         ("1 cup (120 g) plus 2 tbsp (135 g total) flour", "1 cup plus 2 tbsp or 120 g or 135 g"),
-        ("1 cup (1 lb) plus 2 tbsp (1 oz) honey", "1 cup plus 2 tbsp or 1 lb plus 1 oz"),
+        ("2 cups (1 lb) plus 2 tbsp (1 oz) butter", "2 cups plus 2 tbsp or 1 lb plus 1 oz"),
         ("1 cup/120 g plus 2 tbsp/15 g flour", "1 cup plus 2 tbsp or 120 g plus 15 g"),
         ("2 (14 oz) cans plus 1 (8 oz) can beans", "2 cans each 14 oz plus 1 can each 8 oz"),
         ("500 g (1 lb 2 oz) beef", "500 g or 1 lb plus 2 oz"),
@@ -246,11 +246,8 @@ def test_the_adapter_adds_to_the_right_amount(line, texts):
     assert ([amount.text for amount in record.amount], record.comment) == (texts, None)
 
 
-MISSED = pytest.mark.xfail(strict=True, reason="the model takes the third amount for a comment")
-SIGNS = [("plus", "plus"), ("plus", "minus"), ("minus", "minus")]
-
-
-@pytest.mark.parametrize(("first", "second"), [*SIGNS, pytest.param("minus", "plus", marks=MISSED)])
+@pytest.mark.parametrize("first", ["plus", "minus"])
+@pytest.mark.parametrize("second", ["plus", "minus"])
 def test_the_adapters_sums_are_flat_and_add_up(first, second):
     (amount,) = adapted(f"1 cup {first} 4 tbsp {second} 2 tsp flour").amount
     whole, *rest = (part.quantity for part in amount.amounts)
