@@ -13,7 +13,7 @@ from .core import Path
 from .decoding.checks import checked_states, without_forbidden
 from .decoding.entities import scheme_of
 from .decoding.lattice import Lattice
-from .decoding.plain import Budget, PlainScorer, features_of
+from .decoding.plain import Budget, PlainScorer
 from .errors import InputError, brief
 from .features.items import as_sequence
 from .features.tokenizers import FeatureFunction, check_name, read_text
@@ -167,7 +167,7 @@ class Tagger:
         return spans, items
 
     def _known(self, items: Iterable[object]) -> set[str]:
-        attributes, _ = features_of(self.model).attributes(as_sequence(items))
+        attributes, _ = self._plain.features.attributes(as_sequence(items))
         names = {name for item in attributes for name, _ in item}
         return {name for name in names if self.model.weights.get(name) is not None}
 

@@ -21,7 +21,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉⁄∕", "0123456789" * 2 + "//", "'’")
 _THREE_PLACES = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _TINY_UNITS = ("gram", "milligram", "milliliter")  # recipes have thousands of no others
-_ROUND_THOUSANDS = re.compile(r"\d\.\d\d[05]")  # 1.250 g; but 453.592 g is a converted pound
+_ROUND_THOUSANDS = re.compile(r"\d\.\d\d[05]|\d+\.[05]00")  # but 28.350 g is a converted ounce
 # A mixed number that lost its space: nobody means eleven halves by 11/2.
 _RUN_TOGETHER = re.compile(r"([1-9]\d?)(1/2|[12]/3|[13]/4|[1357]/8)")
 _OTHER_SPELLINGS = {"in": "inch", '"': "inch", "ct": "count", "ptn": "portion", "ptns": "portion"}
@@ -97,7 +97,9 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     # A whole number may go on with a fraction: 1 1/2, 1-1/2, one and a half.
     joiner = line.word(end) if line.word(end) in ("-", "+", *ANDS) else ""
     at = end + bool(joiner)
-    if line.label(at) == "SIZE" and line.label(i) != "SIZE":  # 4 3/4-inch steaks
+    unit = at + 1 + (line.word(at + 1) == "-")
+    is_size = line.label(at) == line.label(unit) == "SIZE" and line.word(unit) not in RANGE_WORDS
+    if is_size and line.label(i) != "SIZE":  # 4 3/4-inch steaks, but not 3 1/2- to 4-pound chicken
         return value, end
     if line.kind(at) == "digits":
         shape = describe(line.typed[at]).spelling.shape

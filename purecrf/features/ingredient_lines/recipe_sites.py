@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -28,10 +29,10 @@ _NUMBER = r"\d{1,9}(?:[.,]\d{1,9})?"
 _PER = r"(?:\s?/\s?|\s(?:per|an?)\s)\d{0,4}\s?(?:k?g|lb|pound|oz|ounce|m?l|ea|each|dozen)\b"
 _PRICE = rf"[$£€¥₹]\s?{_NUMBER}{_PER}|{_NUMBER}\s?[$£€¥₹](?!\s?\.?\d)(?:{_PER})?"
 _THOUSANDS = (  # 1 000, 1'250 and 1.250,5, but not "2 400 g"
-    r"[1-9]\d{0,2}(?:(?:\s\d{3}){2,5}|\s0\d\d|[\u2009\u202f'’]\d{3}|\.\d{3}(?=,\d))"
-    r"(?:[.,]\d\d?)?(?![\d/])"
+    r"[1-9]\d{0,2}(?:(?:\s\d{3}){2,5}|\s0\d\d|(?:[\u2009\u202f'’]\d{3}){1,5}|\.\d{3}(?=,\d))"
+    r"(?:[.,]\d{1,3})?(?![\d/])"
 )
-_RAISED_FRACTION = r"[⁰¹²³⁴-⁹]{1,3}[/⁄∕][₀-₉\d]+|\d{1,3}[/⁄∕][₀-₉]+"  # ¹/₂
+_RAISED_FRACTION = r"[⁰¹²³⁴-⁹]{1,3}[/⁄∕][⁰¹²³⁴-⁹₀-₉\d]+|\d{1,3}[/⁄∕][₀-₉]+"  # ¹/₂
 _AFTER_FOOD = r"(?:(?<=[a-z]{3}[ ,(])|(?<=[a-z]{3}[ ,][ (]))(?<!inch )"
 _TIMES = (  # "onions x2 chopped" and "onions 2x", but not "9 inch x 13 inch" or "sugar 10x"
     rf"{_AFTER_FOOD}(?:[x×]\s?\d\d?(?![\w/]|[.,]\d|[ -]?(?:\"|(?:in|inch|inches|[cm]m)\b))"
@@ -39,18 +40,23 @@ _TIMES = (  # "onions x2 chopped" and "onions 2x", but not "9 inch x 13 inch" or
 )
 _BRAND = r"a(?:\.1\.?|-?1|\s1(?=\s(?:steak\s)?sauce))(?![\w/])"  # the A is no article
 _SPOON = r"(?:tea|table|dessert)\sspoon(?:ful)?s?\b"
+_DIGIT = r"[\d¼-¾⅐-⅞²³⁴⁸₀-₉]"  # whatever a quantity can end in
 _RUN_ON = (  # "2 cupswater" and "1 cupsugar", but not "2 cupcakes" or "2 pounders"
-    r"(?:(?<=[\d¼-¾⅐-⅞] )|(?<=[\d¼-¾⅐-⅞]))"
-    r"(?:cup|teaspoon|tablespoon|tb?sp|ounce|oz|pound|lb|gram(?!mes?\b)|kg|ml)"
+    rf"(?:(?<={_DIGIT} )|(?<={_DIGIT}))(?:cup|teaspoon|tablespoon|tb?sp|ounce|oz|pound|lb)"
     r"(?!s?full?s?\b|cakes?\b|ers\b|ing\b)(?=[a-z]{3})"
 )
-_RUN_ON_TO_S = re.compile(f"(?=[cgklmopt]){_RUN_ON}(?=(?P<rest>s[a-z]{{2,30}}))", re.IGNORECASE)
+# Many words begin as these units do, so they are split only before a word that the model knows.
+_MAY_RUN_ON = re.compile(
+    rf"{_DIGIT} ?(?P<unit>gram(?:me)?|kg|ml|lit(?:re|er)|pint|quart|can|clove|slice|sprig|stalk"
+    r"|bunch|pinch|dash|(?<=\d\d)g|(?<=\d\d )g)(?P<rest>[a-z]{4,30})\b",
+    re.IGNORECASE,
+)
+_RUN_ON_TO_S = re.compile(f"(?=[clopt]){_RUN_ON}(?=(?P<rest>s[a-z]{{2,30}}))", re.IGNORECASE)
 _AT_MOST_ONE = re.compile(r"(?<![\d.,])(?<!\d[ -])(?:1|\d/\d|0?[.,]\d+|[¼-¾⅐-⅞]) ?$")
-_SELDOM_PLURAL = ("tsp", "tbsp", "oz", "kg", "ml")
 _CLEAR_LEAD = 2  # in attributes: one alone may be chance
 _TOKEN = re.compile(
     rf"(?=[\d$£€¥₹x×])(?:{_PRICE}|{_THOUSANDS}|{_TIMES})|{_RAISED_FRACTION}"
-    rf"|(?=[acdgklmopt])(?:{_BRAND}|{_SPOON}|{_RUN_ON})|{kinds.TOKEN}",
+    rf"|(?=[acdlopt])(?:{_BRAND}|{_SPOON}|{_RUN_ON})|{kinds.TOKEN}",
     re.IGNORECASE,
 )
 _BLENDS = frozenset(f"{lean}/{100 - lean}" for lean in range(50, 100))  # as in "80/20 beef"
@@ -90,7 +96,27 @@ def tokenize(text: str, known: Known | None = None) -> list[Span]:
     plurals = {unit.end() for unit in _RUN_ON_TO_S.finditer(text) if _is_plural(unit, known)}
     if plurals:  # the s moves from the word to the unit
         spans = [(start + (start in plurals), end + (end in plurals)) for start, end in spans]
+    for word in _MAY_RUN_ON.finditer(text):
+        if known and (cut := _start_of_food(word, known)):
+            at = bisect_left(spans, (cut,)) - 1
+            spans[at : at + 1] = (spans[at][0], cut), (cut, spans[at][1])
     return shown.to_source(spans)
+
+
+def _start_of_food(word: re.Match[str], known: Known) -> int | None:
+    """Where "clovesgarlic" or "gflour" parts, if the model knows the food but not the whole."""
+    unit, rest = word["unit"].lower(), word["rest"].lower()
+    if unit + rest in UNITS or _is_known(unit + rest, known):
+        return None
+    for plural in "", "s", "es":
+        food = rest.removeprefix(plural)
+        if len(food) > 3 and _is_known(food, known):  # fewer letters could be just an ending
+            return word.end() - len(food)
+    return None
+
+
+def _is_known(word: str, known: Known) -> bool:
+    return any(word in name for name in _naming(word, known))
 
 
 def _is_plural(unit: re.Match[str], known: Known | None) -> bool:
@@ -105,7 +131,7 @@ def _is_plural(unit: re.Match[str], known: Known | None) -> bool:
         if abs(lead) >= _CLEAR_LEAD:
             return lead > 0
     quantity = unit.string[max(unit.start() - 9, 0) : unit.start()]
-    return unit[0].lower() not in _SELDOM_PLURAL and not _AT_MOST_ONE.search(quantity)
+    return unit[0].lower() not in ("tsp", "tbsp", "oz") and not _AT_MOST_ONE.search(quantity)
 
 
 def _naming(word: str, known: Known) -> set[str]:
