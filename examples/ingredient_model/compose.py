@@ -16,7 +16,8 @@ from purecrf.features.ingredient_lines.recipe_sites import describe
 
 B, I = "B_NAME_TOK", "I_NAME_TOK"  # noqa: E741
 SHORT = {"NAME": B, "MORE": I, "VAR": "NAME_VAR", "SEP": "NAME_SEP"}
-HIDDEN = "qx"  # starts a word that training is not shown, so that it stands for any unknown word
+# Training sees only the last letters of a word that starts so. It stands for any unknown word.
+HIDDEN = "qx"
 
 PARTS = {
     "COUNT": ["1|1|2|2|3|4|6|12=QTY"],
@@ -54,12 +55,15 @@ PARTS = {
     "WEIGHT": ["150|300|450|600=QTY g|g|grams=UNIT", "1|2|8|12|1.5=QTY lb|oz|pounds|kg|cups=UNIT"],
     "SHARE": [
         "per_person|per_person|per_person|per_serving|per_head|per_portion|per_guest|per_adult"
-        "|a_head|per_diner|per_child|for_each_person=COMMENT"
+        "|a_head|pp|per_diner|per_child|for_each_person=COMMENT"
     ],
     "REMARK": [
         "SHARE",
         "CUT",
-        "optional|any_kind|any_size|any_colour|room_temperature|juice_only|zest_only=COMMENT",
+        "optional|any_kind|any_size|any_colour|room_temperature|juice_only|skin_on=COMMENT",
+        "red|green|ripe|cold|whole|raw|fresh|organic|firm|yellow|warm|frozen|sweet|soft=COMMENT",
+        "white|dry|mild|thick|boneless|seedless|free-range|plain|hot|brown|young|crisp=COMMENT",
+        "SIZE",
     ],
     "SIGN": ["plus|plus|minus|less=COMMENT"],
     "SEVERAL": ["2|2|3|4|4|5|6|8|10|12|2-3=QTY"],
@@ -68,7 +72,9 @@ PARTS = {
         "1/4|1/2|3/4|1/3|½|¾=SIZE - inch-thick=SIZE",
         "1/4|1/2|3/4|½|¾=SIZE inch=SIZE thick=SIZE",
         "1/4|1/2|3/4=SIZE - inch=SIZE",
-        "1|2=SIZE - inch_thick|inch-thick=SIZE",
+        "1|2|1_1/2|1_1/4=SIZE - inch_thick|inch-thick=SIZE",
+        '1/4|1/2|3/4|1=SIZE "=SIZE thick=SIZE',
+        "1|2|3=SIZE cm=SIZE thick=SIZE",
     ],
     "CUTS": [
         "beef|lamb|veal|tuna|salmon|ham|sirloin|swordfish|pork|halibut=NAME"
@@ -113,6 +119,8 @@ PATTERNS = {
     "COUNT HIDDEN_NAME ASIDE REST TAIL": 60,
     "COUNT firm|red|sweet|green|soft|unwaxed|skinless=NAME ASIDE COUNTED_REST TAIL": 30,
     "COUNT SPLIT TAIL": 20,
+    "NUMBER MEASURE STATE ASIDE REST TAIL": 50,
+    "COUNT HIDDEN_NAME HIDDEN_REST ASIDE COUNTED_REST TAIL": 30,
     "COUNT fresh|fresh|dried|whole|young|tender|nice|raw=COMMENT PIECES of=COMMENT FOOD TAIL": 100,
     "COUNT LOOK PIECES REST TAIL": 40,
     "COUNT CUT PIECES of=COMMENT FOOD TAIL": 25,
@@ -129,8 +137,10 @@ PATTERNS = {
     "SEVERAL birds_eye|hens|quails|ducks|lambs|pigs|Swiss|Brussels=NAME COUNTED_REST TAIL": 60,
     "COUNT SIZE? HIDDEN_NAME REST TAIL": 300,
     "SEVERAL SIZE? HIDDEN_NAMES TAIL": 40,
-    "SEVERAL HIDDEN_NAMES REMARK": 100,
-    "SEVERAL COUNTED REMARK": 200,
+    "SEVERAL HIDDEN_NAMES REMARK": 200,
+    "SEVERAL COUNTED REMARK": 150,
+    "SEVERAL PLURAL REMARK": 200,
+    "SEVERAL PLURAL HIDDEN_REST TAIL": 200,
     # Sums.
     "AMOUNT SIGN SPOONS SIGN SPOONS FOOD": 40,
     "NUMBER MEASURE ( WEIGHT ) SIGN SPOONS ( WEIGHT ) FOOD TAIL": 40,
@@ -138,9 +148,10 @@ PATTERNS = {
     "AMOUNT , less=COMMENT SPOONS , FOOD": 15,
     "AMOUNT ( less=COMMENT SPOONS ) FOOD": 15,
     "AMOUNT FOOD ,? less=COMMENT SPOONS": 25,
-    "SEVERAL THICKNESS CUTS TAIL": 150,
+    "SEVERAL THICKNESS CUTS TAIL": 200,
     "SEVERAL THICKNESS slices|strips|pieces=UNIT of=COMMENT? FOOD TAIL": 50,
     "1_1/2|2_1/2=QTY - inch=UNIT piece|knob|stick=UNIT of=COMMENT? ginger|cinnamon=NAME": 30,
+    "2_1/2|3_1/2|4_1/2|3_3/4|5_1/4=QTY - pound|lb|quart|ounce=UNIT FOOD TAIL": 80,
     "COUNT PORTION of=COMMENT? FOOD TAIL": 150,
     "a=COMMENT PORTION of=COMMENT FOOD TAIL": 50,
     "COUNT heaped|heaping|level=UNIT PORTION FOOD": 15,
@@ -148,6 +159,7 @@ PATTERNS = {
     "COUNT ( 4|6|5.5=QTY - ounce|oz=UNIT ) servings|portions=UNIT FOOD": 15,
     "AMOUNT small_batch=NAME bourbon|gin|whiskey|rum|jam=MORE": 30,
     "between=COMMENT 1_and_2|2_and_3|4_and_6=QTY MEASURE FOOD": 30,
+    "AMOUNT 1|2|1/2=QTY - inch=UNIT COUNTED TAIL": 25,
     "COUNT 6|8|9|10|12=QTY - in=UNIT .? FOOD TAIL": 80,
     'COUNT 6|8|9|10=QTY "=UNIT FOOD TAIL': 15,
     "COUNT eggs|egg|egg_yolks|onions=NAME ,? size=SIZE :? L|L|M|S|XL=SIZE": 40,
@@ -165,7 +177,8 @@ PATTERNS = {
     "FOOD x2|x3|2x=QTY CUT?": 50,
     "FOOD x2|x3|2x=QTY HOLDER": 30,
     "FOOD x2|x3=QTY MEASURE": 15,
-    "FOOD x1|x2=QTY 1/2|-3|.=QTY": 15,
+    "FOOD x1_1/2|x2_1/2=QTY": 8,
+    "FOOD x1|x2=QTY - 3|4=QTY": 8,
     "FOOD , CUT , x2=QTY .?": 15,
     "FOOD 200|400=QTY g=UNIT x2=QTY": 15,
     "HOLDER of=COMMENT FOOD x2=QTY": 15,
@@ -175,6 +188,7 @@ PATTERNS = {
     "AMOUNT FOOD , reduced_sodium|low_fat|kosher|100%_hydration|full_fat=COMMENT": 25,
     "AMOUNT milk|yogurt|cream|butter=NAME , GRADE or=COMMENT GRADE": 40,
     "AMOUNT FOOD optional|see_notes|if_desired|room_temperature|at_room_temp=COMMENT": 80,
+    "AMOUNT FOOD melted|softened|sifted|toasted=PREP ( see_note|optional=COMMENT )": 20,
     "AMOUNT FOOD * see_notes|see_note_below|see_steps_below=COMMENT": 20,
     "AMOUNT FOOD add_more_if_needed|adjust_to_taste|use_less_if_you_like|I_use_organic=COMMENT": 40,
     "AMOUNT FOOD . We_love_this_brand|I_like_mine_spicy|Any_kind_will_work=COMMENT": 30,
@@ -184,6 +198,7 @@ PATTERNS = {
     "Toppings|Optional_toppings|Garnish|Optional|Garnishes=COMMENT : ITEM , ITEM , ITEM": 50,
     "AMOUNT FOOD ,? SHARE": 70,
     "COUNT COUNTED , SHARE": 20,
+    "AMOUNT FOOD ( 1/2_cup|100_g|2_tbsp|4_oz|2|about_75_g=COMMENT SHARE )": 30,
     "AMOUNT SHARE of=COMMENT? FOOD": 25,
     "AMOUNT FOOD ,? about|allow=COMMENT? 2|3|5|6|2-3=COMMENT SHARE": 60,
     "AMOUNT ( 16_to_20|26-30|31_to_40|8-12=QTY count=UNIT FOOD ) 4|6|8=COMMENT SHARE": 30,
@@ -195,6 +210,7 @@ PATTERNS = {
     "After|Before|For|While|During=COMMENT STEP :": 60,
     "For_the|For|To_make_the|The=COMMENT SECTION :": 80,
     "SECTION :": 100,
+    "SECTION ( makes_2_cups|makes_12|makes_about_1_cup|serves_4|for_6_people=COMMENT ) :": 60,
     "To_serve|To_finish|To_decorate|To_assemble|You_will_also_need|Optional|Day_2=COMMENT :": 30,
     # Lists.
     "SPOONS EACH ITEM , ITEM , ITEM TAIL": 100,
@@ -221,6 +237,7 @@ PATTERNS = {
     "AMOUNT? PERCENT , PERCENT or=SEP whole|skim=VAR milk|yogurt=NAME": 12,
     # Fractions in words.
     "about=COMMENT? FRACTION of_a|a=COMMENT cup|teaspoon|pound|can|jar=UNIT of=COMMENT? FOOD": 80,
+    "FRACTION of_a=COMMENT pkg|pkt|tsp|tbsp|lb=UNIT . of=COMMENT? FOOD": 25,
     "FRACTION of_a|of_an=COMMENT FOOD TAIL": 60,
     "a_half|a_quarter=QTY FOOD": 20,
     "a_half|a_quarter|a_third|three_quarters=QTY MEASURE FOOD": 30,
@@ -246,8 +263,8 @@ def foods_of(sentences):
     names = plain_names(sentences, ["QTY", "UNIT"])
     counted = [name for name in plain_names(sentences, ["QTY"]) if re.search("[^su]s$", name[-1])]
     counted_nouns = sorted({name[-1] for name in counted})
-    counted += [[noun] for noun in counted_nouns]
     nouns = sorted({word for name in names for word in name if not word.endswith("s")})
+    # Most English units are short, and end as "slab" and "wedge" do, so these are drawn more often.
     unit_like = [noun for noun in nouns if len(noun) < 6 and noun[-1] not in "aiouy"]
     short = [name for name in names if len(name) == 1] * 3 + [n for n in names if len(n) == 2]
     by_noun = defaultdict(list)
@@ -255,13 +272,17 @@ def foods_of(sentences):
         by_noun[noun] += ["_".join(kind)] * bool(kind)
     pairs = [(a, b, noun) for noun, kinds in by_noun.items() for a, b in zip(kinds, kinds[::-1])]
     shared = ("dressing", "sauce", "mustard", "vinegar", "oil", "flour", "sugar", "yogurt")
+    measured = [name for name in short + names if name[-1] not in counted_nouns]
+    counted_phrases = ["_".join(name) for name in counted] + counted_nouns
     return {
-        "COUNTED": ["_".join(name) + "=NAME" for name in counted],
-        "COUNTED_REST": ["_".join(name) + "=MORE" for name in counted],
-        "MEASURED": ["_".join(n) + "=NAME" for n in short + names if n[-1] not in counted_nouns],
+        "PLURAL": [f"{name[0]}=NAME" for name in counted if len(name) == 1],
+        "COUNTED": [f"{phrase}=NAME" for phrase in counted_phrases],
+        "COUNTED_REST": [f"{phrase}=MORE" for phrase in counted_phrases],
+        "MEASURED": ["_".join(n) + "=NAME" for n in measured if describe(n[-1]).kind == "noun"],
         "HIDDEN_UNIT": [f"{HIDDEN}{noun}=UNIT" for noun in nouns],
         "HIDDEN_UNITS": [f"{HIDDEN}{noun}s=UNIT" for noun in nouns + 6 * unit_like],
         "HIDDEN_NAME": [f"{HIDDEN}{noun}=NAME" for noun in nouns],
+        "HIDDEN_REST": [f"{HIDDEN}{noun}=MORE" for noun in nouns],
         "HIDDEN_NAMES": [f"{HIDDEN}{noun}s=NAME" for noun in nouns],
         "SPLIT": [f"{name[0]}=NAME ASIDE {name[1]}=MORE" for name in counted if len(name) == 2],
         "WORDS": ["_".join(name) + "=COMMENT" for name in short],

@@ -9,6 +9,7 @@ import json
 import random
 import tempfile
 from pathlib import Path
+from statistics import fmean
 
 import pycrfsuite
 from compose import HIDDEN, composed
@@ -68,21 +69,22 @@ def fit(examples, algorithm):
         return purecrf.load(path.read_bytes()).copy()
 
 
-def with_dropout(examples, attributes):
+def with_dropout(examples, attributes, seed):
     """Copies that each lack some attributes, so that the model cannot lean on just a few."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     for items, labels in examples:
         for _ in range(COPIES):
             kept = [[a for a in item if a in attributes and rng.random() < KEPT] for item in items]
             yield [dict.fromkeys(item, 1 / KEPT) for item in kept], labels
 
 
-def mixed(lbfgs, perceptron):
-    return [(a + 2 * b / PERCEPTRON_SCALE) / 3 for a, b in zip(lbfgs, perceptron)]
+def mixed(lbfgs, *perceptrons):
+    """One row of weights: a third from lbfgs, and two thirds from the perceptrons' mean."""
+    return [(a + 2 * fmean(rest) / PERCEPTRON_SCALE) / 3 for a, *rest in zip(lbfgs, *perceptrons)]
 
 
 def train(sentences):
-    """A mixture of two models. The first also chooses which attributes are worth their space."""
+    """A mixture of three models. The first also chooses which attributes are worth their space."""
     templates = [f"U{i}:" + "/".join(map(macro, text.split())) for i, text in enumerate(FEATURES)]
     parsed = list(map(Template, templates))
     width = len(COLUMNS)
@@ -96,11 +98,15 @@ def train(sentences):
     first = fit(examples, "lbfgs")
     # Allrecipes counts twice here, since its lines are the most like those of other recipe sites.
     again = [pair for pair, one in zip(examples, sentences) if one.get("source") == "allrecipes"]
-    second = fit(with_dropout(examples + again, first.weights), "ap")
-    zeros = [0.0] * len(first.labels)  # both have their labels in order of first appearance
+    # A perceptron's weights depend much on chance, so two are averaged.
+    others = [fit(with_dropout(examples + again, first.weights, seed), "ap") for seed in (0, 1)]
+    zeros = [0.0] * len(first.labels)  # all have their labels in order of first appearance
     return first.replace(
-        weights={a: mixed(row, second.weights.get(a, zeros)) for a, row in first.weights.items()},
-        transitions=list(map(mixed, first.transitions, second.transitions)),
+        weights={
+            name: mixed(row, *(other.weights.get(name, zeros) for other in others))
+            for name, row in first.weights.items()
+        },
+        transitions=list(map(mixed, first.transitions, *(other.transitions for other in others))),
         templates=templates,
         columns=width,
         tokenizer="ingredient-3",

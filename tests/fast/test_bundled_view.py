@@ -49,7 +49,7 @@ def test_answers_are_the_same_before_and_after_it_stops_searching(flags):
 
 
 def test_any_other_file_is_checked_in_full():
-    text = gzip.decompress(PATH.read_bytes()).replace(rb'"U0:\u001fPREP"', rb'"U0:\u001fPERP"')
+    text = gzip.decompress(PATH.read_bytes()).replace(rb'\u001fPREP"', rb'\u001fPERP"', 1)
     edited = gzip.compress(text, 1)
     with pytest.raises(purecrf.ModelError, match="unknown label 'PERP'"):
         quickly_opened(edited)

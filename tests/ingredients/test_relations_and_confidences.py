@@ -85,6 +85,7 @@ def test_less_than_a_whole_unit_adds_and_a_whole_one_restates(pair):
         ("1 cup (120 g) minus 2 tbsp (15 g) flour", "1 cup minus 2 tbsp or 120 g minus 15 g"),
         ("1 cup (8 oz / 225 g) plus 1 tbsp butter", "1 cup plus 1 tbsp or 8 oz or 225 g"),
         ("1 cup (120 g) plus 2 tbsp (135 g total) flour", "1 cup plus 2 tbsp or 120 g or 135 g"),
+        ("1 cup (1 lb) plus 2 tbsp (1 oz) honey", "1 cup plus 2 tbsp or 1 lb plus 1 oz"),
         ("2 cups (1 lb) plus 2 tbsp (1 oz) butter", "2 cups plus 2 tbsp or 1 lb plus 1 oz"),
         ("1 cup/120 g plus 2 tbsp/15 g flour", "1 cup plus 2 tbsp or 120 g plus 15 g"),
         ("2 (14 oz) cans plus 1 (8 oz) can beans", "2 cans each 14 oz plus 1 can each 8 oz"),
