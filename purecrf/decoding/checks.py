@@ -17,6 +17,7 @@ from . import Choices, Scores
 from .plain import features_of
 
 _SEQUENCES_SCREENED = 100
+_ITEMS_AT_ONCE = 1000  # all of a long sequence's names would take more memory than decoding it
 
 
 class Recognition:
@@ -31,14 +32,18 @@ class Recognition:
 
     def add(self, items: list[object]) -> None:
         """Look at one more sequence, unless enough have been seen."""
-        if items and not self.is_settled:
-            attributes, steps = self._features.attributes(items)
+        if self.is_settled:
+            return
+        self._sequences += bool(items)
+        for start in range(0, len(items), _ITEMS_AT_ONCE):
+            attributes, steps = self._features.attributes(items[start : start + _ITEMS_AT_ONCE])
             names = [name for item in attributes for name, value in item if value]
-            self._sequences += 1
             self._stranger = self._stranger or next(iter(names), None)
             self._knows_one = any(name in self._model.weights for name in names) or any(
                 name in self._model.bigrams for step in steps for name in step
             )
+            if self._knows_one:
+                return
 
     @property
     def is_settled(self) -> bool:
