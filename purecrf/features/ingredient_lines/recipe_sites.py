@@ -108,8 +108,7 @@ def _start_of_food(word: re.Match[str], known: Known) -> int | None:
     unit, rest = word["unit"].lower(), word["rest"].lower()
     if unit + rest in UNITS or _is_known(unit + rest, known):
         return None
-    for plural in "", "s", "es":
-        food = rest.removeprefix(plural)
+    for food in dict.fromkeys([rest, rest.removeprefix("s"), rest.removeprefix("es")]):
         if len(food) > 3 and _is_known(food, known):  # fewer letters could be just an ending
             return word.end() - len(food)
     return None
