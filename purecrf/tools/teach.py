@@ -65,7 +65,7 @@ class Example:
             self.path = tagger.rules.label_ids(labels, "labels")
             if len(self.path) != len(self.items):
                 raise InputError(f"{len(self.path)} labels were given for {len(self.items)} items")
-            if broken := tagger.rules.names(tagger.rules.checker.broken_by(self.path)):
+            if broken := tagger.broken_rules([tagger.labels[y] for y in self.path]):
                 raise InputError(f"the labels break the rule {broken[0]}")
             self.attributes, self.steps = features_of(tagger.model).attributes(self.items)
             self.lattice = tagger.lattice(self.items).in_real_units()
