@@ -14,10 +14,10 @@ from .pickles import find, rebuild
 
 # A module that is gone -> each name that pickles ask it for -> where that is now.
 _MOVED: dict[str, dict[str, str]] = {
+    "cli.functions": {"NamedFunction": "features.functions:NamedFunction"},
     "constraints": {},
     "constraints.automata": {"Automaton": "rules.automata:Automaton"},
     "decoding.exact": {"ExactLattice": "decoding.lattice:Lattice"},
-    "features.functions": {"NamedFunction": "cli.functions:NamedFunction"},
     "features.ingredients": {"tokenize": "features.ingredient_lines.phrases:tokenize"},
     "features.ingredients_2": {"tokenize": "features.ingredient_lines.kinds:tokenize"},
     "features.ingredients_3": {"tokenize": "features.ingredient_lines.recipe_sites:tokenize"},

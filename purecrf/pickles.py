@@ -14,7 +14,7 @@ _MAKERS = {
     "model": "model:unpickled_model",
     "tagger": "tagger:unpickled_tagger",
     "automaton": "rules.automata:Automaton",
-    "named function": "cli.functions:NamedFunction",
+    "named function": "features.functions:NamedFunction",
     "pycrfsuite tagger": "compat.pycrfsuite:Tagger",
     # A model's weights or bigrams
     "table": "weights:from_compressed",

@@ -22,8 +22,8 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
 import purecrf  # noqa: E402
-from purecrf.cli.inputs import parse, read_records  # noqa: E402
-from purecrf.cli.outputs import OUTPUTS  # noqa: E402
+from purecrf.cli.read import parse, read_records  # noqa: E402
+from purecrf.cli.write import OUTPUTS  # noqa: E402
 from purecrf.compat.layouts import Detail  # noqa: E402
 from purecrf.compat.pycrfsuite._dumpparser import describe  # noqa: E402
 from purecrf.formats.json_model import dump  # noqa: E402

@@ -13,6 +13,7 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 from types import ModuleType
 
 from .. import __version__
@@ -110,24 +111,7 @@ def _means_tag(argv: list[str]) -> bool:
 
 def _module(command: str) -> ModuleType:
     """Only one is imported, to keep start-up short."""
-    module: ModuleType
-    if command == "tag":
-        from . import tag as module
-    elif command == "ingredients":
-        from . import ingredients as module
-    elif command in ("eval", "explain", "rules"):
-        from . import measuring as module
-    elif command == "compare":
-        from . import compare as module
-    elif command == "teach":
-        from . import teaching as module
-    elif command == "info":
-        from . import info as module
-    elif command in ("convert", "sweep"):
-        from . import converting as module
-    else:
-        from . import packing as module
-    return module
+    return import_module(f".commands.{command}", __package__)
 
 
 def _parser(prog: str, description: str, epilog: str = "") -> argparse.ArgumentParser:

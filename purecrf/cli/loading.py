@@ -14,9 +14,9 @@ from ..result import Result
 from ..rules import RuleSet
 from ..tagger import Tagger, quickly_opened
 from ..weights import keeps_ascii
-from .inputs import InputFormat, default_format, parse, read_records
 from .options import Args
-from .records import Example, Record
+from .read import InputFormat, default_format, parse, read_records
+from .read.records import Example, Record
 from .screening import screened
 
 
@@ -67,7 +67,7 @@ def text_functions(args: Args) -> dict[str, Any]:
     functions = {"tokenizer": args.tokenizer, "features": args.features}
     for key, name in functions.items():
         if name and (key == "features" or ":" in name or name.endswith(".py")):
-            from .functions import NamedFunction
+            from ..features.functions import NamedFunction
 
             functions[key] = NamedFunction(name)
     return functions

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
-from .inputs import INPUTS
+from .read import INPUTS
 
 Parser = argparse.ArgumentParser
 Args = argparse.Namespace

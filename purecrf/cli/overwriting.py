@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, SameFileError
 from ..formats import model_kind
 from ..formats.bundled import INGREDIENTS
 
@@ -22,10 +22,6 @@ _WRITES = {
     "vendor": ("JSON",),
     "bundle": ("bundle",),
 }
-
-
-class SameFileError(InputError):
-    pass
 
 
 @contextmanager

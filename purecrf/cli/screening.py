@@ -11,8 +11,8 @@ from ..decoding.checks import Recognition
 from ..errors import Error, InputError
 from ..model import Model, parsed_templates
 from ..tagger import Tagger
-from .inputs import parse
-from .records import Record
+from .read import parse
+from .read.records import Record
 
 _ROWS_CHECKED = 20
 _IF_COLUMNS = "or if these are columns, --input-format columns"

@@ -14,7 +14,7 @@ from threading import Event, Thread
 from typing import Optional
 
 from ..errors import Error
-from .records import Record
+from .read.records import Record
 
 Job = Callable[[Record], object]
 Batch = tuple[list[Record], Optional[BaseException]]  # some records, and any error that follows

@@ -20,7 +20,7 @@ def install(
     `constraints`, which reach every model of every library. Later calls add to `rules_for`, but
     replace `constraints`: a call without them clears them.
     """
-    from . import CRFPP, pycrfsuite  # the command line needs only this folder's layouts
+    from . import CRFPP, pycrfsuite
 
     if rules_for is not None:
         installed.tie(rules_for)

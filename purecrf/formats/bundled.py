@@ -10,7 +10,6 @@ from typing import Any, BinaryIO, cast
 
 from ..errors import ModelError
 from ..model import Model, TextFunctions
-from ..pickles import rebuild
 from .files import read_all
 
 FIRST_LINE = b"#!/usr/bin/env python3\n"  # of a bundle, before its zip archive
@@ -41,8 +40,11 @@ def own_model(parse: Parser) -> Model:
 
 
 def _function(reference: str) -> Callable[[Any], Any] | None:
-    """Made as a pickle of it would be, since the command line's code lies in a later layer."""
-    return rebuild("named function", reference) if ":" in reference else None
+    if ":" not in reference:
+        return None
+    from ..features.functions import NamedFunction
+
+    return NamedFunction(reference)
 
 
 def model_in_bundle(data: bytes, parse: Parser) -> Model:

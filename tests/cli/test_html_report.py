@@ -11,9 +11,9 @@ import pytest
 from support import command, environment, failure, output
 
 import purecrf
-from purecrf.cli.html import HtmlWriter
-from purecrf.cli.records import Record
-from purecrf.cli.tag import prepare
+from purecrf.cli.pipeline import prepare
+from purecrf.cli.read.records import Record
+from purecrf.cli.write.html import HtmlWriter
 from purecrf.compat.layouts import Detail
 
 

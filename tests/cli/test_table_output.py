@@ -18,7 +18,8 @@ from names_and_places import MODEL, TAG, rows_of, tagged
 from support import POSIX, ROOT, command, documented, environment, failure, output, peer
 
 import purecrf
-from purecrf.cli import main, xlsx
+from purecrf.cli import main
+from purecrf.cli.write import xlsx
 
 
 @pytest.fixture(autouse=True)

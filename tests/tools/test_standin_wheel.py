@@ -20,7 +20,7 @@ from fixtures import make
 from support import FIXTURES, ROOT, environment, failure, output, peer, python
 
 import purecrf
-from purecrf.cli import packing
+from purecrf.cli.commands import vendor as packing
 from purecrf.compat import pycrfsuite as stand_in
 
 MODEL = FIXTURES / "chunks.crfsuite"

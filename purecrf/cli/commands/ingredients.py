@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..compat.layouts import Detail
-from ..formats import load
-from ..ingredients import Ingredient, ingredient_tagger
-from ..result import Result
-from ..tagger import Tagger
-from . import loading, options
-from .jsonl import json_line
-from .records import Example
-from .table_output import TableWriter
-from .tag import write_results
-from .writer import BaseWriter, Number
+from ...compat.layouts import Detail
+from ...formats import load
+from ...ingredients import Ingredient, ingredient_tagger
+from ...result import Result
+from ...tagger import Tagger
+from .. import loading, options
+from ..pipeline import write_results
+from ..read.records import Example
+from ..write.jsonl import json_line
+from ..write.table import TableWriter
+from ..write.writer import BaseWriter, Number
 
 _TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple, Union
 
-from ..compat.layouts import Detail, shown_paths
-from ..result import Entity, Labelling, Result
-from ..tagger import Tagger
-from .records import Example, Record
+from ...compat.layouts import Detail, shown_paths
+from ...result import Entity, Labelling, Result
+from ...tagger import Tagger
+from ..read.records import Example, Record
 from .writer import BaseWriter
 
 _DOUBTFUL = 0.8

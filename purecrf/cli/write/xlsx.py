@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from ..errors import InputError
+from ...errors import InputError
 from .writer import Number
 
 MOST_ROWS = 1_048_576

@@ -6,11 +6,11 @@ from argparse import Namespace as Args
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Optional
 
-from .. import limits
-from ..errors import InputError
-from ..features.items import item_name, too_long
-from ..features.tokenizers import read_text
-from ..tagger import Tagger
+from ... import limits
+from ...errors import InputError
+from ...features.items import item_name, too_long
+from ...features.tokenizers import read_text
+from ...tagger import Tagger
 
 Fields = Sequence[tuple[str, Any]]  # the user's own columns or keys, which the output carries along
 

@@ -1,4 +1,4 @@
-"""The commands that make a model smaller: `convert` and `sweep`."""
+"""`purecrf sweep`."""
 
 from __future__ import annotations
 
@@ -9,65 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 
-from ..errors import InputError
-from ..features.tokenizers import TOKENIZERS
-from ..formats import dump_for, format_for
-from ..model import Model
-from ..tools.shrink import FEWEST_BITS, MOST_BITS, shrink
-from ..tools.sweep import MEASURES, Setting, grid, plot, recommend, sweep
-from . import console, loading, options
-
-_BITS = options.bounded(
-    int, FEWEST_BITS, MOST_BITS, f"a bit width from {FEWEST_BITS} to {MOST_BITS}"
-)
-
-# purecrf convert
-
-
-def configure_convert(parser: options.Parser) -> None:
-    parser.epilog = """examples:
-  purecrf convert model.crfsuite model.json.gz
-  purecrf convert crfpp.model small.json.gz --prune 0.05 --quantize 8 --constraints bio"""
-    add = parser.add_argument
-    add("model", metavar="MODEL", help="a model in any format")
-    add("output", metavar="OUT", help="NAME.json, NAME.json.gz or NAME.crfsuite")
-    add_convert_flags(parser)
-    add("--tokenizer", choices=TOKENIZERS, help="store its name, so that the model tags raw text")
-    separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
-    add("--separator", choices=("unit", "pipe"), default="unit", help=separators)
-
-
-def add_convert_flags(parser: options.Parser) -> None:
-    """The flags that `vendor` takes too."""
-    add = parser.add_argument
-    add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
-    add("--quantize", type=_BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
-    options.add_constraints(parser, "rules to store")
-    options.add_read_as(parser)
-    options.add_model_encoding(parser)
-
-
-def run_convert(args: options.Args) -> None:
-    format_for(args.output)
-    with (
-        console.output(args.output, may_gzip=False) as file,
-        console.Progress("convert") as progress,
-    ):
-        progress.stage("reading")
-        model = loading.load_model(args)
-        progress.stage("shrinking")
-        model = converted(model, args)
-        model.tokenizer = args.tokenizer or model.tokenizer
-        progress.stage("writing")
-        separator = "|" if args.separator == "pipe" else "\x1f"
-        file.write(dump_for(args.output, model, separator))
-
-
-def converted(model: Model, args: options.Args) -> Model:
-    return shrink(loading.with_options(args, model), args.prune, args.quantize)
-
-
-# purecrf sweep
+from ...errors import InputError
+from ...features.tokenizers import TOKENIZERS
+from ...tools.sweep import MEASURES, Setting, grid, plot, recommend, sweep
+from .. import console, loading, options
+from .convert import _BITS
 
 
 def _list_of(kind: Callable[[str], float]) -> Callable[[str], list[float]]:

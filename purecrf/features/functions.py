@@ -15,10 +15,9 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
-from ..errors import InputError, brief, unknown
-from ..features.items import as_sequence
+from ..errors import InputError, SameFileError, brief, unknown
 from ..pickles import Recipe, rebuild
-from .overwriting import SameFileError
+from .items import as_sequence
 
 
 class UserCodeError(InputError):
@@ -76,7 +75,7 @@ class NamedFunction:
 
 
 def _from_module(name: str) -> ModuleType:
-    package = __name__.removesuffix(".cli.functions")  # a copy may have any name
+    package = __name__.removesuffix(".features.functions")  # a copy may have any name
     with suppress(ImportError):  # only a bundle has it; it makes the packed modules importable
         import_module(".data.own", package)
     if not name.startswith(".") and os.getcwd() not in sys.path:

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import IO, Optional, Protocol
 
-from ..compat.layouts import Detail
-from ..errors import InputError, brief
-from ..result import Result
-from ..tagger import Tagger
-from .records import Example, Fields, Record
-from .tables import name_key
+from ...compat.layouts import Detail
+from ...errors import InputError, brief
+from ...result import Result
+from ...tagger import Tagger
+from ..read.csv_header import name_key
+from ..read.records import Example, Fields, Record
+from .csv import Csv
 from .writer import BaseWriter, Number
 
-# Each sign has a full-width form, which spreadsheets in East Asia treat alike.
-_FORMULA = re.compile(r"\s*[-+=@\uff0d\uff0b\uff1d\uff20]\s*\S|[\t\r]")
-_NUMBER = re.compile(r"\s*[-+\uff0d\uff0b]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?\s*")
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _Prepared = tuple[Record, Optional[list[str]]]  # a row, and its results unless it is a bare header
 
 
@@ -29,19 +25,6 @@ class Spelling(Protocol):
     def container(self, file: IO[bytes]) -> AbstractContextManager[IO[bytes]]: ...
 
     def row(self, cells: Sequence[str]) -> str: ...
-
-
-class Csv:
-    def __init__(self, raw_cells: bool) -> None:
-        self._raw_cells = raw_cells
-
-    def container(self, file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
-        return nullcontext(file)
-
-    def row(self, cells: Sequence[str]) -> str:
-        if not self._raw_cells:
-            cells = [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
-        return ",".join(map(_quoted, cells)) + "\n"
 
 
 class TableWriter(BaseWriter):
@@ -159,11 +142,3 @@ def _as_cell(value: object) -> str:
     if isinstance(value, str):
         return value
     return "" if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def _is_formula(cell: str) -> bool:
-    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
-
-
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell

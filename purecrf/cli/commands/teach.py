@@ -6,14 +6,15 @@ import shlex
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from ..errors import Error, InputError, unknown
-from ..features.ingredient_lines.spacing import spacings
-from ..formats import dump_for, format_for, load
-from ..tagger import Tagger
-from ..tools.teach import Example, learn
-from . import console, loading, options
-from .inputs import INPUTS, parse, read_lines
-from .records import Record
+from ...errors import Error, InputError, unknown
+from ...features.ingredient_lines.spacing import spacings
+from ...formats import dump_for, format_for, load
+from ...tagger import Tagger
+from ...tools.teach import Example, learn
+from .. import console, loading, options
+from ..read import INPUTS, parse
+from ..read.lines import read_lines
+from ..read.records import Record
 
 _ABOUT_SPACING = "Columns do not show the spaces; to teach the exact text, tag it as jsonl."
 

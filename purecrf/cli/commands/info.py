@@ -8,11 +8,11 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..decoding.entities import OUTSIDE, Part, scheme_of
-from ..model import Model
-from ..rules import RuleSet
-from ..weights import Row
-from . import console, loading, options
+from ...decoding.entities import OUTSIDE, Part, scheme_of
+from ...model import Model
+from ...rules import RuleSet
+from ...weights import Row
+from .. import console, loading, options
 
 _ROLES = {
     "B": "begin one",

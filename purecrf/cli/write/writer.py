@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 from typing import IO, Any
 
-from ..compat.layouts import Detail
-from ..result import Result
-from ..tagger import Tagger
-from .records import Example
+from ...compat.layouts import Detail
+from ...result import Result
+from ...tagger import Tagger
+from ..read.records import Example
 
 
 class Number(str):

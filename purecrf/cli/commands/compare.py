@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
-from ..compat.layouts import Detail
-from ..errors import InputError, brief
-from ..result import Labelling, Result
-from ..tagger import Tagger
-from ..tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of
-from ..tools.evaluate import Evaluation, References
-from . import console, loading, options
-from .inputs import INPUTS, parse
-from .jsonl import JsonWriter
-from .printed import Printed, read_printed
-from .records import Example, Record
-from .report import ELAPSED, report_figures
+from ...compat.layouts import Detail
+from ...errors import InputError, brief
+from ...result import Labelling, Result
+from ...tagger import Tagger
+from ...tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of
+from ...tools.evaluate import Evaluation, References
+from .. import console, loading, options
+from ..read import INPUTS, parse
+from ..read.printed import Printed, read_printed
+from ..read.records import Example, Record
+from ..write.accuracy_report import ELAPSED, report_figures
+from ..write.jsonl import JsonWriter
 
 
 def configure_compare(parser: options.Parser) -> None:

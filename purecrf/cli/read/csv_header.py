@@ -1,127 +1,15 @@
-"""Reading tables such as CSV. Each row is a sequence, whose text is in the `--column` column."""
+"""Finding a table's header and its delimiter, below any title rows."""
 
 from __future__ import annotations
 
 import csv
-from argparse import Namespace as Args
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
-from ..errors import InputError, brief
-from . import console
-from .records import Record, line_error
-
-_NO_DELIMITER = "\x1f"  # a table of one column has none, and its commas need no quotes
-_LINES_SEARCHED = 100  # for the header
-
-
-def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
-    """A record's `fields` are its row. A table with no rows gives one record with no lines."""
-    if args.column is None:
-        raise _no_column_named(list(islice(lines, _LINES_SEARCHED)), file.source)
-    skipped = (args.header_line or 1) - 1
-    first_lines = list(islice(lines, skipped, skipped + _LINES_SEARCHED))
-    if args.header_line:
-        header = _header_at(args.header_line, first_lines, args.column, file.source)
-    else:
-        header = _find_header(first_lines, args.column, file.source)
-    names, width = header.cells, len(header.cells)
-    is_spaced = width > 1 and all(name.startswith(" ") for name in names[1:])  # as in "a, b, c"
-    names = [name.lstrip(" ") for name in names] if is_spaced else names
-    text_at = _column_index(names, args.column, file.source)
-    body = chain(first_lines[header.end - skipped :], lines)
-    is_empty = True
-    for line, cells in _rows_below(header, body, is_spaced, file.source):
-        # In a table of one column, "" is an empty cell, and a blank line is an empty row.
-        if not any(map(str.strip, cells)) and (width > 1 or cells != [""]):
-            continue
-        if any(map(str.strip, cells[width:])):
-            cause = f"{len(cells)} cells, but the header has {width}"
-            fix = f"put quotes around a cell that holds {header.delimiter!r}"
-            raise line_error(file.source, line, f"{cause}; {fix}")
-        cells += [""] * (width - len(cells))
-        yield file._replace(line=line, lines=[cells[text_at]], fields=list(zip(names, cells)))
-        is_empty = False
-    if is_empty:
-        yield file._replace(line=header.end, fields=[(name, "") for name in names])
-
-
-def _no_column_named(lines: list[str], source: str) -> InputError:
-    readings = _readings(lines)
-    columns = _likeliest(readings).listed if any(readings.values()) else "the table is empty"
-    return InputError(
-        f"{source}: say which column holds the text, with --column; {columns}. "
-        "If this is not a table, name its format, as in --input-format text"
-    )
-
-
-def _rows_below(
-    header: Row, lines: Iterator[str], is_spaced: bool, source: str
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the number of the line that it starts on.
-
-    Tables with tabs, or of one column, are often written with no quoting. In those, a row whose
-    quotes do not enclose whole cells is one line, and its quotes are text.
-    """
-    width, number = len(header.cells), header.end + 1
-    delimiter = header.delimiter if width > 1 else _NO_DELIMITER
-    taken: list[str] = []  # the lines of this row
-    put_back: deque[str] = deque()
-
-    def take() -> str:
-        taken.append(put_back.popleft() if put_back else next(lines, ""))
-        return taken[-1]
-
-    while True:
-        taken.clear()
-        rows = csv.reader(
-            iter(take, ""), delimiter=delimiter, skipinitialspace=is_spaced, strict=True
-        )
-        try:
-            cells = next(rows)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if "field limit" in str(error) and not _are_tabbed_rows(taken, header):
-                raise line_error(source, number, _too_long(number, len(taken))) from None
-            if delimiter in ",;":
-                cause = f'cannot read this row ({error}); is a " unclosed, or not doubled'
-                raise line_error(source, number, f"{cause} inside quotes?") from None
-            put_back.extendleft(reversed(taken[1:]))
-            del taken[1:]
-            cells = taken[0].rstrip("\r\n").split(delimiter)
-        if _are_tabbed_rows(taken, header):
-            cause = f'a " here and one on line {number + len(taken) - 1} could enclose one cell'
-            fix = "save the table with commas, or remove them"
-            raise line_error(source, number, f"{cause}, or be text in separate rows; {fix}")
-        yield number, cells
-        number += len(taken)
-
-
-def _are_tabbed_rows(lines: list[str], header: Row) -> bool:
-    """Whether lines that quotes would join are each a whole row without them."""
-    if len(lines) < 2 or header.delimiter != "\t":
-        return False
-    return all(line.count("\t") == len(header.cells) - 1 for line in lines if line.strip())
-
-
-def _too_long(line: int, line_count: int) -> str:
-    cause = f"a cell is past the limit of {csv.field_size_limit():,} characters"
-    advice = f"{cause}; put longer texts in JSON lines"
-    if line_count == 1:
-        return advice
-    return f'{advice}. If the row should end before line {line + line_count - 1}, it lacks a "'
-
-
-def _column_index(names: list[str], column: str, source: str) -> int:
-    found = [i for i, name in enumerate(names) if name == column]
-    found = found or [i for i, name in enumerate(names) if name_key(name) == name_key(column)]
-    if len(found) > 1:
-        raise InputError(f"{source}: {len(found)} columns are named {brief(column)}; rename one")
-    return found[0]
-
+from ...errors import InputError, brief
+from .. import console
 
 # Finding the header and the delimiter, below any title rows
 

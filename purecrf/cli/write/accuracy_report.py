@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from ..result import Result
-from ..tools.evaluate import Evaluation, References, Tally
-from .records import Example
+from ...result import Result
+from ...tools.evaluate import Evaluation, References, Tally
+from ..read.records import Example
 from .writer import BaseWriter
 
 REPORT_HEADING = "Performance by label (#match, #model, #ref) (precision, recall, F1):"

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 from typing import Any, NamedTuple, Optional
 
-from ..errors import brief
-from ..tools.compare import Answer
-from .inputs import read_lines
+from ...errors import brief
+from ...tools.compare import Answer
+from ..write.accuracy_report import REPORT_HEADING
+from .lines import read_lines
 from .records import Record, each_block, each_line
-from .report import REPORT_HEADING
 
 _NUMBER = r"-?(?:\d+\.\d+|nan|inf)"
 _WITH_PROBABILITY = re.compile(rf"(.+)[/:]({_NUMBER})")

@@ -1,0 +1,48 @@
+"""The input of crf_test: on each line one item's columns, parted by spaces or tabs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...compat.layouts import split_rows
+from ...features.columns import EVERY_CELL
+from ...tagger import Tagger
+from .records import Example, Record
+
+# The input of crf_test: on each line one item's columns, parted by spaces or tabs
+
+
+def _parse_columns(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    model = tagger.model if tagger else None
+    features = tagger.feature_function if tagger else None
+    if model is not None and not (model.templates or features):
+        raise record.error("columns need a model with templates; this one takes crfsuite or jsonl")
+    rows = split_rows(record.lines)
+    columns_read = 1 if model is None or features else model.columns
+    needed = columns_read + 1 if labelled else columns_read
+    if min(map(len, rows)) < needed:
+        offset = next(i for i, row in enumerate(rows) if len(row) < needed)
+        why = " with the reference label" if labelled else ""
+        if rows[offset] == ["\ufeff"]:
+            why += "; the line holds only a byte order mark, as joining files can leave: delete it"
+        raise record.error(
+            f"too few columns: found {len(rows[offset])}, need {needed}{why}", offset
+        )
+    # The last cell of a short row is no label, unless the model takes any number of cells.
+    if labelled and len(set(map(len, rows))) > 1 and not _reads_every_cell(tagger):
+        offset = next(i for i, row in enumerate(rows) if len(row) != len(rows[0]))
+        cause = f"{len(rows[offset])} columns, where line {record.line} has {len(rows[0])}"
+        cause += "; if these are not columns, pass --input-format" if model is None else ""
+        raise record.error(cause, offset)
+    references = [row[-1] for row in rows] if labelled else None
+    # A Wapiti model without patterns reads every cell, and must not be shown the answer.
+    items: list[Any] = [row[:-1] for row in rows] if labelled else rows
+    if features:
+        items = features.items([tuple(row) if record.whole_rows else row[0] for row in items])
+    return Example(record, items, rows, references, last_cell_is_reference=labelled)
+
+
+def _reads_every_cell(tagger: Tagger | None) -> bool:
+    if tagger is None or tagger.features:
+        return False
+    return all(template in EVERY_CELL for template in tagger.model.templates)

@@ -1,0 +1,73 @@
+"""JSON lines: each is a list of items, or an object with `items` or `text`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from ...errors import InputError, brief
+from ...model import Model
+from ...tagger import Tagger
+from .records import Example, Record, from_text
+from .spans import _span_labels
+
+
+def parse_json(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    model = tagger.model if tagger else None
+    if labelled and not record.lines[0].lstrip().startswith(("{", "[")):
+        raise InputError(
+            'plain text has no reference labels; give JSON lines with "text" and "spans" or '
+            '"labels", or pass --input-format for another labelled format'
+        )
+    try:
+        data = json.loads(record.lines[0])
+    except json.JSONDecodeError as error:
+        raise InputError(f"malformed JSON at column {error.colno}: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise InputError("the JSON nests too deeply, or holds a number too long to read") from None
+    if isinstance(data, list):
+        data = {"items": data}
+    if not isinstance(data, dict) or not data.keys() & {"items", "text"}:
+        raise InputError('expected a list of items, or an object with "items" or "text"')
+    takes_text = "spans" in data if tagger is None else tagger.tokenizer
+    if "text" in data and (takes_text or "items" not in data):
+        example = from_text(record, tagger, data["text"])
+    else:
+        example = _from_items(record, model, data)
+    # Whatever is not read here is the user's own, and the output carries it along.
+    read = ["items", "tokens"] if example.text is None else ["text"]
+    read += ["labels", "spans"] if labelled else []
+    example = example._replace(fields=[pair for pair in data.items() if pair[0] not in read])
+    if not labelled:
+        return example
+    # With "offsets" it is our own output, in which "spans" was only carried along.
+    if example.text is not None and "spans" in data and "offsets" not in data:
+        references = _span_labels(example.text, example.spans, data["spans"], tagger)
+        return example._replace(references=references)
+    if "labels" not in data:
+        raise InputError('no reference labels: give "labels", or "spans" with "text"')
+    return example._replace(references=_one_string_each(data, "labels", len(example.items)))
+
+
+def _from_items(record: Record, model: Model | None, data: dict[str, object]) -> Example:
+    items = data["items"]
+    if not isinstance(items, list):
+        raise InputError(f'"items" must be a list, not {brief(items)}')
+    for position, item in enumerate(items):
+        if not isinstance(item, (list, dict)):
+            raise InputError(f"item {position} must be a list or an object, not {brief(item)}")
+    cells: list[Sequence[str]] = [()] * len(items)
+    if "tokens" in data:
+        cells = [(token,) for token in _one_string_each(data, "tokens", len(items))]
+    elif model is not None and model.templates:
+        cells = [list(map(str, row)) for row in items]
+    return Example(record, items, cells)
+
+
+def _one_string_each(data: dict[str, object], key: str, count: int) -> list[str]:
+    values = data[key]
+    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+        raise InputError(f'"{key}" must be a list of strings, not {brief(values)}')
+    if len(values) != count:
+        raise InputError(f'"{key}" has {len(values)} entries, but there are {count} items')
+    return values
