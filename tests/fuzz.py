@@ -14,7 +14,6 @@ import signal
 import sys
 import tempfile
 import zlib
-from argparse import Namespace
 from functools import cache
 from pathlib import Path
 
@@ -22,8 +21,11 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
 import purecrf  # noqa: E402
-from purecrf.cli.read import parse, read_records  # noqa: E402
-from purecrf.cli.write import OUTPUTS  # noqa: E402
+from purecrf.cli.formats import OUTPUTS  # noqa: E402
+from purecrf.cli.read import Inputs, parse  # noqa: E402
+from purecrf.cli.read.records import ReadOptions  # noqa: E402
+from purecrf.cli.write import writer_class  # noqa: E402
+from purecrf.cli.write.writer import WriteOptions  # noqa: E402
 from purecrf.compat.layouts import Detail  # noqa: E402
 from purecrf.compat.pycrfsuite._dumpparser import describe  # noqa: E402
 from purecrf.formats.json_model import dump  # noqa: E402
@@ -167,12 +169,12 @@ def input_file(input_format, model, sample, change=mutated):
     def target(rng, path):
         path.write_bytes(change(rng, sample()))
         using, labelled = tagger(model), input_format not in ("text", "csv") and rng.random() < 0.5
-        flags = Namespace(encoding="utf-8", column="line", header_line=None)
-        for record in read_records(str(path), input_format, flags, False, False):
+        options = ReadOptions(input_format, columns=("line",))
+        for record in Inputs([str(path)], using, options).records(screen=False):
             example = parse(record, using, labelled)
             result = using.decode(example.items)
-            for row in OUTPUTS.values():
-                writer = row.writer(using, Detail(True, True, reference=True))
+            for name in OUTPUTS:
+                writer = writer_class(name)(using, WriteOptions(Detail(True, True), reference=True))
                 writer.text(writer.sequence(example, result))
             if labelled:
                 purecrf.evaluate(using, [(example.items, example.references)]).as_dict()

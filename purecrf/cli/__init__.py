@@ -1,7 +1,6 @@
-"""The command line.
+"""The command line: it finds the command, runs it, and turns its errors into an exit status.
 
-A new command is a row of _COMMANDS, and `configure_NAME(parser)` and `run_NAME(args)` in a module
-that `_module` imports. A new input format goes in inputs.py, and a new output format in outputs.py.
+A new command goes in commands/, an input format in read/, and an output format in write/.
 """
 
 from __future__ import annotations
@@ -14,27 +13,12 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
-from types import ModuleType
 
 from .. import __version__
 from ..errors import Error
+from .commands import COMMANDS
 from .overwriting import guarded
 
-_COMMANDS = {
-    "tag": "label files or standard input",
-    "ingredients": "turn recipe ingredient lines into names, amounts and units",
-    "eval": "measure accuracy against reference labels",
-    "compare": "check that another model or tool gives the same answers",
-    "explain": "show why each token got its label",
-    "teach": "correct a model's mistakes from a few examples",
-    "info": "describe a model",
-    "convert": "write a model as JSON or for CRFsuite, pruned or quantized if asked",
-    "sweep": "compare accuracy and size across bit widths and thresholds",
-    "rules": "derive forbidden transitions from labelled data",
-    "vendor": "copy the one-file decoder into your project, with a model beside it",
-    "bundle": "write one runnable, importable file: decoder and model",
-    "standin": "write a wheel that pip accepts in place of python-crfsuite",
-}
 _EXAMPLES = """
 examples:
   echo "2 cups plain flour, sifted" | purecrf tag
@@ -80,26 +64,27 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: list[str]) -> int:
     if _means_tag(argv):
         argv.insert(0, "tag")
-    if not argv or argv[0] not in _COMMANDS:
-        listing = "\n".join(f"  {name:12} {about}" for name, about in _COMMANDS.items())
+    if not argv or argv[0] not in COMMANDS:
+        listing = "\n".join(f"  {name:12} {about}" for name, about in COMMANDS.items())
         parser = _parser("purecrf", "Run trained CRF models.", f"commands:\n{listing}\n{_EXAMPLES}")
-        parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND")
+        parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
         parser.parse_args(argv[:1])
     name = argv[0]
-    command, summary = _module(name), _COMMANDS[name]
+    command = import_module(f".commands.{name}", __package__)  # only one, to keep start-up short
+    summary = COMMANDS[name]
     parser = _parser(f"purecrf {name}", f"{summary[0].upper()}{summary[1:]}.")
-    getattr(command, f"configure_{name}")(parser)
+    command.configure(parser)
     parser.set_defaults(command=name, bad_call=parser.error)
     # The intermixed parser takes files on both sides of a flag, but it mishandles "--".
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
     args = parse(argv[1:])
     with guarded(args):
-        return getattr(command, f"run_{name}")(args) or 0
+        return command.run(args) or 0
 
 
 def _means_tag(argv: list[str]) -> bool:
     """Flags with no command mean `tag`, so `purecrf` can stand where `crf_test` stood."""
-    if not argv or argv[0] in (*_COMMANDS, "-h", "--help", "--version"):
+    if not argv or argv[0] in (*COMMANDS, "-h", "--help", "--version"):
         return False
     first = argv[0]
     if first.startswith("-"):
@@ -107,11 +92,6 @@ def _means_tag(argv: list[str]) -> bool:
     # A file may come before the flags. A bare word that names none is a mistyped command.
     is_file = os.path.isfile(first) or any(mark in first for mark in (".", "/", os.sep))
     return is_file and any(word.startswith("-") for word in argv)
-
-
-def _module(command: str) -> ModuleType:
-    """Only one is imported, to keep start-up short."""
-    return import_module(f".commands.{command}", __package__)
 
 
 def _parser(prog: str, description: str, epilog: str = "") -> argparse.ArgumentParser:

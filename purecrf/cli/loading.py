@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from ..errors import Error, InputError
+from ..errors import InputError
 from ..formats import WITH_TEMPLATES, load
 from ..formats.bundled import own_model
 from ..model import Model
-from ..result import Result
 from ..rules import RuleSet
 from ..tagger import Tagger, quickly_opened
-from ..weights import keeps_ascii
+from .formats import FORMATS
 from .options import Args
-from .read import InputFormat, default_format, parse, read_records
-from .read.records import Example, Record
-from .screening import screened
+from .read import Inputs
+from .read.records import ReadOptions
 
 
 def load_model(args: Args, data: bytes | None = None) -> Model:
@@ -78,66 +75,39 @@ def check_whole_rows(args: Args, tagger: Tagger | None) -> None:
         args.bad_call("--whole-rows is for a feature function; name one with --features")
 
 
-def wants_whole_rows(args: Args, tagger: Tagger) -> bool:
+def inputs(
+    args: Args, paths: Sequence[str], tagger: Tagger | None, labelled: bool = False
+) -> Inputs:
+    """Those files, to be read as the flags say."""
+    options = ReadOptions(
+        format=_input_format(args, tagger),
+        encoding=args.encoding,
+        labelled=labelled,
+        whole_rows=tagger is not None and _wants_whole_rows(args, tagger),
+        columns=tuple(args.column or ()),
+        header_line=args.header_line,
+    )
+    return Inputs(paths, tagger, options)
+
+
+def _wants_whole_rows(args: Args, tagger: Tagger) -> bool:
     """A bundle's --whole-rows goes with its own feature function."""
     packed = tagger.model.functions
     return bool(args.whole_rows) or (packed.whole_rows and tagger.features is packed.features)
 
 
-def input_format(args: Args, path: str, tagger: Tagger | None, labelled: bool) -> str:
+def _input_format(args: Args, tagger: Tagger | None) -> str | None:
+    """The format that the flags name or imply, if any."""
+    asked: str | None = args.input_format
     if args.whole_rows:
-        is_table = args.column is not None or args.header_line
-        if is_table or args.input_format not in (None, "columns"):
+        if args.column or args.header_line or asked not in (None, "columns"):
             args.bad_call("--whole-rows is for --input-format columns; a tokenizer can return rows")
         check_whole_rows(args, tagger)
         return "columns"
-    if args.column is None:
-        if args.header_line:
-            args.bad_call("--header-line is for tables; name the text's column with --column")
-        return args.input_format or default_format(path, tagger, labelled)
-    if args.input_format not in (None, "csv"):
-        args.bad_call(f"--column is for tables, not for --input-format {args.input_format}")
-    return "csv"
-
-
-def answer_encoding(args: Args, reading: InputFormat) -> str:
-    """The C tools answer in the encoding that they were given. All other output is UTF-8."""
-    in_kind = reading.keeps_encoding and keeps_ascii(args.encoding)
-    return str(args.encoding).removesuffix("-sig") if in_kind else "utf-8"
-
-
-def records(
-    args: Args,
-    paths: Sequence[str],
-    tagger: Tagger | None,
-    labelled: bool = False,
-    blank_lines: bool = False,
-) -> Iterator[Record]:
-    whole_rows = tagger is not None and wants_whole_rows(args, tagger)
-
-    def read() -> Iterator[Record]:
-        for path in paths:
-            name = input_format(args, path, tagger, labelled)
-            yield from read_records(path, name, args, whole_rows, blank_lines)
-
-    if tagger is None or args.command == "rules":  # only the labels are read
-        return read()
-    return screened(read(), tagger, args, labelled, can_wait=all(map(os.path.isfile, paths)))
-
-
-def labelled_examples(args: Args, tagger: Tagger | None) -> Iterator[Example]:
-    found = False
-    for record in records(args, args.files, tagger, labelled=True):
-        example = parse(record, tagger, labelled=True)
-        found = found or any(example.references or ())
-        yield example
-    if not found:
-        raise InputError(f"{', '.join(args.files)}: no labelled sequences")
-
-
-def decode(tagger: Tagger, example: Example, given_rules: bool = False) -> Result:
-    try:
-        result = tagger.decode(example.items)
-        return result.given_rules() if given_rules else result
-    except Error as error:
-        raise example.record.error(error) from None
+    if args.column:
+        if asked and FORMATS[asked].read != "csv":
+            args.bad_call(f"--column is for tables, not for --input-format {asked}")
+        return "csv"
+    if args.header_line:
+        args.bad_call("--header-line is for tables; name the text's column with --column")
+    return asked

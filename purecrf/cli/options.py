@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import argparse
 import codecs
-import os
 import sys
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
-from .read import INPUTS
+from .formats import INPUTS, named_by
 
 Parser = argparse.ArgumentParser
 Args = argparse.Namespace
@@ -135,8 +134,9 @@ def add_text_functions(parser: Parser) -> None:
 def add_column(parser: Parser) -> None:
     parser.add_argument(
         "--column",
+        action="append",
         metavar="NAME",
-        help="the input is a table, and this column holds the text; case and spaces do not matter",
+        help="the input is a table, and this column holds the text; repeat it to join several",
     )
     parser.add_argument(
         "--header-line",
@@ -165,17 +165,12 @@ def add_tagged_output(parser: Parser, formats: Collection[str], default: str) ->
 
 
 def output_format(args: Args, formats: Collection[str], default: str) -> str:
-    name: str = args.output_format or _format_named_by(args.output or "") or default
+    name: str = args.output_format or next(iter(named_by(args.output or "")), default)
     if name not in formats:
         args.bad_call(f"-o names {name} output, but this command writes {', '.join(formats)}")
     if name == "xlsx" and args.output in (None, "-") and sys.stdout.isatty():
         args.bad_call("a terminal cannot show a workbook; add -o NAME.xlsx")
     return name
-
-
-def _format_named_by(path: str) -> str | None:
-    ending = os.path.splitext(path.lower().removesuffix(".gz"))[1][1:]
-    return ending if ending in ("csv", "xlsx", "jsonl", "html") else None
 
 
 def add_result_flags(parser: Parser) -> None:

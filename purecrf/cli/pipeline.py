@@ -1,63 +1,61 @@
-"""Tagging a stream of records, and writing the results."""
+"""Tagging a command's input, in this process or in several, and writing the results."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator
 from contextlib import closing
-from functools import partial
+from typing import NamedTuple
 
 from ..errors import Error
-from . import console, loading, options
-from .read import parse
-from .read.records import Record
+from . import console
+from .read import Inputs, parse
+from .read.records import Example, Record
 from .write.writer import BaseWriter
 
 
-def prepare(writer: BaseWriter, labelled: bool, record: Record) -> object:
-    """Everything between a record and `writer.text`. With --jobs, a worker process does this."""
-    example = parse(record, writer.tagger, labelled)
-    result = loading.decode(writer.tagger, example, writer.detail.given_rules)
-    try:
-        return (writer.sequence if record.lines else writer.no_rows)(example, result)
-    except Error as error:
-        raise record.error(error) from None
+class Pipeline(NamedTuple):
+    inputs: Inputs
+    writer: BaseWriter
+    given_rules: bool = False
 
+    def run(
+        self, output: str | None, processes: int, encoding: str = "utf-8", quiet: bool = False
+    ) -> None:
+        writer = self.writer
+        is_live = not self.inputs.are_files or sys.stdout.isatty()
+        results_scroll = sys.stdout.isatty() and not (output or quiet)
+        is_typed = self.inputs.paths == ["-"] and os.isatty(0)
+        results = self._results(processes)
+        with console.output(output) as target, writer.container(target) as file, closing(results):
+            file.write(console.encoded(writer.opening(), encoding))
+            with console.Progress("tag", not (results_scroll or is_typed)) as progress:
+                for done, prepared in enumerate(results, 1):
+                    file.write(console.encoded(writer.text(prepared), encoding))
+                    if is_live:
+                        file.flush()
+                    progress.count(done)
+            file.write(console.encoded(writer.ending(), encoding))
 
-def write_results(
-    args: options.Args,
-    records: Iterable[Record],
-    writer: BaseWriter,
-    labelled: bool = False,
-    encoding: str = "utf-8",
-) -> None:
-    """Tag the records one at a time, in this process or in several, and write the results."""
-    paths = args.files or ["-"]
-    # Whoever feeds a pipe or a terminal may be waiting for the answer to each sequence.
-    live = not all(map(os.path.isfile, paths)) or sys.stdout.isatty()
-    results_scroll = sys.stdout.isatty() and not (args.output or getattr(args, "quiet", False))
-    is_typed = paths == ["-"] and os.isatty(0)
-    results = _each(partial(prepare, writer, labelled), records, args.jobs)
-    with console.output(args.output) as target, writer.container(target) as file, closing(results):
-        file.write(console.encoded(writer.opening(), encoding))
-        with console.Progress(args.command, not (results_scroll or is_typed)) as progress:
-            for done, prepared in enumerate(results, 1):
-                file.write(console.encoded(writer.text(prepared), encoding))
-                if live:
-                    file.flush()
-                progress.count(done)
-        file.write(console.encoded(writer.ending(), encoding))
+    def _results(self, processes: int) -> Generator[object, None, None]:
+        if processes > 1:
+            try:
+                from .workers import Workers
 
+                return Workers(self.work, processes).map(self.inputs.records())
+            except (ImportError, NotImplementedError, OSError):  # as on Lambda, with no semaphores
+                console.warn("--jobs is ignored, since this system cannot run a pool of processes")
+        return (self.work(record) for record in self.inputs.records())
 
-def _each(
-    job: Callable[[Record], object], records: Iterable[Record], processes: int
-) -> Generator[object, None, None]:
-    if processes > 1:
+    def work(self, record: Record) -> object:
+        """Everything between a record and `writer.text`. With --jobs, a worker does this."""
+        return self._prepared(parse(record, self.writer.tagger, self.inputs.options.labelled))
+
+    def _prepared(self, example: Example) -> object:
+        writer, record = self.writer, example.record
+        result = example.decoded(writer.tagger, self.given_rules)
         try:
-            from .workers import Workers
-
-            return Workers(job, processes).map(records)
-        except (ImportError, NotImplementedError, OSError):  # as on Lambda, with no semaphores
-            console.warn("--jobs is ignored, since this system cannot run a pool of processes")
-    return (job(record) for record in records)
+            return (writer.sequence if record.lines else writer.no_rows)(example, result)
+        except Error as error:
+            raise record.error(error) from None

@@ -16,11 +16,6 @@ class Detail(NamedTuple):
     confidences: bool = False
     marginals: bool = False
     nbest: int = 0
-    reference: bool = False
-    source: bool = False  # the file's name
-    raw_cells: bool = False  # in CSV, even those that a spreadsheet would run as formulas
-    trim: bool = False  # separators from the ends of entities
-    given_rules: bool = False
 
 
 def shown_paths(result: Result, detail: Detail) -> Sequence[Labelling]:

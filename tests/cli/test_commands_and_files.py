@@ -270,7 +270,7 @@ def test_a_closed_pipe_ends_quietly(large, jobs):
 )
 def test_a_closed_pipe_on_windows(monkeypatch, capsys, platform, file, status):
     error = OSError(errno.EINVAL, "Invalid argument", file)
-    monkeypatch.setattr("purecrf.cli.commands.tag.run_tag", Mock(side_effect=error))
+    monkeypatch.setattr("purecrf.cli.commands.tag.run", Mock(side_effect=error))
     monkeypatch.setattr("purecrf.cli.sys", Mock(wraps=sys, platform=platform))
     assert cli.main(["tag"]) == status
     assert (capsys.readouterr().err == "") == (status == 141)

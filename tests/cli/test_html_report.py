@@ -11,10 +11,11 @@ import pytest
 from support import command, environment, failure, output
 
 import purecrf
-from purecrf.cli.pipeline import prepare
-from purecrf.cli.read.records import Record
-from purecrf.cli.write.html import HtmlWriter
-from purecrf.compat.layouts import Detail
+from purecrf.cli.pipeline import Pipeline
+from purecrf.cli.read import Inputs
+from purecrf.cli.read.records import ReadOptions, Record
+from purecrf.cli.write.html import Writer
+from purecrf.cli.write.writer import WriteOptions
 
 
 class Element:
@@ -256,13 +257,14 @@ def test_each_sequence_is_written_before_the_next_is_read(using):
 @pytest.mark.slow
 def test_the_list_takes_bounded_memory():
     tracemalloc = pytest.importorskip("tracemalloc")  # PyPy has none
-    writer = HtmlWriter(purecrf.Tagger(NAMES), Detail())
+    writer = Writer(purecrf.Tagger(NAMES), WriteOptions())
+    pipeline = Pipeline(Inputs([], None, ReadOptions()), writer)
     tracemalloc.start()
     try:
         used = []
         for _ in range(3):
             for line in range(1000):
-                writer.text(prepare(writer, False, Record("text", "in.txt", line, ["Nice"])))
+                writer.text(pipeline.work(Record("text", "in.txt", line, ["Nice"])))
             used.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()

@@ -20,6 +20,7 @@ from support import POSIX, ROOT, command, documented, environment, failure, outp
 import purecrf
 from purecrf.cli import main
 from purecrf.cli.write import xlsx
+from purecrf.cli.write.writer import WriteOptions
 
 
 @pytest.fixture(autouse=True)
@@ -202,7 +203,7 @@ def test_past_a_sheets_limits_the_old_file_stays(
 
 
 def test_a_workbooks_memory_does_not_grow():
-    rng, sheet = random.Random(0), xlsx.Sheet()
+    rng, sheet = random.Random(0), xlsx.Writer(purecrf.Tagger(MODEL), WriteOptions())
     with open("out.xlsx", "wb") as target, sheet.container(target) as file:
         tracemalloc.start()
         for _ in range(1000):

@@ -20,7 +20,7 @@ from fixtures import make
 from support import FIXTURES, ROOT, environment, failure, output, peer, python
 
 import purecrf
-from purecrf.cli.commands import vendor as packing
+from purecrf.cli.commands import standin
 from purecrf.compat import pycrfsuite as stand_in
 
 MODEL = FIXTURES / "chunks.crfsuite"
@@ -61,8 +61,8 @@ def test_a_relative_path_is_printed_as_one(wheel, tmp_path, folder, printed):
     ],
 )
 def test_a_windows_path_is_printed_with_slashes(monkeypatch, path, printed):
-    monkeypatch.setattr(packing, "os", SimpleNamespace(sep=ntpath.sep, path=ntpath))
-    assert packing._requirement(path) == printed
+    monkeypatch.setattr(standin, "os", SimpleNamespace(sep=ntpath.sep, path=ntpath))
+    assert standin._requirement(path) == printed
 
 
 @pytest.mark.parametrize("folder", ["a - b", "a;b", "a #b"])

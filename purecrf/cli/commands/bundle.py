@@ -18,7 +18,7 @@ from ...tools.packing import (
 from .. import console, loading, options
 
 
-def configure_bundle(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf bundle -m model.crfsuite -o tagger.pyz
   purecrf bundle -m ner.pkl --tokenizer words --features mine.py:features -o tagger.pyz
@@ -40,7 +40,7 @@ def configure_bundle(parser: options.Parser) -> None:
     options.add_model_encoding(parser)
 
 
-def run_bundle(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     options.refuse_gz(args, "Python cannot run a gzipped bundle")
     data = Path(args.model).read_bytes() if args.model else None
     original = loading.load_model(args, data)

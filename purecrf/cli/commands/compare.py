@@ -7,21 +7,21 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
-from ...compat.layouts import Detail
 from ...errors import InputError, brief
 from ...result import Labelling, Result
 from ...tagger import Tagger
 from ...tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of
 from ...tools.evaluate import Evaluation, References
 from .. import console, loading, options
-from ..read import INPUTS, parse
+from ..read import parse
 from ..read.printed import Printed, read_printed
 from ..read.records import Example, Record
+from ..write import jsonl
 from ..write.accuracy_report import ELAPSED, report_figures
-from ..write.jsonl import JsonWriter
+from ..write.writer import WriteOptions
 
 
-def configure_compare(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf compare -m model.crfsuite --against small.json.gz items.txt --max-gap 0.01
   crf_test -v1 -m crfpp.model rows.txt | purecrf compare -m crfpp.model --against-output - rows.txt
@@ -49,17 +49,17 @@ exit status: 0 if they agree, 3 if they differ, 1 for bad data, 2 for a bad call
     options.add_output(parser)
 
 
-def run_compare(args: options.Args) -> int:
+def run(args: options.Args) -> int:
     if (args.against is None) == (args.against_output is None):
         args.bad_call("give either --against or --against-output")
     if args.against_output == "-" and "-" in args.files:
         args.bad_call("the input and --against-output cannot both be standard input")
     tagger = loading.load_tagger(args)
-    records = loading.records(args, args.files, tagger)
-    examples = (example for record in records if (example := parse(record, tagger)).items)
+    inputs = loading.inputs(args, args.files, tagger)
+    examples = (example for example in inputs.examples() if example.items)
     comparison = Comparison(args.max_differing, args.max_gap, args.show)
     if args.against is None:
-        pairs = _from_output(args, tagger, examples, comparison)
+        pairs = _from_output(args, tagger, examples, inputs.answer_encoding, comparison)
     else:
         pairs = _from_model(args, tagger, examples)
     with console.output(args.output) as file:
@@ -82,24 +82,26 @@ def _from_model(
 ) -> Iterator[tuple[Example, Result, Answer, list[Figure]]]:
     other = loading.load_tagger(options.Args(**{**vars(args), "model": args.against}))
     for example in examples:
-        theirs = loading.decode(other, parse(example.record, other), args.given_rules)
-        yield example, loading.decode(tagger, example, args.given_rules), answer_of(theirs), []
+        theirs = parse(example.record, other).decoded(other, args.given_rules)
+        yield example, example.decoded(tagger, args.given_rules), answer_of(theirs), []
 
 
 def _from_output(
-    args: options.Args, tagger: Tagger, examples: Iterator[Example], comparison: Comparison
+    args: options.Args,
+    tagger: Tagger,
+    examples: Iterator[Example],
+    encoding: str,
+    comparison: Comparison,
 ) -> Iterator[tuple[Example, Result, Answer, list[Figure]]]:
     """Output that does not line up with the input is bad data, whatever the thresholds."""
-    reading = INPUTS[loading.input_format(args, args.files[0], tagger, False)]
-    encoding = loading.answer_encoding(args, reading)
-    writer = JsonWriter(tagger, Detail(trim=args.trim))
+    writer = jsonl.Writer(tagger, WriteOptions(trim=args.trim))
     accuracy = _Accuracy(tagger)
     most = 0  # labellings that any sequence has had
     for printed in read_printed(args.against_output, encoding, tagger.labels):
         if isinstance(printed, Record):
             if not most:  # with -q there is only the report, which our labels must bear out
                 for unprinted in examples:
-                    accuracy.add(unprinted, loading.decode(tagger, unprinted).labels)
+                    accuracy.add(unprinted, unprinted.decoded(tagger).labels)
             comparison.add_report(accuracy.beside(printed))
             accuracy = _Accuracy(tagger)
             continue
@@ -108,7 +110,7 @@ def _from_output(
             raise printed.record.error("the output goes on after the input has ended")
         for path in (printed, *(other for _, other in printed.ranked)):
             _check_rows(path, example, tagger)
-        result = loading.decode(tagger, example, args.given_rules)
+        result = example.decoded(tagger, args.given_rules)
         count = printed.ranked[-1][0] + 1 if printed.ranked else 1
         if count < most and len(result.nbest(count + 1)) > count:
             raise printed.record.error(f"{count} labellings, not {most}; is the output cut short?")
@@ -193,7 +195,7 @@ def _check_rows(printed: Printed, example: Example, tagger: Tagger) -> None:
 
 
 def _checked_json(
-    printed: Printed, data: dict[str, Any], example: Example, result: Result, writer: JsonWriter
+    printed: Printed, data: dict[str, Any], example: Example, result: Result, writer: jsonl.Writer
 ) -> list[Figure]:
     """The line must be what we would write for its labels. Gives the entities' probabilities."""
     path: Any = result.labelling(printed.answer.labels)

@@ -8,12 +8,12 @@ from ...model import Model
 from ...tools.shrink import FEWEST_BITS, MOST_BITS, shrink
 from .. import console, loading, options
 
-_BITS = options.bounded(
+BITS = options.bounded(
     int, FEWEST_BITS, MOST_BITS, f"a bit width from {FEWEST_BITS} to {MOST_BITS}"
 )
 
 
-def configure_convert(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf convert model.crfsuite model.json.gz
   purecrf convert crfpp.model small.json.gz --prune 0.05 --quantize 8 --constraints bio"""
@@ -30,13 +30,13 @@ def add_convert_flags(parser: options.Parser) -> None:
     """The flags that `vendor` takes too."""
     add = parser.add_argument
     add("--prune", type=options.AMOUNT, metavar="MIN", help="first drop weights smaller than MIN")
-    add("--quantize", type=_BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
+    add("--quantize", type=BITS, metavar="BITS", help="store whole numbers of 2 to 32 bits")
     options.add_constraints(parser, "rules to store")
     options.add_read_as(parser)
     options.add_model_encoding(parser)
 
 
-def run_convert(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     format_for(args.output)
     with (
         console.output(args.output, may_gzip=False) as file,

@@ -22,7 +22,7 @@ def _percentage(text: str) -> float:
     return number
 
 
-def configure_eval(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf eval labelled.jsonl               lines of {"text": ..., "spans": [[start, end, label]]}
   purecrf eval -m crfpp.model test.txt      columns, the last being the reference label
@@ -39,13 +39,13 @@ def configure_eval(parser: options.Parser) -> None:
         parser.add_argument(flag, dest=name, type=_percentage, metavar="PERCENT", help=about)
 
 
-def run_eval(args: options.Args) -> int:
+def run(args: options.Args) -> int:
     tagger = loading.load_tagger(args)
     evaluation = Evaluation(tagger.labels, read_as=tagger.read_as, strict=args.strict)
     with console.output(args.output) as file:
         with console.Progress("eval") as progress:
-            for example in loading.labelled_examples(args, tagger):
-                predicted = loading.decode(tagger, example).labels
+            for example in loading.inputs(args, args.files, tagger, labelled=True).examples():
+                predicted = example.decoded(tagger).labels
                 try:
                     evaluation.add(example.references or [], predicted)
                 except InputError as error:

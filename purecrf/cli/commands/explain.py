@@ -11,14 +11,14 @@ from ...tagger import Tagger
 from ...tools.explain import Contribution, Decision, Explanation, explain
 from .. import console, loading, options
 from ..read import parse
-from ..read.records import Record
-from ..screening import screened
+from ..read.records import ReadOptions, Record
+from ..read.screening import screened
 
 # A subject that ends so is a file even if it is missing. Any other, such as "1tsp.salt", is text.
 _SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".conll", ".data", ".gz")
 
 
-def configure_explain(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf explain "2 cloves garlic, crushed"
   purecrf explain -m crfpp.model --top 3 columns.txt"""
@@ -31,7 +31,7 @@ def configure_explain(parser: options.Parser) -> None:
     add("--json", action="store_true", help="write a line of JSON per sequence, with all weights")
 
 
-def run_explain(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     tagger = loading.load_tagger(args)
     for record in _records(args, tagger):
         if not record.lines:  # a table with no rows
@@ -53,8 +53,10 @@ def _records(args: options.Args, tagger: Tagger) -> Iterable[Record]:
     exists = os.path.exists(subject) and not os.path.isdir(subject)
     is_file = subject == "-" or exists or subject.lower().endswith(_SUFFIXES)
     if is_file or args.column or args.header_line or args.whole_rows or not tagger.tokenizer:
-        return loading.records(args, [subject], tagger)
-    return screened(iter([Record("text", "the text", 1, [subject])]), tagger, args, False, True)
+        return loading.inputs(args, [subject], tagger).records()
+    return screened(
+        iter([Record("text", "the text", 1, [subject])]), tagger, ReadOptions(), True, parse
+    )
 
 
 def _as_json(explanation: Explanation, tokens: list[str]) -> dict[str, object]:

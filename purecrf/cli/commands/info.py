@@ -23,7 +23,7 @@ _ROLES = {
 }
 
 
-def configure_info(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf info
   purecrf info ne.model --model-encoding euc-jp --top 30"""
@@ -36,7 +36,7 @@ def configure_info(parser: options.Parser) -> None:
     add("--json", action="store_true", help="write JSON instead of tables")
 
 
-def run_info(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     if args.path and args.model:
         args.bad_call("name one model, either with -m or without")
     args.model = args.path or args.model

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from ...compat.layouts import Detail
 from ...formats import load
 from ...ingredients import Ingredient, ingredient_tagger
 from ...result import Result
-from ...tagger import Tagger
 from .. import loading, options
-from ..pipeline import write_results
+from ..pipeline import Pipeline
 from ..read.records import Example
-from ..write.jsonl import json_line
-from ..write.table import TableWriter
-from ..write.writer import BaseWriter, Number
+from ..write import writer_class
+from ..write.summary import Number
+from ..write.writer import WriteOptions
 
+_OUTPUTS = ("jsonl", "csv", "xlsx")
 _TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 
 
-def configure_ingredients(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
   purecrf ingredients --column ingredient recipes.csv -o parsed.xlsx"""
@@ -35,17 +34,16 @@ def configure_ingredients(parser: options.Parser) -> None:
     add("-m", "--model", action=options.Once, help=taught)
     options.add_column(parser)
     options.add_input_encoding(parser)
-    options.add_tagged_output(parser, _WRITERS, "csv with --column, or else jsonl")
+    options.add_tagged_output(parser, _OUTPUTS, "csv with --column, or else jsonl")
     parser.set_defaults(whole_rows=False)
 
 
-def run_ingredients(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     tagger = ingredient_tagger(load(args.model) if args.model else None)
-    detail = Detail(source=len(args.files) > 1, raw_cells=args.raw_cells)
-    name = options.output_format(args, _WRITERS, "jsonl" if args.column is None else "csv")
-    writer = _WRITERS[name](tagger, detail)
-    records = loading.records(args, args.files or ["-"], tagger)
-    write_results(args, records, writer)
+    name = options.output_format(args, _OUTPUTS, "csv" if args.column else "jsonl")
+    write_options = WriteOptions(source=len(args.files) > 1, raw_cells=args.raw_cells)
+    writer = writer_class(name)(tagger, write_options, _IngredientSummary())
+    Pipeline(loading.inputs(args, args.files or ["-"], tagger), writer).run(args.output, args.jobs)
 
 
 def _ingredient(example: Example, result: Result) -> Ingredient:
@@ -54,23 +52,25 @@ def _ingredient(example: Example, result: Result) -> Ingredient:
     return Ingredient(example.text, example.spans, result)
 
 
-class _JsonWriter(BaseWriter):
-    def sequence(self, example: Example, result: Result) -> str:
+class _IngredientSummary:
+    """In a table the first amount has columns of its own, and the others share one."""
+
+    column_names: Sequence[str] = (
+        "name",
+        *("quantity", "quantity_max", "unit", "other_amounts"),
+        *_TEXT_FIELDS,
+        "confidence",
+        *("relation", "other_relations", "names_relation"),
+    )
+    reserved_keys: Sequence[str] = ()
+
+    def data(self, example: Example, result: Result) -> dict[str, object]:
         data = _ingredient(example, result).as_dict()
         if ("text", example.text) in example.fields:  # a table's column already holds it
             del data["text"]
-        return json_line(example, data, data.keys(), self.detail.source)
+        return data
 
-
-class _IngredientTable(TableWriter):
-    """The first amount has columns of its own, and the others share one."""
-
-    def result_names(self) -> list[str]:
-        amounts = "quantity", "quantity_max", "unit", "other_amounts"
-        relations = "relation", "other_relations", "names_relation"
-        return ["name", *amounts, *_TEXT_FIELDS, "confidence", *relations]
-
-    def result_cells(self, example: Example, result: Result) -> list[str]:
+    def cells(self, example: Example, result: Result) -> list[str]:
         record = _ingredient(example, result)
         low = high = unit = None
         if record.amounts:
@@ -89,10 +89,3 @@ class _IngredientTable(TableWriter):
             "; ".join(relations[1:]),
             record.names_relation or "",
         ]
-
-
-_WRITERS: dict[str, Callable[[Tagger, Detail], BaseWriter]] = {
-    "jsonl": _JsonWriter,
-    "csv": _IngredientTable.csv,
-    "xlsx": _IngredientTable.xlsx,
-}

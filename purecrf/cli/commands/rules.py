@@ -14,7 +14,7 @@ from ...tools.evaluate import References
 from .. import console, loading, options
 
 
-def configure_rules(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf rules train.txt -o rules.json                 columns, the last being the label
   purecrf rules --input-format crfsuite --min-evidence 20 train.txt
@@ -33,7 +33,7 @@ def configure_rules(parser: options.Parser) -> None:
     )
 
 
-def run_rules(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     options.refuse_gz(args, "--constraints reads plain JSON")
     tagger = Tagger(loading.load_model(args), "none") if args.model else None
     with console.output(args.output) as file:
@@ -45,7 +45,8 @@ def run_rules(args: options.Args) -> None:
 
 def _references(args: options.Args, tagger: Tagger | None) -> Iterator[References]:
     seen: set[str] = set()
-    for example in loading.labelled_examples(args, tagger):
+    inputs = loading.inputs(args, args.files, tagger, labelled=True)
+    for example in inputs.examples(screen=False):  # only the labels are read
         record, references = example.record, example.references or []
         assumed = example.last_cell_is_reference and not (args.input_format or tagger)
         for label in sorted(set(filter(None, references)) - seen):

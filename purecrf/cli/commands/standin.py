@@ -14,7 +14,7 @@ from ...tools.packing import (
 from .. import console, options
 
 
-def configure_standin(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   (echo; purecrf standin -o wheels) >> requirements.txt
   purecrf standin -o wheels --rules-for usaddr.crfsuite contiguous
@@ -31,7 +31,7 @@ It prints the wheel's path. The wheel is for your own installs: never upload it 
     )
 
 
-def run_standin(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     if args.output in ("", "-"):
         args.bad_call("-o must name a folder, because installers read the wheel's file name")
     rules_for: dict[str, list[str]] = {}

@@ -13,21 +13,21 @@ from ...errors import InputError
 from ...features.tokenizers import TOKENIZERS
 from ...tools.sweep import MEASURES, Setting, grid, plot, recommend, sweep
 from .. import console, loading, options
-from .convert import _BITS
+from .convert import BITS
 
 
 def _list_of(kind: Callable[[str], float]) -> Callable[[str], list[float]]:
     return lambda text: [kind(part) for part in text.replace(",", " ").split()]
 
 
-def configure_sweep(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf sweep -m model.crfsuite test.txt
   purecrf sweep -m crfpp.model test.txt --bits 8,6,4 --thresholds 0.05,0.2 --plot sweep.svg"""
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="labelled data, as for eval")
     options.add_tagger(parser)
-    add("--bits", type=_list_of(_BITS), default="16,12,8", help="default: %(default)s")
+    add("--bits", type=_list_of(BITS), default="16,12,8", help="default: %(default)s")
     thresholds = _list_of(options.AMOUNT)
     add("--thresholds", type=thresholds, default="0,0.01,0.1,0.5", help="default: %(default)s")
     judge = "token accuracy, or chunk F1, which suits entity models (default: tokens)"
@@ -38,7 +38,7 @@ def configure_sweep(parser: options.Parser) -> None:
     add("--json", action="store_true", help="write JSON instead of a table")
 
 
-def run_sweep(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     model = loading.load_model(args)
     tagger = loading.make_tagger(args, model)
     settings = grid(args.bits, args.thresholds)
@@ -46,8 +46,8 @@ def run_sweep(args: options.Args) -> None:
     drawing = console.output(args.plot) if args.plot else nullcontext()
     with drawing as file, console.Progress("sweep") as progress:
         data = []
-        for example in loading.labelled_examples(args, tagger):
-            loading.decode(tagger, example)  # a bad item fails now, with its line number
+        for example in loading.inputs(args, args.files, tagger, labelled=True).examples():
+            example.decoded(tagger)  # a bad item fails now, with its line number
             data.append((example.items, example.references or []))
             progress.count(len(data))
         progress.stage(f"0 of {len(settings)} settings")

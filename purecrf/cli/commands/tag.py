@@ -5,13 +5,13 @@ from __future__ import annotations
 from ... import limits
 from ...compat.layouts import Detail
 from .. import loading, options
-from ..pipeline import write_results
-from ..read import INPUTS
-from ..write import OUTPUTS
-from ..write.writer import BaseWriter
+from ..formats import FORMATS, OUTPUTS
+from ..pipeline import Pipeline
+from ..write import writer_class
+from ..write.writer import BaseWriter, WriteOptions
 
 
-def configure_tag(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   echo "2 cups plain flour, sifted" | purecrf tag
   purecrf tag -m ner.crfsuite --tokenizer words --features mine.py:features --column title in.csv
@@ -45,42 +45,36 @@ def configure_tag(parser: options.Parser) -> None:
     add("-q", "--quiet", action="store_true", help="show no labels")
 
 
-def run_tag(args: options.Args) -> None:
-    paths = args.files or ["-"]
+def run(args: options.Args) -> None:
     model = loading.model_to_tag_with(args)
     if args.cost_factor != 1:
         model = model.replace(scale=model.scale / args.cost_factor)
     tagger = loading.make_tagger(args, model)
-    labelled = args.test or args.reference
-    reading = INPUTS[loading.input_format(args, paths[0], tagger, labelled)]
-    name = options.output_format(args, OUTPUTS, reading.output)
-    writing = OUTPUTS[name]
-    if args.test and not (args.quiet or writing.is_c_layout):
+    inputs = loading.inputs(args, args.files or ["-"], tagger, args.test or args.reference)
+    name = options.output_format(args, OUTPUTS, FORMATS[inputs.format_of(inputs.paths[0])].answer)
+    is_c_layout = FORMATS[name].is_c_layout
+    if args.test and not (args.quiet or is_c_layout):
         args.bad_call(f"-t would append its report to {name} output; add -q, or use `eval`")
     if args.quiet and args.output not in (None, "-"):
-        is_plain = OUTPUTS[options.output_format(args, OUTPUTS, "columns")].is_c_layout
+        is_plain = FORMATS[options.output_format(args, OUTPUTS, "columns")].is_c_layout
         if not (args.test and is_plain):
             args.bad_call(f"-q would leave the results out of {args.output}; drop -q or -o")
 
-    writer = (BaseWriter if args.quiet else writing.writer)(tagger, _detail(args))
+    writer = (BaseWriter if args.quiet else writer_class(name))(tagger, _write_options(args))
     if args.test:
         from ..write.accuracy_report import WithReport
 
         writer = WithReport(writer)
-    encoding = loading.answer_encoding(args, reading) if writing.is_c_layout else "utf-8"
-    records = loading.records(args, paths, tagger, labelled, writing.answers_blank_lines)
-    write_results(args, records, writer, labelled, encoding)
+    inputs.options = inputs.options._replace(blank_lines=writer.answers_blank_lines)
+    encoding = inputs.answer_encoding if is_c_layout else "utf-8"
+    Pipeline(inputs, writer, args.given_rules).run(args.output, args.jobs, encoding, args.quiet)
 
 
-def _detail(args: options.Args) -> Detail:
-    return Detail(
+def _write_options(args: options.Args) -> WriteOptions:
+    detail = Detail(
         probability=args.probability or args.verbose >= 1,
         confidences=args.marginal or args.verbose >= 1,
         marginals=args.marginal_all or args.verbose >= 2,
         nbest=args.nbest,
-        reference=args.reference,
-        source=len(args.files) > 1,
-        raw_cells=args.raw_cells,
-        trim=args.trim,
-        given_rules=args.given_rules,
     )
+    return WriteOptions(detail, args.reference, len(args.files) > 1, args.raw_cells, args.trim)

@@ -12,14 +12,14 @@ from ...formats import dump_for, format_for, load
 from ...tagger import Tagger
 from ...tools.teach import Example, learn
 from .. import console, loading, options
-from ..read import INPUTS, parse
+from ..read import parse, reader
 from ..read.lines import read_lines
 from ..read.records import Record
 
 _ABOUT_SPACING = "Columns do not show the spaces; to teach the exact text, tag it as jsonl."
 
 
-def configure_teach(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf tag hard.txt > fixes.txt          then correct the wrong labels in an editor
   purecrf teach fixes.txt -o mine.json.gz
@@ -33,7 +33,7 @@ Examples that are right already stay right, so add some to keep a lesson from sp
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help=names)
 
 
-def run_teach(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     if args.output == "-":
         args.bad_call("-o must name a file, since the report goes to standard output")
     format_for(args.output)
@@ -74,7 +74,8 @@ def run_teach(args: options.Args) -> None:
 
 def _records(args: options.Args, path: str, tagger: Tagger) -> Iterator[Record]:
     """`tag` prints JSON lines or columns under any file name, so the first line decides."""
-    name = loading.input_format(args, path, tagger, labelled=True)
+    inputs = loading.inputs(args, [path], tagger, labelled=True)
+    name = inputs.format_of(path)
     file = Record(name, "standard input" if path == "-" else path)
     lines = list(read_lines(path, file.source, args.encoding))
     if args.input_format is None:
@@ -83,8 +84,8 @@ def _records(args: options.Args, path: str, tagger: Tagger) -> Iterator[Record]:
             name = "jsonl"
         elif name == "jsonl" and first[:1] != "{":
             name = "columns"
-    file = file._replace(format=name, whole_rows=loading.wants_whole_rows(args, tagger))
-    return INPUTS[name].records(iter(lines), file, args)
+    file = file._replace(format=name, whole_rows=inputs.options.whole_rows)
+    yield from reader(name).records(iter(lines), file, inputs.options)
 
 
 def _examples(record: Record, tagger: Tagger, is_tokens: bool) -> list[Example]:

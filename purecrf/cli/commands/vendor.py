@@ -19,7 +19,7 @@ from .. import console, loading, options
 from .convert import add_convert_flags, converted
 
 
-def configure_vendor(parser: options.Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.epilog = """examples:
   purecrf vendor -o myapp/_crf.py        only the decoder, which opens CRFsuite files as they are
   purecrf vendor -m crfpp.model -o myapp/_crf.py --quantize 8 --constraints bio"""
@@ -29,7 +29,7 @@ def configure_vendor(parser: options.Parser) -> None:
     add_convert_flags(parser)
 
 
-def run_vendor(args: options.Args) -> None:
+def run(args: options.Args) -> None:
     module = Path(args.output)
     if module.suffix != ".py" or not _is_name(module.stem) or module.stem == "__init__":
         args.bad_call(f"-o needs a module's file name, such as myapp/_crf.py, not {args.output!r}")

@@ -1,94 +1,99 @@
-"""Input formats. A new one is a function that parses a Record, and a row of INPUTS, at the end.
+"""Input. A file is read as lines, the lines are cut into Records, and each becomes an Example.
 
-A file is read as lines, the lines are cut into Records, and each is parsed into an Example.
+To add an input format, write its module and give it a row in ../formats.py. The module has two
+functions, as text.py shows:
+
+    records(lines, file, options)     cuts a file's lines into Records, made with `file.at`
+    parse(record, tagger, labelled)   makes an Example of one, perhaps in a worker process
+
+With `labelled`, reference labels are required. With no tagger, only they are of use.
 """
 
 from __future__ import annotations
 
-from argparse import Namespace as Args
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, Optional
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib import import_module
+from typing import Any
 
 from ...errors import InputError
 from ...tagger import Tagger
-from .columns import _parse_columns
-from .crfsuite import (
-    _parse_crfsuite,
-)
-from .lines import (
-    read_lines,
-)
-from .paragraphs import _paragraphs
-from .records import Example, Record, each_block, each_line, every_line
-from .text import _parse_text
-
-# The formats. Those in modules of their own are imported on first use, to keep start-up short.
+from ...weights import keeps_ascii
+from ..formats import FORMATS, INPUTS, named_by, suffix_of
+from .lines import read_lines
+from .records import Example, ReadOptions, Record
+from .screening import screened
 
 
-def _parse_jsonl(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
-    from .jsonl import parse_json
+class Inputs:
+    """The files that a command was given to read. "-" is standard input."""
 
-    return parse_json(record, tagger, labelled)
+    def __init__(self, paths: Sequence[str], tagger: Tagger | None, options: ReadOptions) -> None:
+        self.paths = paths
+        self.tagger = tagger
+        self.options = options
+
+    @property
+    def are_files(self) -> bool:
+        """If not, whoever feeds a pipe or a terminal may be waiting for each answer."""
+        return all(map(os.path.isfile, self.paths))
+
+    def format_of(self, path: str) -> str:
+        if self.options.format:
+            return self.options.format
+        tagger, labelled = self.tagger, self.options.labelled
+        named = [name for name in named_by(path) if name in INPUTS]
+        if tagger is not None and tagger.tokenizer and suffix_of(path) == ".tsv":
+            named = ["csv"]
+        if named and not (labelled and named == ["csv"]):  # tables have no reference labels
+            return named[0]
+        if tagger is not None and tagger.tokenizer:
+            return "jsonl" if labelled else "text"
+        if tagger is None or tagger.model.templates or tagger.features:
+            return "columns"
+        return "crfsuite"
+
+    @property
+    def answer_encoding(self) -> str:
+        """The C tools answer in the encoding that they were given. All other output is UTF-8."""
+        encoding = self.options.encoding
+        in_kind = FORMATS[self.format_of(self.paths[0])].is_c_layout and keeps_ascii(encoding)
+        return encoding.removesuffix("-sig") if in_kind else "utf-8"
+
+    def records(self, screen: bool = True) -> Iterator[Record]:
+        records = (record for path in self.paths for record in self._records_of(path))
+        if self.tagger is None or not screen:
+            return records
+        return screened(records, self.tagger, self.options, self.are_files, parse)
+
+    def examples(self, screen: bool = True) -> Iterator[Example]:
+        labelled, has_references = self.options.labelled, False
+        for record in self.records(screen):
+            example = parse(record, self.tagger, labelled)
+            has_references = has_references or any(example.references or ())
+            yield example
+        if labelled and not has_references:
+            raise InputError(f"{', '.join(self.paths)}: no labelled sequences")
+
+    def _records_of(self, path: str) -> Iterator[Record]:
+        name = self.format_of(path)
+        source = "standard input" if path == "-" else path
+        keep_ends = FORMATS[name].keeps_line_ends
+        lines = read_lines(path, source, self.options.encoding, name == "columns", keep_ends)
+        file = Record(name, source, whole_rows=self.options.whole_rows)
+        yield from reader(name).records(lines, file, self.options)
 
 
-def _table_rows(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
-    from .csv import records
-
-    return records(lines, file, args)
-
-
-class InputFormat(NamedTuple):
-    # Cuts a file's lines into records, given a record that names the file, and the flags.
-    records: Callable[[Iterator[str], Record, Args], Iterator[Record]]
-    # Makes an Example of one, perhaps in another process. If the last argument is true,
-    # reference labels are required; without a tagger, only they are of use.
-    parse: Callable[[Record, Optional[Tagger], bool], Example]
-    output: str  # the output format that it gets by default
-    suffix: str = ""  # a file named so is read in this format by default
-    keeps_encoding: bool = False  # a C tool's format: answered in the encoding that it came in
-    has_blank_sequences: bool = False  # whether a blank line can stand for an empty sequence
-    keeps_line_ends: bool = False  # whether they can be part of a text
-
-
-INPUTS = {
-    "text": InputFormat(each_line, _parse_text, "columns", has_blank_sequences=True),
-    "paragraphs": InputFormat(_paragraphs, _parse_text, "columns", keeps_line_ends=True),
-    "columns": InputFormat(each_block, _parse_columns, "columns", keeps_encoding=True),
-    "crfsuite": InputFormat(each_block, _parse_crfsuite, "crfsuite", keeps_encoding=True),
-    "jsonl": InputFormat(each_line, _parse_jsonl, "jsonl", suffix=".jsonl"),
-    "csv": InputFormat(_table_rows, _parse_text, "csv", keeps_line_ends=True),
-}
-
-
-def default_format(path: str, tagger: Tagger | None, labelled: bool) -> str:
-    path = path.lower().removesuffix(".gz")
-    for name, row in INPUTS.items():
-        if row.suffix and path.endswith(row.suffix):
-            return name
-    # A .tsv file may hold token columns instead, and tables have no reference labels.
-    tables = (".csv", ".tsv") if tagger is not None and tagger.tokenizer else (".csv",)
-    if path.endswith(tables) and not labelled:
-        return "csv"
-    if tagger is not None and tagger.tokenizer:
-        return "jsonl" if labelled else "text"
-    return "columns" if tagger is None or tagger.model.templates or tagger.features else "crfsuite"
-
-
-def read_records(
-    path: str, name: str, args: Args, whole_rows: bool, blank_lines: bool
-) -> Iterator[Record]:
-    """Each record of a file, or of standard input for "-", as soon as it is complete."""
-    source = "standard input" if path == "-" else path
-    row = INPUTS[name]
-    records = every_line if blank_lines and row.has_blank_sequences else row.records
-    lines = read_lines(
-        path, source, args.encoding, bom_is_token=name == "columns", keep_ends=row.keeps_line_ends
-    )
-    return records(lines, Record(name, source, whole_rows=whole_rows), args)
+@cache
+def reader(name: str) -> Any:
+    """A format's module. It is imported on first use, to keep start-up short."""
+    return import_module(f".{FORMATS[name].read}", __package__)
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool = False) -> Example:
     try:
-        return INPUTS[record.format].parse(record, tagger, labelled)
+        example: Example = reader(record.format).parse(record, tagger, labelled)
     except InputError as error:
         raise record.error(error) from None
+    return example

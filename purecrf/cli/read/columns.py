@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from ...compat.layouts import split_rows
 from ...features.columns import EVERY_CELL
 from ...tagger import Tagger
-from .records import Example, Record
-
-# The input of crf_test: on each line one item's columns, parted by spaces or tabs
+from .records import Example, ReadOptions, Record, each_block
 
 
-def _parse_columns(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterator[Record]:
+    return each_block(lines, file)
+
+
+def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     model = tagger.model if tagger else None
     features = tagger.feature_function if tagger else None
     if model is not None and not (model.templates or features):

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from math import isfinite
 
 from ...errors import InputError, brief
 from ...model import Model
 from ...tagger import Tagger
-from .records import Example, Record
-
-# The input of `crfsuite tag`: on each line a label, then attributes, parted by tabs
+from .records import Example, ReadOptions, Record, each_block
 
 _ESCAPE_OR_COLON = re.compile(r"(\\[\\:]|:)")
 
 
-def _parse_crfsuite(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterator[Record]:
+    return each_block(lines, file)
+
+
+def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     model = tagger.model if tagger else None
     if model is not None and model.templates:
         raise record.error("this model has templates, so it takes columns, not crfsuite input")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-from argparse import Namespace as Args
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -17,26 +16,27 @@ from .csv_header import (
     _readings,
     name_key,
 )
-from .records import Record, line_error
+from .records import ReadOptions, Record, line_error
+from .text import parse as parse
 
 _NO_DELIMITER = "\x1f"  # a table of one column has none, and its commas need no quotes
 _LINES_SEARCHED = 100  # for the header
 
 
-def records(lines: Iterator[str], file: Record, args: Args) -> Iterator[Record]:
+def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterator[Record]:
     """A record's `fields` are its row. A table with no rows gives one record with no lines."""
-    if args.column is None:
+    if not options.columns:
         raise _no_column_named(list(islice(lines, _LINES_SEARCHED)), file.source)
-    skipped = (args.header_line or 1) - 1
+    skipped = (options.header_line or 1) - 1
     first_lines = list(islice(lines, skipped, skipped + _LINES_SEARCHED))
-    if args.header_line:
-        header = _header_at(args.header_line, first_lines, args.column, file.source)
+    if options.header_line:
+        header = _header_at(options.header_line, first_lines, options.columns[0], file.source)
     else:
-        header = _find_header(first_lines, args.column, file.source)
+        header = _find_header(first_lines, options.columns[0], file.source)
     names, width = header.cells, len(header.cells)
     is_spaced = width > 1 and all(name.startswith(" ") for name in names[1:])  # as in "a, b, c"
     names = [name.lstrip(" ") for name in names] if is_spaced else names
-    text_at = _column_index(names, args.column, file.source)
+    text_at = _column_index(names, options.columns[0], file.source)
     body = chain(first_lines[header.end - skipped :], lines)
     is_empty = True
     for line, cells in _rows_below(header, body, is_spaced, file.source):

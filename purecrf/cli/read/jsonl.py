@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ...errors import InputError, brief
 from ...model import Model
 from ...tagger import Tagger
-from .records import Example, Record, from_text
-from .spans import _span_labels
+from .records import Example, ReadOptions, Record, each_line, from_text
+from .spans import span_labels
 
 
-def parse_json(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterator[Record]:
+    return each_line(lines, file)
+
+
+def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     model = tagger.model if tagger else None
     if labelled and not record.lines[0].lstrip().startswith(("{", "[")):
         raise InputError(
@@ -42,7 +46,7 @@ def parse_json(record: Record, tagger: Tagger | None, labelled: bool) -> Example
         return example
     # With "offsets" it is our own output, in which "spans" was only carried along.
     if example.text is not None and "spans" in data and "offsets" not in data:
-        references = _span_labels(example.text, example.spans, data["spans"], tagger)
+        references = span_labels(example.text, example.spans, data["spans"], tagger)
         return example._replace(references=references)
     if "labels" not in data:
         raise InputError('no reference labels: give "labels", or "spans" with "text"')

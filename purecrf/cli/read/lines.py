@@ -13,8 +13,6 @@ from ... import limits
 from ...errors import InputError
 from .records import line_error
 
-# Lines
-
 _BOM = "\ufeff"
 # Text is decoded a block ahead, so bad bytes are marked, and refused when their line comes.
 _UNDECODABLE = "\udfff"

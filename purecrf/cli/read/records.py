@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from argparse import Namespace as Args
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Optional
 
 from ... import limits
-from ...errors import InputError
+from ...errors import Error, InputError
 from ...features.items import item_name, too_long
 from ...features.tokenizers import read_text
+from ...result import Result
 from ...tagger import Tagger
 
 Fields = Sequence[tuple[str, Any]]  # the user's own columns or keys, which the output carries along
+
+
+class ReadOptions(NamedTuple):
+    format: Optional[str] = None  # None: by the file's name and the model
+    encoding: str = "utf-8"
+    labelled: bool = False  # whether reference labels are required
+    whole_rows: bool = False  # of columns: whether a feature function gets more than the token
+    blank_lines: bool = False  # of text: whether each is an empty sequence
+    columns: tuple[str, ...] = ()  # of a table: those that hold the text
+    header_line: Optional[int] = None
 
 
 class LineError(InputError):
@@ -29,7 +39,7 @@ class Record(NamedTuple):
     line: int = 0  # the number of the first line
     lines: Sequence[str] = ()
     fields: Fields = ()  # of a table's row
-    whole_rows: bool = False  # of columns: whether a feature function gets more than the token
+    whole_rows: bool = False  # as in ReadOptions
 
     @property
     def place(self) -> str:
@@ -54,6 +64,14 @@ class Example(NamedTuple):
     spans: Sequence[tuple[int, int]] = ()
     last_cell_is_reference: bool = False  # if so, `tag -r` does not print it a second time
     fields: Fields = ()
+
+    def decoded(self, tagger: Tagger, given_rules: bool = False) -> Result:
+        """What the tagger makes of it. An error names its line."""
+        try:
+            result = tagger.decode(self.items)
+            return result.given_rules() if given_rules else result
+        except Error as error:
+            raise self.record.error(error) from None
 
     def text_of(self, start: int, end: int) -> str:
         """The text of some items: as it was typed, or else their tokens put together."""
@@ -87,17 +105,12 @@ def line_error(source: str, line: int, cause: object) -> InputError:
     return error
 
 
-def every_line(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
-    """For formats in which a line is a sequence, even a blank one."""
-    return (file.at(number, [line]) for number, line in enumerate(lines, 1))
-
-
-def each_line(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
+def each_line(lines: Iterable[str], file: Record) -> Iterator[Record]:
     """For formats in which a line is a sequence, unless it is blank."""
     return (file.at(number, [line]) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def each_block(lines: Iterable[str], file: Record, args: Args | None = None) -> Iterator[Record]:
+def each_block(lines: Iterable[str], file: Record) -> Iterator[Record]:
     """For formats in which a blank line ends a sequence."""
     source = file.source
     block: list[str] = []

@@ -9,12 +9,10 @@ from ...decoding.entities import OUTSIDE, Part, scheme_of
 from ...errors import InputError, brief
 from ...tagger import Tagger
 
-# Reference labels for tokens, from spans of characters: [start, end, label]
-
 Span = tuple[int, int, str]
 
 
-def _span_labels(
+def span_labels(
     text: str, tokens: Sequence[tuple[int, int]], spans: list[Span], tagger: Tagger | None
 ) -> list[str | None]:
     """Each token takes the span over its first character. With none, it has no reference."""

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ...tagger import Tagger
-from .records import Example, Record, from_text
-
-# Plain text: a sequence is a line, a paragraph or a table's cell, which the tokenizer cuts up
+from .records import Example, ReadOptions, Record, from_text
 
 
-def _parse_text(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        if line.strip() or options.blank_lines:
+            yield file.at(number, [line])
+
+
+def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     if labelled:
         raise record.error("text has no reference labels; use jsonl with text and spans")
     return from_text(record, tagger, "".join(record.lines))

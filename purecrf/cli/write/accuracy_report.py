@@ -18,8 +18,9 @@ class WithReport(BaseWriter):
     """Another writer's output, and then the report."""
 
     def __init__(self, writer: BaseWriter) -> None:
-        super().__init__(writer.tagger, writer.detail)
+        super().__init__(writer.tagger, writer.options)
         self._writer = writer
+        self.answers_blank_lines = writer.answers_blank_lines
         self._evaluation = Evaluation(self.tagger.labels)
         self._started = time.perf_counter()
 

@@ -8,11 +8,9 @@ from ..read.records import Example
 from .writer import BaseWriter
 
 
-class _ColumnsWriter(BaseWriter):
-    """crf_test's layout: each item's token or columns, then its label."""
-
+class Writer(BaseWriter):
     def sequence(self, example: Example, result: Result) -> str:
         rows = example.cells
-        if self.detail.reference and example.references and not example.last_cell_is_reference:
+        if self.options.reference and example.references and not example.last_cell_is_reference:
             rows = [(*row, reference or "") for row, reference in zip(rows, example.references)]
-        return crf_test_layout(rows, result, self.detail, self.tagger.rules)
+        return crf_test_layout(rows, result, self.options.detail, self.tagger.rules)

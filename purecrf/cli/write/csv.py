@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
-from typing import IO
+
+from .table import TableWriter
 
 # Each sign has a full-width form, which spreadsheets in East Asia treat alike.
 _FORMULA = re.compile(r"\s*[-+=@\uff0d\uff0b\uff1d\uff20]\s*\S|[\t\r]")
@@ -13,15 +13,9 @@ _NUMBER = re.compile(r"\s*[-+\uff0d\uff0b]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
-class Csv:
-    def __init__(self, raw_cells: bool) -> None:
-        self._raw_cells = raw_cells
-
-    def container(self, file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
-        return nullcontext(file)
-
+class Writer(TableWriter):
     def row(self, cells: Sequence[str]) -> str:
-        if not self._raw_cells:
+        if not self.options.raw_cells:
             cells = [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
         return ",".join(map(_quoted, cells)) + "\n"
 

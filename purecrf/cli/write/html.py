@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple, Union
 
-from ...compat.layouts import Detail, shown_paths
+from ...compat.layouts import shown_paths
 from ...result import Entity, Labelling, Result
 from ...tagger import Tagger
 from ..read.records import Example, Record
-from .writer import BaseWriter
+from .summary import Summary
+from .writer import BaseWriter, WriteOptions
 
 _DOUBTFUL = 0.8
 _LISTED = 20
@@ -47,9 +48,11 @@ class _Scored(NamedTuple):
 _Piece = tuple[str, Union[_Doubt, _Mistake, _Scored, None]]
 
 
-class HtmlWriter(BaseWriter):
-    def __init__(self, tagger: Tagger, detail: Detail) -> None:
-        super().__init__(tagger, detail)
+class Writer(BaseWriter):
+    def __init__(
+        self, tagger: Tagger, options: WriteOptions, summary: Summary | None = None
+    ) -> None:
+        super().__init__(tagger, options, summary)
         self._colours = {label: _colour_class(i) for i, label in enumerate(tagger.entity_labels)}
         self._doubts = 0
         # A heap whose top is the first to be dropped: the surest, and of equals the latest.
@@ -70,15 +73,15 @@ class HtmlWriter(BaseWriter):
             f'<ul aria-label="Legend">{legend}</ul>\n'
             f"<p>A dashed outline marks a probability under {_DOUBTFUL:.0%}. "
             "Point at a token, or tap it, for its own label and confidence."
-            f"{references * self.detail.reference}</p>\n</header>\n"
-            + ('<main class="files">\n' if self.detail.source else "<main>\n")
+            f"{references * self.options.reference}</p>\n</header>\n"
+            + ('<main class="files">\n' if self.options.source else "<main>\n")
         )
 
     def sequence(self, example: Example, result: Result) -> list[_Piece]:
-        record, detail = example.record, self.detail
+        record, detail = example.record, self.options.detail
         pieces: list[_Piece] = [("", _Scored(sum(map(bool, example.references or ()))))]
         for rank, path in enumerate(shown_paths(result, detail), 1):
-            place = escape(self._place(record)) if detail.source else str(record.line)
+            place = escape(self._place(record)) if self.options.source else str(record.line)
             place += f" #{rank}" if detail.nbest else ""
             about = f"{escape(record.place)}; "
             about += f"probability {path.probability:.1%}"
@@ -92,7 +95,7 @@ class HtmlWriter(BaseWriter):
         return "".join(html + self._note(noted) if noted else html for html, noted in prepared)
 
     def ending(self) -> str:
-        mistakes = self._list_of_mistakes() if self.detail.reference else ""
+        mistakes = self._list_of_mistakes() if self.options.reference else ""
         return f"</main>\n{mistakes}{self._list_of_doubts()}</body>\n</html>\n"
 
     def _list_of_mistakes(self) -> str:
@@ -135,7 +138,7 @@ class HtmlWriter(BaseWriter):
         return f' id="e{self._doubts}"'
 
     def _labelling(self, example: Example, path: Labelling, is_listed: bool) -> Iterator[_Piece]:
-        references = example.references if self.detail.reference else None
+        references = example.references if self.options.reference else None
         rows = list(zip(example.tokens(), path.labels, path.confidences))
         gaps = _gaps(example)
 
@@ -167,11 +170,11 @@ class HtmlWriter(BaseWriter):
         yield gaps[-1], None
 
     def _doubt(self, example: Example, entity: Entity) -> _Doubt:
-        text = _cut(example.located(entity.start, entity.end, self.detail.trim)[0])
+        text = _cut(example.located(entity.start, entity.end, self.options.trim)[0])
         return _Doubt(entity.probability, entity.label, text, self._place(example.record))
 
     def _place(self, record: Record) -> str:
-        return f"{record.source}, " * self.detail.source + f"line {record.line}"
+        return f"{record.source}, " * self.options.source + f"line {record.line}"
 
 
 def _listing(title: str, items: str, if_empty: str, key: str = "") -> str:

@@ -7,10 +7,10 @@ from ..read.records import Example
 from .writer import BaseWriter
 
 
-class _WordsWriter(BaseWriter):
-    """A line for each line of input: its entities, parted by spaces. It suits word segmenters."""
+class Writer(BaseWriter):
+    answers_blank_lines = True
 
     def sequence(self, example: Example, result: Result) -> str:
-        texts = (example.located(a, b, self.detail.trim)[0] for _, a, b in result.entity_spans)
+        texts = (example.located(a, b, self.options.trim)[0] for _, a, b in result.entity_spans)
         words = " ".join(filter(None, texts))
         return words.replace("\r", " ").replace("\n", " ") + "\n"

@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager, nullcontext
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from ...compat.layouts import Detail
 from ...result import Result
 from ...tagger import Tagger
 from ..read.records import Example
+from .summary import EntitySummary, Summary
 
 
-class Number(str):
-    """A number of ours in a table. A workbook stores every other cell as text."""
+class WriteOptions(NamedTuple):
+    detail: Detail = Detail()  # the figures to show beside the labels
+    reference: bool = False  # whether to show the reference labels
+    source: bool = False  # whether to name each sequence's file
+    raw_cells: bool = False  # in CSV: even those that a spreadsheet would run as formulas
+    trim: bool = False  # separators from the ends of entities
 
 
 class BaseWriter:
     """Turns results into text. This one, which `--quiet` uses, gives none."""
 
-    def __init__(self, tagger: Tagger, detail: Detail) -> None:
+    answers_blank_lines = False  # of text, which are otherwise skipped
+
+    def __init__(
+        self, tagger: Tagger, options: WriteOptions, summary: Summary | None = None
+    ) -> None:
         self.tagger = tagger
-        self.detail = detail
+        self.options = options
+        self.summary = summary or EntitySummary(
+            tagger, options.detail, options.reference, options.trim
+        )
 
     def container(self, file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
         """Where the text goes: the file itself, unless the format is an archive."""

@@ -11,7 +11,8 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from ...errors import InputError
-from .writer import Number
+from .summary import Number
+from .table import TableWriter
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
@@ -76,11 +77,10 @@ _SPECIAL = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _INSIDE_LOOKALIKE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f])")
 
 
-class Sheet:
+class Writer(TableWriter):
     """Spells rows as XML, of which the first is the header, and packs that into a workbook."""
 
-    def __init__(self) -> None:
-        self._rows = self._bytes = 0
+    _rows = _bytes = 0
 
     @contextmanager
     def container(self, file: IO[bytes]) -> Iterator[IO[bytes]]:

@@ -2,35 +2,37 @@
 
 from __future__ import annotations
 
-from argparse import Namespace as Args
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
-from ..compat.layouts import split_columns
-from ..decoding.checks import Recognition
-from ..errors import Error, InputError
-from ..model import Model, parsed_templates
-from ..tagger import Tagger
-from .read import parse
-from .read.records import Record
+from ...compat.layouts import split_columns
+from ...decoding.checks import Recognition
+from ...errors import Error, InputError
+from ...model import Model, parsed_templates
+from ...tagger import Tagger
+from .records import Example, ReadOptions, Record
 
 _ROWS_CHECKED = 20
 _IF_COLUMNS = "or if these are columns, --input-format columns"
 
 
 def screened(
-    records: Iterator[Record], tagger: Tagger, args: Args, labelled: bool, can_wait: bool
+    records: Iterator[Record],
+    tagger: Tagger,
+    options: ReadOptions,
+    can_wait: bool,
+    parse: Callable[[Record, Tagger, bool], Example],
 ) -> Iterator[Record]:
     """The same records. With `can_wait`, none is passed on until the input has passed."""
     recognition = Recognition(tagger.model)
     held: list[Record] = []
     record = None
     for record in records:
-        if record.format == "columns" and not (args.input_format or record.whole_rows):
+        if record.format == "columns" and not (options.format or record.whole_rows):
             _refuse_sentences(record, tagger)
         held.append(record)
         try:
-            recognition.add(parse(record, tagger, labelled).items)
+            recognition.add(parse(record, tagger, options.labelled).items)
         except Error:  # tagging will report it, in its turn
             yield from chain(held, records)
             return
