@@ -18,10 +18,6 @@ class InputError(Error):
     """Items, text or arguments cannot be used."""
 
 
-class SameFileError(InputError):
-    pass
-
-
 class ConstraintError(Error):
     """Rules are malformed, or no labelling obeys them."""
 

@@ -5,19 +5,17 @@ A new command goes in commands/, an input format in read/, and an output format 
 
 from __future__ import annotations
 
-import argparse
 import atexit
 import gc
 import os
 import sys
 from collections.abc import Sequence
-from functools import partial
 from importlib import import_module
 
-from .. import __version__
 from ..errors import Error
+from . import overwriting
 from .commands import COMMANDS
-from .overwriting import guarded
+from .parser import Parser
 
 _EXAMPLES = """
 examples:
@@ -26,9 +24,6 @@ examples:
   purecrf convert model.crfsuite small.json.gz --prune 0.01 --quantize 8
 
 `purecrf COMMAND --help` has the flags of a command."""
-
-# A fixed width spares every start the import of shutil.
-_FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_position=32)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -66,20 +61,20 @@ def _run(argv: list[str]) -> int:
         argv.insert(0, "tag")
     if not argv or argv[0] not in COMMANDS:
         listing = "\n".join(f"  {name:12} {about}" for name, about in COMMANDS.items())
-        parser = _parser("purecrf", "Run trained CRF models.", f"commands:\n{listing}\n{_EXAMPLES}")
+        parser = Parser("purecrf", "Run trained CRF models.", f"commands:\n{listing}\n{_EXAMPLES}")
         parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
         parser.parse_args(argv[:1])
     name = argv[0]
     command = import_module(f".commands.{name}", __package__)  # only one, to keep start-up short
     summary = COMMANDS[name]
-    parser = _parser(f"purecrf {name}", f"{summary[0].upper()}{summary[1:]}.")
+    parser = Parser(f"purecrf {name}", f"{summary[0].upper()}{summary[1:]}.")
     command.configure(parser)
-    parser.set_defaults(command=name, bad_call=parser.error)
+    parser.set_defaults(bad_call=parser.error, flags=parser.flags)
     # The intermixed parser takes files on both sides of a flag, but it mishandles "--".
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
     args = parse(argv[1:])
-    with guarded(args):
-        return command.run(args) or 0
+    overwriting.check_flags(args)
+    return command.run(args) or 0
 
 
 def _means_tag(argv: list[str]) -> bool:
@@ -92,12 +87,6 @@ def _means_tag(argv: list[str]) -> bool:
     # A file may come before the flags. A bare word that names none is a mistyped command.
     is_file = os.path.isfile(first) or any(mark in first for mark in (".", "/", os.sep))
     return is_file and any(word.startswith("-") for word in argv)
-
-
-def _parser(prog: str, description: str, epilog: str = "") -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog, None, description, epilog, formatter_class=_FORMATTER)
-    parser.add_argument("--version", action="version", version=f"purecrf {__version__}")
-    return parser
 
 
 def _is_closed_pipe(error: OSError) -> bool:

@@ -12,7 +12,8 @@ from ..model import Model
 from ..rules import RuleSet
 from ..tagger import Tagger, quickly_opened
 from .formats import FORMATS
-from .options import Args
+from .options import is_function
+from .parser import Args
 from .read import Inputs
 from .read.records import ReadOptions
 
@@ -46,7 +47,7 @@ def load_tagger(args: Args) -> Tagger:
 
 def read_as(args: Args, model: Model) -> dict[str, str]:
     """The model's own readings, and over them those of --read-as."""
-    return {**model.read_as, **(args.read_as or {})}
+    return {**model.read_as, **dict(args.read_as or ())}
 
 
 def with_options(args: Args, model: Model) -> Model:
@@ -63,7 +64,7 @@ def text_functions(args: Args) -> dict[str, Any]:
     """Tagger's `tokenizer` and `features` arguments."""
     functions = {"tokenizer": args.tokenizer, "features": args.features}
     for key, name in functions.items():
-        if name and (key == "features" or ":" in name or name.endswith(".py")):
+        if name and (key == "features" or is_function(name)):
             from ..features.functions import NamedFunction
 
             functions[key] = NamedFunction(name)

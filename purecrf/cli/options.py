@@ -5,13 +5,14 @@ from __future__ import annotations
 import argparse
 import codecs
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from ..formats.bundled import own_model_files
+from ..rules.language import PRESETS
 from .formats import INPUTS, named_by
+from .parser import Args, Parser
 
-Parser = argparse.ArgumentParser
-Args = argparse.Namespace
 Number = TypeVar("Number", int, float)
 
 
@@ -41,18 +42,32 @@ def _encoding(name: str) -> str:
         raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
 
 
-class Once(argparse.Action):
-    """argparse would keep the last of a repeated flag, and say nothing."""
-
-    def __call__(self, parser: Parser, args: Args, value: object, flag: str | None = None) -> None:
-        if getattr(args, self.dest) is not None:
-            raise argparse.ArgumentError(self, "is given twice; a command takes one")
-        setattr(args, self.dest, value)
+def rules_files(name: str | None) -> list[str]:
+    return [] if name in (None, "stored", *PRESETS) else [str(name)]
 
 
-def add_model(parser: Parser, default: str = "the bundled ingredient model") -> None:
-    about = f"a model in any format, or a bundle (default: {default})"
-    parser.add_argument("-m", "--model", action=Once, help=about)
+def is_function(name: str) -> bool:
+    """As opposed to a built-in tokenizer."""
+    return ":" in name or name.endswith(".py")
+
+
+def _function_file(name: str | None) -> list[str]:
+    if not (name and is_function(name)):
+        return []
+    from ..features.functions import NamedFunction
+
+    place = NamedFunction(name).place
+    return [getattr(sys.modules.get(place), "__file__", None) or place]
+
+
+def model_files(path: str | None) -> list[str]:
+    return own_model_files() if path is None else [path]
+
+
+def add_model(parser: Parser, default: str | None = None) -> None:
+    """`default` says what a command does with no model, unless it takes the bundled one."""
+    about = f"a model in any format, or a bundle (default: {default or 'the bundled model'})"
+    parser.add_argument("-m", "--model", reads=None if default else model_files, help=about)
 
 
 def add_input_encoding(parser: Parser) -> None:
@@ -83,6 +98,7 @@ def add_constraints(parser: Parser, purpose: str = "rules to obey") -> None:
     parser.add_argument(
         "--constraints",
         action="append",
+        reads=rules_files,
         metavar="RULES",
         help=f"{purpose}: a rules file, or none, stored, bio, bioes, contiguous, "
         "ingredient-2.7, ingredient-2.8 or ingredient-2.10; may repeat "
@@ -95,18 +111,18 @@ def add_constraints(parser: Parser, purpose: str = "rules to obey") -> None:
     )
 
 
-class _ReadAs(argparse.Action):
-    def __call__(self, parser: Parser, args: Args, value: object, flag: str | None = None) -> None:
-        label, _, reading = str(value).rpartition("=")  # a label may have an = of its own
-        if not (label and reading):
-            raise argparse.ArgumentError(self, f"{value!r} is not LABEL=READING, as in head=B-WORD")
-        args.read_as = {**(args.read_as or {}), label: reading}
+def _reading(text: str) -> tuple[str, str]:
+    label, _, reading = text.rpartition("=")  # a label may have an = of its own
+    if not (label and reading):
+        raise argparse.ArgumentTypeError(f"{text!r} is not LABEL=READING, as in head=B-WORD")
+    return label, reading
 
 
 def add_read_as(parser: Parser) -> None:
     parser.add_argument(
         "--read-as",
-        action=_ReadAs,
+        action="append",
+        type=_reading,
         metavar="LABEL=READING",
         help="read one of the model's labels as, say, B-PER, I-PER or O; may repeat",
     )
@@ -115,12 +131,14 @@ def add_read_as(parser: Parser) -> None:
 def add_text_functions(parser: Parser) -> None:
     parser.add_argument(
         "--tokenizer",
+        reads=_function_file,
         metavar="NAME",
         help="for raw text: characters, whitespace, words, treebank, or a function "
         "(default: the model's)",
     )
     parser.add_argument(
         "--features",
+        reads=_function_file,
         metavar="FUNCTION",
         help="makes items of a list of tokens; a function is module:name or file.py:name",
     )
@@ -134,6 +152,7 @@ def add_text_functions(parser: Parser) -> None:
 def add_column(parser: Parser) -> None:
     parser.add_argument(
         "--column",
+        type=str,
         action="append",
         metavar="NAME",
         help="the input is a table, and this column holds the text; repeat it to join several",
@@ -146,8 +165,8 @@ def add_column(parser: Parser) -> None:
     )
 
 
-def add_tagged_output(parser: Parser, formats: Collection[str], default: str) -> None:
-    add_output(parser)
+def add_tagged_output(parser: Parser, formats: Sequence[str], default: str) -> None:
+    add_output(parser, formats)
     about = f"default: by the name after -o; failing that, {default}"
     parser.add_argument("--output-format", choices=formats, help=about)
     parser.add_argument(
@@ -164,7 +183,7 @@ def add_tagged_output(parser: Parser, formats: Collection[str], default: str) ->
     )
 
 
-def output_format(args: Args, formats: Collection[str], default: str) -> str:
+def output_format(args: Args, formats: Sequence[str], default: str) -> str:
     name: str = args.output_format or next(iter(named_by(args.output or "")), default)
     if name not in formats:
         args.bad_call(f"-o names {name} output, but this command writes {', '.join(formats)}")
@@ -188,8 +207,10 @@ def add_tagger(parser: Parser) -> None:
     add_read_as(parser)
 
 
-def add_output(parser: Parser) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", help="write here, whole or not at all")
+def add_output(parser: Parser, formats: Sequence[str]) -> None:
+    parser.add_argument(
+        "-o", "--output", writes=formats, metavar="FILE", help="write here, whole or not at all"
+    )
 
 
 def refuse_gz(args: Args, reason: str) -> None:
@@ -202,8 +223,8 @@ def as_given(args: Args, *names: str) -> list[str]:
     words = []
     for name in names:
         flag, value = f"--{name.replace('_', '-')}", getattr(args, name)
-        if isinstance(value, dict):
-            value = list(map("=".join, value.items()))
+        if name == "read_as" and value:
+            value = list(map("=".join, value))
         if value is True:
             words.append(flag)
         elif value and (name, value) != ("encoding", "utf-8"):

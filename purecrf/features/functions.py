@@ -15,7 +15,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
-from ..errors import InputError, SameFileError, brief, unknown
+from ..errors import InputError, brief, unknown
 from ..pickles import Recipe, rebuild
 from .items import as_sequence
 
@@ -97,8 +97,6 @@ def _from_file(path: str) -> ModuleType:
 def _failure(what: str, error: BaseException) -> InputError:
     from traceback import TracebackException
 
-    if isinstance(error, SameFileError):
-        return error
     report = TracebackException.from_exception(error)
     ours = (_failure.__code__.co_filename, "<frozen importlib", import_module.__code__.co_filename)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import BinaryIO, Optional, Union
 
 from ..errors import ModelError, brief
@@ -23,8 +22,9 @@ WITH_TEMPLATES = ("CRF++", "CRF++ text", "Wapiti")
 _OTHER_SUFFIXES = """.crfpp .wapiti .crf .model .mod .bin .pkl .pickle .joblib
     .pyz .zip .bz2 .xz .lzma""".split()
 
-_JSON_MODEL = rb"""(?x) (\xef\xbb\xbf)? \s* \{ \s*
-    "(attributes|labels|state_features|transitions|purecrf)" \s*:\s* \{"""
+SAVED_KINDS = ("JSON model", "CRFsuite model")  # as `model_kind` names them
+
+_CRFPP_TEXT = rb"(?:(?:version|cost-factor|maxid|xsize):.*\s+){2}"  # the start of its header
 
 _UNPACK = "unpack it, and open the model file inside"
 _NETWORK = "for a network's CRF layer, see Tagger.decode_scores"
@@ -78,7 +78,7 @@ def _content(file: BinaryIO) -> bytes:
 
 
 def parse(data: bytes, encoding: str | None) -> Model:
-    if data.startswith(FIRST_LINE + b"PK"):
+    if _is_bundle(data):
         return model_in_bundle(data, _parse_file)  # which records its own encoding
     return _parse_file(data, encoding)
 
@@ -113,7 +113,7 @@ def _reader(data: bytes) -> Callable[[bytes, str], Model] | None:
     text = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith(b"lCRF"):
         return crfsuite.read
-    if _is_binary(data) or text.startswith((b"version:", b"cost-factor:", b"maxid:", b"xsize:")):
+    if _is_binary(data) or re.match(_CRFPP_TEXT, text):
         from . import crfpp
 
         return crfpp.read if _is_binary(data) else crfpp.read_text
@@ -125,11 +125,15 @@ def _reader(data: bytes) -> Callable[[bytes, str], Model] | None:
         from . import json_model
 
         return json_model.read
-    if data.startswith(b"\x80") or b"__FILE_RESOURCE_DATA__" in data:
+    if re.match(rb"\x80[\2-\5]", data) or b"__FILE_RESOURCE_DATA__" in data:
         from . import sklearn_pickle
 
         return sklearn_pickle.read
     return None
+
+
+def _is_bundle(data: bytes) -> bool:
+    return data.startswith(FIRST_LINE + b"PK")
 
 
 def _is_binary(data: bytes) -> bool:
@@ -157,38 +161,42 @@ def dump_for(path: str, model: Model, separator: str = "\x1f") -> bytes:
     from . import json_model
 
     RuleSet.of(model, None)  # a mistake in the stored rules is found now, not by whoever opens it
-    is_json = format_for(path) == "JSON"
+    is_json = format_for(path) == "JSON model"
     data = json_model.dump(model, separator, compress=False) if is_json else crfsuite.dump(model)
     return gzipped(data) if path.lower().endswith(".gz") else data
 
 
 def format_for(path: str) -> str:
-    """The format that a name asks for, "JSON" or "CRFsuite", if a model may be written there."""
+    """Which of SAVED_KINDS a name asks for, if a model may be written there."""
     suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
     if suffix in _OTHER_SUFFIXES:
         advice = "end the name in .json, .json.gz or .crfsuite"
         raise ModelError(f"{path}: purecrf does not write {suffix} files; {advice}")
-    kind = "CRFsuite" if suffix == ".crfsuite" else "JSON"
+    kind = "CRFsuite model" if suffix == ".crfsuite" else "JSON model"
     if os.path.isfile(path) and os.path.getsize(path) and model_kind(path) != kind:
-        raise ModelError(f"{path} exists and is no {kind} model; give the model a new name")
+        raise ModelError(f"{path} exists and is no {kind}; give the model a new name")
     return kind
 
 
 def model_kind(path: str) -> str | None:
-    """What a file starts as: "JSON", "CRFsuite", "bundle", "other", or None for no model."""
-    with open(path, "rb") as file:
-        head = file.read(4096)
-    if head.startswith(b"\x1f\x8b"):
-        import zlib
+    """What `load` would take a file for: one of SAVED_KINDS, "bundle", "other model" or None.
 
-        with suppress(zlib.error):
-            head = zlib.decompressobj(31).decompress(head, 4096)
-    if head.startswith(FIRST_LINE + b"PK"):
+    A model that `load` would go on to refuse, such as a MEMM, is a model all the same.
+    """
+    from . import json_model
+
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb", buffering=0) as file:
+            data = decompressed(_content(file))
+    except (ModelError, OSError):
+        return None
+    if _is_bundle(data):
         return "bundle"
-    if head.startswith(b"lCRF"):
-        return "CRFsuite"
-    if re.match(_JSON_MODEL, head):
-        return "JSON"
-    from .json_model import read as read_json  # which would take any JSON for a model
-
-    return None if _reader(head) in (None, read_json) else "other"
+    read = _reader(data)
+    if read is json_model.read:  # which is tried on any JSON
+        return "JSON model" if json_model.is_model(data) else None
+    if read is crfsuite.read:
+        return "CRFsuite model"
+    return "other model" if read else None

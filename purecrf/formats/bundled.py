@@ -39,6 +39,12 @@ def own_model(parse: Parser) -> Model:
     return model
 
 
+def own_model_files() -> list[str]:
+    """Where that model may lie: in this copy's folder, or else in the bundle that holds it."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    return [os.path.join(package, "data", INGREDIENTS), os.path.dirname(package)]
+
+
 def _function(reference: str) -> Callable[[Any], Any] | None:
     if ":" not in reference:
         return None

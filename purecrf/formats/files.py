@@ -171,4 +171,5 @@ def _copy_access(old: os.stat_result, draft: str) -> None:
         with suppress(OSError):  # a member may set the group, but only root the owner
             os.chown(draft, -1, old.st_gid)
             os.chown(draft, old.st_uid, -1)
-    os.chmod(draft, stat.S_IMODE(old.st_mode))
+    with suppress(OSError):  # some drives keep no modes
+        os.chmod(draft, stat.S_IMODE(old.st_mode))

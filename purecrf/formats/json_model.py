@@ -53,6 +53,15 @@ def read(data: bytes, encoding: str) -> Model:
     return model
 
 
+def is_model(data: bytes) -> bool:
+    """Whether this JSON is meant as a model, even one of a later version."""
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(document, dict) and "state_features" in document
+
+
 def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
     """The model as JSON. Equal models give equal bytes."""
     if separator not in _SEPARATORS:

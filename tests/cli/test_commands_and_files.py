@@ -304,7 +304,7 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, args):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
-    old = '{"labels": {' if "convert" in args else "old"  # JSON replaces only JSON
+    old = '{"state_features": {}}' if "convert" in args else "old"  # JSON replaces only JSON
     (tmp_path / "out").write_text(old)
     options = {"preexec_fn": fill_disk, "env": environment(PYTHONDONTWRITEBYTECODE="1")}
     assert "out: File too large" in failure(*args, tmp_path / "out", **options)
@@ -415,11 +415,11 @@ def test_a_refusal_names_what_is_read_only(locked):
     with tempfile.TemporaryDirectory() as name:  # only its owner can reach tmp_path
         folder = Path(name).resolve()
         file = folder / "out"
-        file.write_text('{"labels": {')
+        file.write_text('{"state_features": {}}')
         file.chmod(0o444 if locked == "file" else 0o666)
         folder.chmod(0o777 if locked == "file" else 0o555)
         assert python(code, file) == f"{file if locked == 'file' else folder}\n"
-        assert [path.read_text() for path in folder.iterdir()] == ['{"labels": {']
+        assert [path.read_text() for path in folder.iterdir()] == ['{"state_features": {}}']
 
 
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs root")

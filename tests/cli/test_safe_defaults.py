@@ -5,7 +5,6 @@ import json
 import os
 import pickle
 import shlex
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -14,11 +13,7 @@ import pytest
 from support import (
     DECODERS,
     FIXTURES,
-    POSIX,
-    ROOT,
     column_sentences,
-    command,
-    environment,
     failure,
     json_lines,
     output,
@@ -46,121 +41,7 @@ def test_a_large_model_does_not_depend_on_its_file(tmp_path):
         assert tagger.tag(rows) == original.tag(rows)
 
 
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    copies = {"m.crfsuite": CHUNKS, "m.crfpp": CRFPP, "f.py": ROOT / "examples/chunk_features.py"}
-    copies.update({name: FIXTURES / name for name in ("items.txt", "columns.txt")})
-    for name, source in {**copies, "t.out": FIXTURES / "constant.v2.out"}.items():
-        shutil.copy(source, tmp_path / name)
-    (tmp_path / "rules.json").write_text("{}")
-    (tmp_path / "text.txt").write_text("The river boils\n")
-    (tmp_path / "words.txt").write_text("the\n")
-    (tmp_path / "g.py").write_text("from f import features\nopen('words.txt').close()\n")
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
-
-
 TEXT = "-m m.crfsuite --tokenizer words --features"
-
-# ---- Output never replaces an input
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "tag -m m.crfsuite items.txt -o m.crfsuite",
-        "tag -m m.crfsuite items.txt -o ./items.txt",
-        "tag -m m.crfsuite items.txt --constraints rules.json -o rules.json",
-        "ingredients text.txt -o text.txt",
-        "eval -m m.crfpp columns.txt -o columns.txt",
-        "rules columns.txt -o columns.txt",
-        "sweep -m m.crfpp columns.txt --plot columns.txt",
-        "compare -m m.crfpp columns.txt --against-output t.out -o t.out",
-        "compare -m m.crfpp columns.txt --against m.crfsuite -o m.crfsuite",
-        "convert m.crfsuite m.crfsuite --quantize 4",
-        f"bundle {TEXT} f.py:features -o f.py",
-        f"bundle {TEXT} f.py:features --include words.txt -o words.txt",
-        f"tag {TEXT} f:features text.txt -o f.py",
-        f"tag {TEXT} g.py:features text.txt -o f.py",
-        f"tag {TEXT} g.py:features text.txt -o words.txt",
-    ],
-)
-def test_an_output_may_not_be_an_input(line, folder):
-    before = contents(folder)
-    for _ in range(1 + ("features" in line)):  # the second time, a module's source is not opened
-        assert "is the same file as" in failure(*line.split())
-    assert contents(folder) == before
-
-
-@POSIX
-@pytest.mark.parametrize("link", [os.link, os.symlink])
-def test_nor_may_a_link_to_one(link, folder):
-    link("text.txt", "other.txt")
-    assert "is the same file as" in failure("tag", "text.txt", "-o", "other.txt")
-
-
-@POSIX
-@pytest.mark.parametrize("line", ["words.txt text.txt >> text.txt", "-o text.txt < text.txt"])
-def test_nor_may_a_redirected_stream(line, folder):
-    before = contents(folder)
-    line = f"{shlex.join(command('tag'))} {line}"
-    done = subprocess.run(line, shell=True, env=environment(), stderr=subprocess.PIPE, timeout=60)
-    assert (done.returncode, b"is the same file as" in done.stderr) == (1, True)
-    assert contents(folder) == before
-
-
-def test_an_earlier_output_is_replaced_as_ever(folder):
-    output("tag", *TEXT.split(), "g.py:features", "text.txt", "-o", "t.out")
-    assert (folder / "t.out").read_text().split()[::2] == ["The", "river", "boils"]
-
-
-@pytest.mark.parametrize(
-    "name", ["new.model", "new.PKL.gz", "m.crfpp", "old", "zipped.gz", "items.txt"]
-)
-def test_json_goes_only_where_json_is_expected(name, folder):
-    shutil.copy(FIXTURES / "macros.wapiti", "old")
-    (folder / "zipped.gz").write_bytes(gzip.compress(CHUNKS.read_bytes()))
-    before = contents(folder)
-    with pytest.raises(purecrf.ModelError, match=r"JSON|json"):
-        purecrf.save(purecrf.load(CRFPP), name)
-    assert name in failure("convert", CRFPP, name)
-    assert contents(folder) == before
-
-
-@pytest.mark.parametrize("line", ["tag text.txt", "rules columns.txt", "bundle"])
-@pytest.mark.parametrize("name", ["m.crfsuite", "m.crfpp", "m.json.gz"])
-def test_no_other_output_replaces_a_model(line, name, folder):
-    purecrf.save(purecrf.load(CHUNKS), "m.json.gz")
-    before = contents(folder)
-    assert "holds a model" in failure(*line.split(), "-o", name)
-    assert contents(folder) == before
-
-
-def test_json_may_replace_json(folder):
-    for source in CRFPP, CHUNKS:
-        output("convert", source, "mine")
-    assert purecrf.load("mine") == purecrf.load(CHUNKS)
-
-
-def test_vendor_without_a_model_only_upgrades_the_decoder(folder):
-    output("vendor", "-m", CHUNKS, "-o", "_crf.py")
-    before = contents(folder)
-    (folder / "_crf.py").write_bytes(before["_crf.py"] + b"# as an older release had it\n")
-    output("vendor", "-o", "_crf.py")
-    assert contents(folder) == before
-    assert "-m" in failure("vendor", "-o", "_crf.py", "--quantize", "8", code=2)
-    assert "same file" in failure("vendor", "-m", "_crf.json.gz", "-o", "_crf.py", "--prune", "1")
-    assert "--tokenizer" in failure("vendor", "-o", "_crf.py", "--tokenizer", "words", code=2)
-
-
-@pytest.mark.parametrize("line", ["tag", "eval -", "info", "vendor -o x.py", "bundle -o x.pyz"])
-def test_a_second_model_is_an_error(line, folder):
-    assert "given twice" in failure(*line.split(), "-m", CHUNKS, "-m", CRFPP, code=2)
-
 
 # ---- Bundles
 

@@ -305,5 +305,5 @@ def test_vendor_writes_both_files_or_neither(myapp, monkeypatch):
 @pytest.mark.parametrize("name", ["-", "myapp", "my-crf.py", "class.py", "myapp/__init__.py"])
 def test_vendor_needs_a_modules_name(name, myapp, capsys):
     with pytest.raises(SystemExit):
-        vendor("-o", name)
+        cli.main(["vendor", "-o", name])
     assert "a module's file name" in capsys.readouterr().err

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from ...errors import InputError
@@ -16,16 +17,17 @@ from ...tools.packing import (
     write_bundle,
 )
 from .. import console, loading, options
+from ..parser import Args, Parser
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf bundle -m model.crfsuite -o tagger.pyz
   purecrf bundle -m ner.pkl --tokenizer words --features mine.py:features -o tagger.pyz
   python tagger.pyz tag input.txt
   PYTHONPATH=tagger.pyz python -c "import purecrf; print(purecrf.load().labels)" """
     options.add_model(parser)
-    parser.add_argument("-o", "--output", required=True, metavar="OUT.pyz")
+    parser.add_argument("-o", "--output", required=True, writes=["bundle"], metavar="OUT.pyz")
     options.add_constraints(parser, "rules to store")
     options.add_read_as(parser)
     options.add_text_functions(parser)
@@ -40,7 +42,7 @@ def configure(parser: options.Parser) -> None:
     options.add_model_encoding(parser)
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     options.refuse_gz(args, "Python cannot run a gzipped bundle")
     data = Path(args.model).read_bytes() if args.model else None
     original = loading.load_model(args, data)
@@ -73,7 +75,8 @@ def run(args: options.Args) -> None:
         file.write(archive.getbuffer())
     if os.path.isfile(args.output):
         mode = os.stat(args.output).st_mode
-        os.chmod(args.output, mode | (mode & 0o444) >> 2)  # whoever may read it may run it
+        with suppress(OSError):  # some drives keep no modes
+            os.chmod(args.output, mode | (mode & 0o444) >> 2)  # whoever may read it may run it
 
 
 def _try_out(tagger: Tagger) -> None:

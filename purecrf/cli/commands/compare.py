@@ -13,6 +13,7 @@ from ...tagger import Tagger
 from ...tools.compare import MAX_GAP, Answer, Comparison, Figure, answer_of
 from ...tools.evaluate import Evaluation, References
 from .. import console, loading, options
+from ..parser import Args, Parser
 from ..read import parse
 from ..read.printed import Printed, read_printed
 from ..read.records import Example, Record
@@ -21,7 +22,7 @@ from ..write.accuracy_report import ELAPSED, report_figures
 from ..write.writer import WriteOptions
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf compare -m model.crfsuite --against small.json.gz items.txt --max-gap 0.01
   crf_test -v1 -m crfpp.model rows.txt | purecrf compare -m crfpp.model --against-output - rows.txt
@@ -32,12 +33,7 @@ exit status: 0 if they agree, 3 if they differ, 1 for bad data, 2 for a bad call
     options.add_tagger(parser)
     options.add_column(parser)
     options.add_result_flags(parser)
-    add(
-        "--against",
-        action=options.Once,
-        metavar="MODEL",
-        help="another model, which gets the same flags",
-    )
+    add("--against", metavar="MODEL", help="another model, which gets the same flags")
     printed = "what crf_test, `crfsuite tag` or `purecrf tag` printed for this input"
     add("--against-output", metavar="FILE", help=printed)
     differing = "sequences in which a label may differ (default: 0)"
@@ -46,10 +42,10 @@ exit status: 0 if they agree, 3 if they differ, 1 for bad data, 2 for a bad call
     add("--max-gap", type=options.AMOUNT, default=MAX_GAP, metavar="GAP", help=gap)
     add("--show", type=options.COUNT, default=5, metavar="N", help="differences (default: 5)")
     add("--json", action="store_true", help="write JSON instead of text")
-    options.add_output(parser)
+    options.add_output(parser, ["text", "json"])
 
 
-def run(args: options.Args) -> int:
+def run(args: Args) -> int:
     if (args.against is None) == (args.against_output is None):
         args.bad_call("give either --against or --against-output")
     if args.against_output == "-" and "-" in args.files:
@@ -78,16 +74,16 @@ def run(args: options.Args) -> int:
 
 
 def _from_model(
-    args: options.Args, tagger: Tagger, examples: Iterator[Example]
+    args: Args, tagger: Tagger, examples: Iterator[Example]
 ) -> Iterator[tuple[Example, Result, Answer, list[Figure]]]:
-    other = loading.load_tagger(options.Args(**{**vars(args), "model": args.against}))
+    other = loading.load_tagger(Args(**{**vars(args), "model": args.against}))
     for example in examples:
         theirs = parse(example.record, other).decoded(other, args.given_rules)
         yield example, example.decoded(tagger, args.given_rules), answer_of(theirs), []
 
 
 def _from_output(
-    args: options.Args,
+    args: Args,
     tagger: Tagger,
     examples: Iterator[Example],
     encoding: str,

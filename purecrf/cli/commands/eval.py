@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from ...errors import InputError
 from ...tools.evaluate import Evaluation, Tally
 from .. import console, loading, options
+from ..parser import Args, Parser
 
 _CONFUSIONS_SHOWN = 10
 _MINIMUMS = ("token accuracy", "sentence accuracy", "chunk F1")
@@ -22,7 +23,7 @@ def _percentage(text: str) -> float:
     return number
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf eval labelled.jsonl               lines of {"text": ..., "spans": [[start, end, label]]}
   purecrf eval -m crfpp.model test.txt      columns, the last being the reference label
@@ -30,7 +31,7 @@ def configure(parser: options.Parser) -> None:
   purecrf eval -m small.json.gz test.txt --min-chunk-f1 93.5      exits with 3 below that"""
     parser.add_argument("files", nargs="+", metavar="FILE", help="labelled data; -: standard input")
     options.add_tagger(parser)
-    options.add_output(parser)
+    options.add_output(parser, ["text", "json"])
     parser.add_argument("--json", action="store_true", help="write JSON instead of tables")
     strict = "count no chunk that is ill formed in the references' scheme, such as IOB2 or IOB1"
     parser.add_argument("--strict", action="store_true", help=strict)
@@ -39,7 +40,7 @@ def configure(parser: options.Parser) -> None:
         parser.add_argument(flag, dest=name, type=_percentage, metavar="PERCENT", help=about)
 
 
-def run(args: options.Args) -> int:
+def run(args: Args) -> int:
     tagger = loading.load_tagger(args)
     evaluation = Evaluation(tagger.labels, read_as=tagger.read_as, strict=args.strict)
     with console.output(args.output) as file:
@@ -61,7 +62,7 @@ def run(args: options.Args) -> int:
     return console.CHECK_FAILED if shortfalls else 0
 
 
-def _shortfalls(total: Evaluation, args: options.Args) -> Iterator[str]:
+def _shortfalls(total: Evaluation, args: Args) -> Iterator[str]:
     scores = total.token_accuracy, total.sentence_accuracy, total.chunk_f1
     for name, score in zip(_MINIMUMS, scores):
         least = getattr(args, name)

@@ -10,6 +10,7 @@ from ...errors import Error
 from ...tagger import Tagger
 from ...tools.explain import Contribution, Decision, Explanation, explain
 from .. import console, loading, options
+from ..parser import Args, Parser
 from ..read import parse
 from ..read.records import ReadOptions, Record
 from ..read.screening import screened
@@ -18,7 +19,7 @@ from ..read.screening import screened
 _SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".conll", ".data", ".gz")
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf explain "2 cloves garlic, crushed"
   purecrf explain -m crfpp.model --top 3 columns.txt"""
@@ -31,7 +32,7 @@ def configure(parser: options.Parser) -> None:
     add("--json", action="store_true", help="write a line of JSON per sequence, with all weights")
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     tagger = loading.load_tagger(args)
     for record in _records(args, tagger):
         if not record.lines:  # a table with no rows
@@ -48,7 +49,7 @@ def run(args: options.Args) -> None:
             console.show(_explain_report(explanation, example.tokens(), args.top))
 
 
-def _records(args: options.Args, tagger: Tagger) -> Iterable[Record]:
+def _records(args: Args, tagger: Tagger) -> Iterable[Record]:
     subject = args.subject
     exists = os.path.exists(subject) and not os.path.isdir(subject)
     is_file = subject == "-" or exists or subject.lower().endswith(_SUFFIXES)

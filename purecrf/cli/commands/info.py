@@ -13,6 +13,7 @@ from ...model import Model
 from ...rules import RuleSet
 from ...weights import Row
 from .. import console, loading, options
+from ..parser import Args, Parser
 
 _ROLES = {
     "B": "begin one",
@@ -23,20 +24,20 @@ _ROLES = {
 }
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf info
   purecrf info ne.model --model-encoding euc-jp --top 30"""
     add = parser.add_argument
     add("path", nargs="?", metavar="MODEL", help="default: the bundled ingredient model")
-    add("-m", "--model", action=options.Once, help="the same as MODEL")
+    add("-m", "--model", help="the same as MODEL")
     options.add_model_encoding(parser)
     options.add_read_as(parser)
     add("--top", type=options.COUNT, default=10, metavar="N", help="strongest weights to show")
     add("--json", action="store_true", help="write JSON instead of tables")
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     if args.path and args.model:
         args.bad_call("name one model, either with -m or without")
     args.model = args.path or args.model

@@ -8,6 +8,7 @@ from ...formats import load
 from ...ingredients import Ingredient, ingredient_tagger
 from ...result import Result
 from .. import loading, options
+from ..parser import Args, Parser
 from ..pipeline import Pipeline
 from ..read.records import Example
 from ..write import writer_class
@@ -18,7 +19,7 @@ _OUTPUTS = ("jsonl", "csv", "xlsx")
 _TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
   purecrf ingredients --column ingredient recipes.csv -o parsed.xlsx"""
@@ -26,24 +27,25 @@ def configure(parser: options.Parser) -> None:
     add(
         "files",
         nargs="*",
+        default=["-"],
         metavar="FILE",
         help="an ingredient on each line; default: standard input",
     )
     add("--input-format", choices=("text", "jsonl"), help="default: by the file's name")
     taught = "one that `teach` made from the bundled model (default: the bundled model)"
-    add("-m", "--model", action=options.Once, help=taught)
+    add("-m", "--model", reads=options.model_files, help=taught)
     options.add_column(parser)
     options.add_input_encoding(parser)
     options.add_tagged_output(parser, _OUTPUTS, "csv with --column, or else jsonl")
     parser.set_defaults(whole_rows=False)
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     tagger = ingredient_tagger(load(args.model) if args.model else None)
     name = options.output_format(args, _OUTPUTS, "csv" if args.column else "jsonl")
     write_options = WriteOptions(source=len(args.files) > 1, raw_cells=args.raw_cells)
     writer = writer_class(name)(tagger, write_options, _IngredientSummary())
-    Pipeline(loading.inputs(args, args.files or ["-"], tagger), writer).run(args.output, args.jobs)
+    Pipeline(loading.inputs(args, args.files, tagger), writer).run(args.output, args.jobs)
 
 
 def _ingredient(example: Example, result: Result) -> Ingredient:

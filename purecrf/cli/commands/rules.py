@@ -12,9 +12,10 @@ from ...tagger import Tagger
 from ...tools.derive import MIN_EVIDENCE, derive_rules
 from ...tools.evaluate import References
 from .. import console, loading, options
+from ..parser import Args, Parser
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf rules train.txt -o rules.json                 columns, the last being the label
   purecrf rules --input-format crfsuite --min-evidence 20 train.txt
@@ -22,7 +23,7 @@ def configure(parser: options.Parser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="labelled data, as for eval")
     options.add_model(parser, "none; one sets the input format and the known labels")
     options.add_input(parser)
-    options.add_output(parser)
+    options.add_output(parser, ["json"])
     parser.add_argument(
         "--min-evidence",
         type=options.AMOUNT,
@@ -33,7 +34,7 @@ def configure(parser: options.Parser) -> None:
     )
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     options.refuse_gz(args, "--constraints reads plain JSON")
     tagger = Tagger(loading.load_model(args), "none") if args.model else None
     with console.output(args.output) as file:
@@ -43,7 +44,7 @@ def run(args: options.Args) -> None:
         )
 
 
-def _references(args: options.Args, tagger: Tagger | None) -> Iterator[References]:
+def _references(args: Args, tagger: Tagger | None) -> Iterator[References]:
     seen: set[str] = set()
     inputs = loading.inputs(args, args.files, tagger, labelled=True)
     for example in inputs.examples(screen=False):  # only the labels are read

@@ -12,18 +12,22 @@ from ...tools.packing import (
     standin_wheel,
 )
 from .. import console, options
+from ..parser import Args, Parser
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   (echo; purecrf standin -o wheels) >> requirements.txt
   purecrf standin -o wheels --rules-for usaddr.crfsuite contiguous
 
 It prints the wheel's path. The wheel is for your own installs: never upload it to an index."""
-    parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="made if missing")
+    parser.add_argument(
+        "-o", "--output", required=True, type=str, metavar="FOLDER", help="made if missing"
+    )
     parser.add_argument(
         "--rules-for",
         nargs=2,
+        reads=lambda pair: options.rules_files(pair[1]),
         action="append",
         default=[],
         metavar=("MODEL", "RULES"),
@@ -31,7 +35,7 @@ It prints the wheel's path. The wheel is for your own installs: never upload it 
     )
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     if args.output in ("", "-"):
         args.bad_call("-o must name a folder, because installers read the wheel's file name")
     rules_for: dict[str, list[str]] = {}

@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...features.tokenizers import TOKENIZERS
 from ...tools.sweep import MEASURES, Setting, grid, plot, recommend, sweep
 from .. import console, loading, options
+from ..parser import Args, Parser
 from .convert import BITS
 
 
@@ -20,7 +21,7 @@ def _list_of(kind: Callable[[str], float]) -> Callable[[str], list[float]]:
     return lambda text: [kind(part) for part in text.replace(",", " ").split()]
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf sweep -m model.crfsuite test.txt
   purecrf sweep -m crfpp.model test.txt --bits 8,6,4 --thresholds 0.05,0.2 --plot sweep.svg"""
@@ -34,11 +35,11 @@ def configure(parser: options.Parser) -> None:
     add("--judge-by", choices=MEASURES, default="tokens", help=judge)
     loss = "percentage points of that which the recommendation may lose (default: %(default)s)"
     add("--max-loss", type=options.AMOUNT, default=0.1, metavar="POINTS", help=loss)
-    add("--plot", metavar="OUT.svg", help="draw size against accuracy")
+    add("--plot", writes=["svg"], metavar="OUT.svg", help="draw size against accuracy")
     add("--json", action="store_true", help="write JSON instead of a table")
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     model = loading.load_model(args)
     tagger = loading.make_tagger(args, model)
     settings = grid(args.bits, args.thresholds)
@@ -68,7 +69,7 @@ def run(args: options.Args) -> None:
         console.show(_sweep_report(results, chosen, args))
 
 
-def _plot_title(args: options.Args) -> str:
+def _plot_title(args: Args) -> str:
     def name(path: str) -> str:  # with its folder, since many a model is just called "model"
         return "/".join(os.path.normpath(path).split(os.sep)[-2:])
 
@@ -78,7 +79,7 @@ def _plot_title(args: options.Args) -> str:
     return f"Size and accuracy of {model} on {data}" + f" and {len(others)} more" * bool(others)
 
 
-def _warn_if_measures_disagree(results: list[Setting], chosen: Setting, args: options.Args) -> None:
+def _warn_if_measures_disagree(results: list[Setting], chosen: Setting, args: Args) -> None:
     (other,) = MEASURES.keys() - {args.judge_by}
     loss = chosen.loss(results[0], other)
     if round(loss, 9) > args.max_loss:
@@ -88,7 +89,7 @@ def _warn_if_measures_disagree(results: list[Setting], chosen: Setting, args: op
         )
 
 
-def _sweep_report(results: list[Setting], chosen: Setting, args: options.Args) -> Iterator[str]:
+def _sweep_report(results: list[Setting], chosen: Setting, args: Args) -> Iterator[str]:
     baseline = results[0]
     has_chunks = baseline.chunk_f1 is not None
     rows = [
@@ -112,7 +113,7 @@ def _sweep_report(results: list[Setting], chosen: Setting, args: options.Args) -
     yield f"  {shlex.join(['purecrf', 'convert', 'MODEL', 'OUT.json.gz', *_flags(chosen, args)])}"
 
 
-def _flags(chosen: Setting, args: options.Args) -> list[str]:
+def _flags(chosen: Setting, args: Args) -> list[str]:
     """Those with which `convert` writes a model that answers as the chosen one did."""
     flags = ["--prune", str(chosen.threshold)] if chosen.threshold else []
     flags += ["--quantize", str(chosen.bits)] if chosen.bits else []

@@ -6,12 +6,13 @@ from ... import limits
 from ...compat.layouts import Detail
 from .. import loading, options
 from ..formats import FORMATS, OUTPUTS
+from ..parser import Args, Parser
 from ..pipeline import Pipeline
 from ..write import writer_class
 from ..write.writer import BaseWriter, WriteOptions
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   echo "2 cups plain flour, sifted" | purecrf tag
   purecrf tag -m ner.crfsuite --tokenizer words --features mine.py:features --column title in.csv
@@ -22,7 +23,7 @@ def configure(parser: options.Parser) -> None:
   purecrf tag -m model.crfsuite -qt items.txt           as `crfsuite tag`
   purecrf tag -m model.json.gz --constraints ingredient-2.10 features.jsonl"""
     add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="default, or -: standard input")
+    add("files", nargs="*", default=["-"], metavar="FILE", help="default, or -: standard input")
     options.add_tagger(parser)
     options.add_column(parser)
     options.add_tagged_output(parser, OUTPUTS, "by the input format")
@@ -45,12 +46,12 @@ def configure(parser: options.Parser) -> None:
     add("-q", "--quiet", action="store_true", help="show no labels")
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     model = loading.model_to_tag_with(args)
     if args.cost_factor != 1:
         model = model.replace(scale=model.scale / args.cost_factor)
     tagger = loading.make_tagger(args, model)
-    inputs = loading.inputs(args, args.files or ["-"], tagger, args.test or args.reference)
+    inputs = loading.inputs(args, args.files, tagger, args.test or args.reference)
     name = options.output_format(args, OUTPUTS, FORMATS[inputs.format_of(inputs.paths[0])].answer)
     is_c_layout = FORMATS[name].is_c_layout
     if args.test and not (args.quiet or is_c_layout):
@@ -70,7 +71,7 @@ def run(args: options.Args) -> None:
     Pipeline(inputs, writer, args.given_rules).run(args.output, args.jobs, encoding, args.quiet)
 
 
-def _write_options(args: options.Args) -> WriteOptions:
+def _write_options(args: Args) -> WriteOptions:
     detail = Detail(
         probability=args.probability or args.verbose >= 1,
         confidences=args.marginal or args.verbose >= 1,

@@ -8,10 +8,11 @@ from itertools import chain
 
 from ...errors import Error, InputError, unknown
 from ...features.ingredient_lines.spacing import spacings
-from ...formats import dump_for, format_for, load
+from ...formats import SAVED_KINDS, dump_for, format_for, load
 from ...tagger import Tagger
 from ...tools.teach import Example, learn
 from .. import console, loading, options
+from ..parser import Args, Parser
 from ..read import parse, reader
 from ..read.lines import read_lines
 from ..read.records import Record
@@ -19,7 +20,7 @@ from ..read.records import Record
 _ABOUT_SPACING = "Columns do not show the spaces; to teach the exact text, tag it as jsonl."
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf tag hard.txt > fixes.txt          then correct the wrong labels in an editor
   purecrf teach fixes.txt -o mine.json.gz
@@ -30,10 +31,12 @@ Examples that are right already stay right, so add some to keep a lesson from sp
     parser.add_argument("files", nargs="+", metavar="FILE", help=about)
     options.add_tagger(parser)
     names = "the new model: NAME.json, NAME.json.gz or NAME.crfsuite"
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help=names)
+    parser.add_argument(
+        "-o", "--output", required=True, writes=SAVED_KINDS, metavar="OUT", help=names
+    )
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     if args.output == "-":
         args.bad_call("-o must name a file, since the report goes to standard output")
     format_for(args.output)
@@ -72,7 +75,7 @@ def run(args: options.Args) -> None:
     console.show(map(console.printable, report))
 
 
-def _records(args: options.Args, path: str, tagger: Tagger) -> Iterator[Record]:
+def _records(args: Args, path: str, tagger: Tagger) -> Iterator[Record]:
     """`tag` prints JSON lines or columns under any file name, so the first line decides."""
     inputs = loading.inputs(args, [path], tagger, labelled=True)
     name = inputs.format_of(path)
@@ -115,7 +118,7 @@ def _known(labels: list[str], record: Record, tagger: Tagger) -> list[str]:
     return labels
 
 
-def _is_tokens(record: Record, tagger: Tagger, args: options.Args) -> bool:
+def _is_tokens(record: Record, tagger: Tagger, args: Args) -> bool:
     """Whether its rows are a token and a label, as for text, and not real columns."""
     if record.format != "columns" or not tagger.tokenizer or args.whole_rows:
         return False
@@ -149,7 +152,7 @@ def _items_of(tokens: list[str], tagger: Tagger) -> list[Sequence[object]]:
     return readings if is_built_in else readings[:1]
 
 
-def _compare_command(args: options.Args) -> list[str]:
+def _compare_command(args: Args) -> list[str]:
     old = ["-m", args.model] if args.model else []
     flags = "tokenizer features whole_rows encoding model_encoding constraints search".split()
     shared = options.as_given(args, *flags)

@@ -15,21 +15,24 @@ from ...tools.packing import (
     is_copy,
     package_files,
 )
-from .. import console, loading, options
+from .. import console, loading, options, overwriting
+from ..parser import Args, Parser
 from .convert import add_convert_flags, converted
 
 
-def configure(parser: options.Parser) -> None:
+def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf vendor -o myapp/_crf.py        only the decoder, which opens CRFsuite files as they are
   purecrf vendor -m crfpp.model -o myapp/_crf.py --quantize 8 --constraints bio"""
     options.add_model(parser, "none, so only the decoder is written")
     where = "the module to write; the model goes beside it, as NAME.json.gz"
-    parser.add_argument("-o", "--output", required=True, metavar="NAME.py", help=where)
+    parser.add_argument(
+        "-o", "--output", required=True, writes=["python"], metavar="NAME.py", help=where
+    )
     add_convert_flags(parser)
 
 
-def run(args: options.Args) -> None:
+def run(args: Args) -> None:
     module = Path(args.output)
     if module.suffix != ".py" or not _is_name(module.stem) or module.stem == "__init__":
         args.bad_call(f"-o needs a module's file name, such as myapp/_crf.py, not {args.output!r}")
@@ -47,6 +50,7 @@ def run(args: options.Args) -> None:
         console.show(map(console.printable, _usage(module, beside, None)))
         return
 
+    overwriting.check_output(str(beside), ["JSON model"], args)
     with console.Progress("vendor") as progress:
         progress.stage("converting")
         model = converted(loading.load_model(args), args)
