@@ -24,3 +24,8 @@ def test_a_flag_that_cannot_repeat_is_an_error_when_repeated(line, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(line.split())
     assert "given twice" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("least", "status"), [("95%", 0), ("95", 0), ("96%", 3), ("0.5%", 0)])
+def test_a_minimum_may_have_a_percent_sign(least, status, folder):
+    assert main(["eval", "-m", "m.crfpp", "columns.txt", "--min-token-accuracy", least]) == status

@@ -250,7 +250,7 @@ def test_sweep_shows_damage_to_chunks_and_can_be_judged_by_it(tmp_path):
     ("flag", "status"),
     [
         *[("token-accuracy=95.5", 0), ("token-accuracy=95.6", 3), ("token-accuracy=0", 0)],
-        *[("token-accuracy=95%", 2), ("token-accuracy=0.96", 2), ("token-accuracy=1", 2)],
+        *[("token-accuracy=95%", 0), ("token-accuracy=0.96", 2), ("token-accuracy=1", 2)],
         *[("sentence-accuracy=91", 0), ("sentence-accuracy=92", 3)],
         *[("chunk-f1=92", 0), ("chunk-f1=92.1", 3), ("chunk-f1=nan", 2)],
     ],

@@ -17,8 +17,10 @@ _MINIMUMS = ("token accuracy", "sentence accuracy", "chunk F1")
 
 
 def _percentage(text: str) -> float:
-    number = options.bounded(float, 0, 100, "a percentage, such as 95")(text)
-    if 0 < number <= 1:  # surely a fraction, which would let any model pass
+    number = options.bounded(float, 0, 100, "a percentage, such as 95")(text.removesuffix("%"))
+    if 0 < number <= 1 and not text.endswith(
+        "%"
+    ):  # surely a fraction, which would let any model pass
         raise ArgumentTypeError(f"{text} would mean {text}%; did you mean {100 * number:g}?")
     return number
 
