@@ -15,7 +15,8 @@ from importlib import import_module
 from ..errors import Error
 from . import overwriting
 from .commands import COMMANDS
-from .parser import Parser
+from .formats import broken_promise
+from .parser import Args, Parser
 
 _EXAMPLES = """
 examples:
@@ -73,8 +74,17 @@ def _run(argv: list[str]) -> int:
     # The intermixed parser takes files on both sides of a flag, but it mishandles "--".
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
     args = parse(argv[1:])
-    overwriting.check_flags(args)
+    _check_outputs(args)
     return command.run(args) or 0
+
+
+def _check_outputs(args: Args) -> None:
+    overwriting.check_standard_output(args)
+    for flag in args.flags:
+        if flag.writes and (path := getattr(args, flag.dest)) not in (None, "-"):
+            overwriting.check_output(path, flag.writes, args)
+            if cause := broken_promise(path, flag.writes):
+                args.bad_call(cause)
 
 
 def _means_tag(argv: list[str]) -> bool:

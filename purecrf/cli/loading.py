@@ -106,7 +106,7 @@ def _input_format(args: Args, tagger: Tagger | None) -> str | None:
         check_whole_rows(args, tagger)
         return "columns"
     if args.column:
-        if asked and FORMATS[asked].read != "csv":
+        if asked and not FORMATS[asked].is_table:
             args.bad_call(f"--column is for tables, not for --input-format {asked}")
         return "csv"
     if args.header_line:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ..formats.bundled import own_model_files
 from ..rules.language import PRESETS
-from .formats import INPUTS, named_by
+from .formats import INPUTS, chosen
 from .parser import Args, Parser
 
 Number = TypeVar("Number", int, float)
@@ -184,9 +184,7 @@ def add_tagged_output(parser: Parser, formats: Sequence[str], default: str) -> N
 
 
 def output_format(args: Args, formats: Sequence[str], default: str) -> str:
-    name: str = args.output_format or next(iter(named_by(args.output or "")), default)
-    if name not in formats:
-        args.bad_call(f"-o names {name} output, but this command writes {', '.join(formats)}")
+    name: str = args.output_format or chosen(args.output, formats, default)
     if name == "xlsx" and args.output in (None, "-") and sys.stdout.isatty():
         args.bad_call("a terminal cannot show a workbook; add -o NAME.xlsx")
     return name
@@ -211,6 +209,16 @@ def add_output(parser: Parser, formats: Sequence[str]) -> None:
     parser.add_argument(
         "-o", "--output", writes=formats, metavar="FILE", help="write here, whole or not at all"
     )
+
+
+def add_report_output(parser: Parser) -> None:
+    add_output(parser, ["text", "json", "jsonl"])
+    about = "write JSON instead of text, as a name such as -o report.json does too"
+    parser.add_argument("--json", action="store_true", help=about)
+
+
+def wants_json(args: Args) -> bool:
+    return bool(args.json) or chosen(args.output, ["json", "jsonl"], "text") != "text"
 
 
 def refuse_gz(args: Args, reason: str) -> None:

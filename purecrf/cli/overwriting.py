@@ -16,11 +16,8 @@ from .parser import Args
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
 
-def check_flags(args: Args) -> None:
+def check_standard_output(args: Args) -> None:
     _refuse_if_read(_STANDARD_OUTPUT, args)
-    for flag in args.flags:
-        if flag.writes and (path := getattr(args, flag.dest)) not in (None, "-"):
-            check_output(path, flag.writes, args)
 
 
 def check_output(path: str, formats: Sequence[str], args: Args) -> None:

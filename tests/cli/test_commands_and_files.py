@@ -345,8 +345,8 @@ def test_main_leaves_signals_as_they_were_and_runs_in_any_thread(tmp_path):
     ids=lambda args: args[0],
 )
 def test_output_named_gz_is_gzipped_once(args, tmp_path):
-    output(*args, tmp_path / "out.json.GZ")
-    assert gzip.decompress((tmp_path / "out.json.GZ").read_bytes()) == output(*args, "-")
+    output(*args, tmp_path / "out.GZ")
+    assert gzip.decompress((tmp_path / "out.GZ").read_bytes()) == output(*args, "-")
 
 
 def test_gzipped_output_is_the_same_from_a_pipe(tmp_path):

@@ -1,7 +1,6 @@
 """Results as a table."""
 
 import csv
-import gzip
 import io
 import json
 import os
@@ -96,22 +95,6 @@ def test_entities_in_a_table_are_trimmed():
     model = purecrf.Model(["X", "Y"], {",": [0, 9]}, [[1, 0], [0, 0]], tokenizer="whitespace")
     purecrf.save(model, "model.json")
     assert rows_of(tagged('note\n"Chicago, ,"\n'))[1][:3] == ["Chicago, ,", "Chicago", ""]
-
-
-@pytest.mark.parametrize("name", ["csv", "xlsx", "jsonl", "html"])
-def test_the_name_chooses_the_format(folder, name):
-    (folder / "in.txt").write_text("ada\n")
-    expected = output(*TAG, "in.txt", "--output-format", name)
-    assert main([*TAG, "in.txt", "-o", f"out.{name}"]) == 0
-    assert (folder / f"out.{name}").read_bytes() == expected
-    assert main([*TAG, "in.txt", "-o", f"OUT.{name.upper()}.gz"]) == 0
-    assert gzip.decompress((folder / f"OUT.{name.upper()}.gz").read_bytes()) == expected
-    assert main([*TAG, "in.txt", "-o", f"out.{name}", "--output-format=words"]) == 0
-    assert (folder / f"out.{name}").read_text() == "ada\n"
-
-
-def test_a_name_whose_format_the_command_lacks():
-    assert "jsonl, csv, xlsx" in failure("ingredients", "-o", "out.html", code=2)
 
 
 def sheet_of(path="out.xlsx"):

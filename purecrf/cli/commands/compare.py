@@ -41,8 +41,7 @@ exit status: 0 if they agree, 3 if they differ, 1 for bad data, 2 for a bad call
     gap = "by which two confidences may differ; for scores it is relative (default: %(default)g)"
     add("--max-gap", type=options.AMOUNT, default=MAX_GAP, metavar="GAP", help=gap)
     add("--show", type=options.COUNT, default=5, metavar="N", help="differences (default: 5)")
-    add("--json", action="store_true", help="write JSON instead of text")
-    options.add_output(parser, ["text", "json"])
+    options.add_report_output(parser)
 
 
 def run(args: Args) -> int:
@@ -66,7 +65,7 @@ def run(args: Args) -> int:
                 progress.count(comparison.sequences)
         if not (comparison.sequences or comparison.report_lines):
             raise InputError(f"{', '.join(args.files)}: no sequences to compare")
-        if args.json:
+        if options.wants_json(args):
             console.show([json.dumps(comparison.as_dict(), ensure_ascii=False)], file)
         else:
             console.show(map(console.printable, str(comparison).split("\n")), file)

@@ -33,8 +33,7 @@ def configure(parser: Parser) -> None:
   purecrf eval -m small.json.gz test.txt --min-chunk-f1 93.5      exits with 3 below that"""
     parser.add_argument("files", nargs="+", metavar="FILE", help="labelled data; -: standard input")
     options.add_tagger(parser)
-    options.add_output(parser, ["text", "json"])
-    parser.add_argument("--json", action="store_true", help="write JSON instead of tables")
+    options.add_report_output(parser)
     strict = "count no chunk that is ill formed in the references' scheme, such as IOB2 or IOB1"
     parser.add_argument("--strict", action="store_true", help=strict)
     for name in _MINIMUMS:
@@ -55,7 +54,7 @@ def run(args: Args) -> int:
                     raise example.record.error(error) from None
                 progress.count(evaluation.sentences)
         shortfalls = list(_shortfalls(evaluation, args))
-        if args.json:
+        if options.wants_json(args):
             console.show([json.dumps(evaluation.as_dict(), ensure_ascii=False)], file)
         else:
             console.show(_eval_report(evaluation, tagger.labels), file)

@@ -15,7 +15,7 @@ from ..write import writer_class
 from ..write.summary import Number
 from ..write.writer import WriteOptions
 
-_OUTPUTS = ("jsonl", "csv", "xlsx")
+_OUTPUTS = ("jsonl", "json", "csv", "tsv", "xlsx")
 _TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 
 

@@ -14,7 +14,7 @@ from ...tools.teach import Example, learn
 from .. import console, loading, options
 from ..parser import Args, Parser
 from ..read import parse, reader
-from ..read.lines import read_lines
+from ..read.lines import Lines
 from ..read.records import Record
 
 _ABOUT_SPACING = "Columns do not show the spaces; to teach the exact text, tag it as jsonl."
@@ -79,8 +79,8 @@ def _records(args: Args, path: str, tagger: Tagger) -> Iterator[Record]:
     """`tag` prints JSON lines or columns under any file name, so the first line decides."""
     inputs = loading.inputs(args, [path], tagger, labelled=True)
     name = inputs.format_of(path)
-    file = Record(name, "standard input" if path == "-" else path)
-    lines = list(read_lines(path, file.source, args.encoding))
+    opened = Lines(path, args.encoding)
+    file, lines = Record(name, opened.source), list(opened)
     if args.input_format is None:
         first = next(filter(str.strip, lines), "").strip()
         if first.startswith('{"') and first.endswith("}"):

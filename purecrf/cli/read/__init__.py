@@ -20,8 +20,8 @@ from typing import Any
 from ...errors import InputError
 from ...tagger import Tagger
 from ...weights import keeps_ascii
-from ..formats import FORMATS, INPUTS, named_by, suffix_of
-from .lines import read_lines
+from ..formats import FORMATS, INPUTS, chosen
+from .lines import Lines
 from .records import Example, ReadOptions, Record
 from .screening import screened
 
@@ -43,16 +43,15 @@ class Inputs:
         if self.options.format:
             return self.options.format
         tagger, labelled = self.tagger, self.options.labelled
-        named = [name for name in named_by(path) if name in INPUTS]
-        if tagger is not None and tagger.tokenizer and suffix_of(path) == ".tsv":
-            named = ["csv"]
-        if named and not (labelled and named == ["csv"]):  # tables have no reference labels
-            return named[0]
         if tagger is not None and tagger.tokenizer:
-            return "jsonl" if labelled else "text"
-        if tagger is None or tagger.model.templates or tagger.features:
-            return "columns"
-        return "crfsuite"
+            default = "jsonl" if labelled else "text"
+        elif tagger is None or tagger.model.templates or tagger.features:
+            default = "columns"
+        else:
+            default = "crfsuite"
+        # A table has no place for reference labels.
+        usable = [name for name in INPUTS if not (labelled and FORMATS[name].is_table)]
+        return chosen(path, usable, default)
 
     @property
     def answer_encoding(self) -> str:
@@ -78,11 +77,10 @@ class Inputs:
 
     def _records_of(self, path: str) -> Iterator[Record]:
         name = self.format_of(path)
-        source = "standard input" if path == "-" else path
-        keep_ends = FORMATS[name].keeps_line_ends
-        lines = read_lines(path, source, self.options.encoding, name == "columns", keep_ends)
-        file = Record(name, source, whole_rows=self.options.whole_rows)
-        yield from reader(name).records(lines, file, self.options)
+        lines = Lines(path, self.options.encoding, name == "columns", FORMATS[name].keeps_line_ends)
+        file = Record(name, lines.source, whole_rows=self.options.whole_rows)
+        for record in reader(name).records(iter(lines), file, self.options):
+            yield record._replace(has_bom=True) if lines.has_bom else record
 
 
 @cache

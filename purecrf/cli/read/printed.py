@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Optional
 from ...errors import brief
 from ...tools.compare import Answer
 from ..write.accuracy_report import REPORT_HEADING
-from .lines import read_lines
+from .lines import Lines
 from .records import Record, each_block, each_line
 
 _NUMBER = r"-?(?:\d+\.\d+|nan|inf)"
@@ -59,8 +59,8 @@ def read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Pr
 
 
 def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed | Record]:
-    file = Record("", "standard input" if path == "-" else path)
-    lines = read_lines(path, file.source, encoding)
+    opened = Lines(path, encoding)
+    file, lines = Record("", opened.source), iter(opened)
     head = []
     for line in lines:
         head.append(line)

@@ -40,6 +40,7 @@ class Record(NamedTuple):
     lines: Sequence[str] = ()
     fields: Fields = ()  # of a table's row
     whole_rows: bool = False  # as in ReadOptions
+    has_bom: bool = False  # whether its file starts with a byte order mark
 
     @property
     def place(self) -> str:

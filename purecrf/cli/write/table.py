@@ -18,6 +18,7 @@ _Prepared = tuple[Record, Optional[list[str]]]  # a row, and its results unless 
 class TableWriter(BaseWriter):
     """Rows are prepared wherever they were tagged, and given their header here."""
 
+    byte_order_mark = ""  # written if the input had one: without it, Excel misreads UTF-8
     _input_names: list[str] | None = None  # until the header has been written
 
     def row(self, cells: Sequence[str]) -> str:
@@ -42,14 +43,15 @@ class TableWriter(BaseWriter):
 
     def text(self, prepared: _Prepared) -> str:
         record, results = prepared
-        rows = []
+        mark, rows = "", []
         try:
             if self._input_names is None:
+                mark = self.byte_order_mark if record.has_bom else ""
                 self._input_names = [name for name, _ in record.fields]
                 rows.append(_without_clashes(self._input_names, self.summary.column_names))
             if results is not None:
                 rows.append([*_aligned(record.fields, self._input_names), *results])
-            return "".join(map(self.row, rows))
+            return mark + "".join(map(self.row, rows))
         except InputError as error:
             raise record.error(error) from None
 
