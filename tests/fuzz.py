@@ -22,7 +22,7 @@ sys.path.insert(0, str(HERE.parent))
 
 import purecrf  # noqa: E402
 from purecrf.cli.formats import OUTPUTS  # noqa: E402
-from purecrf.cli.read import Inputs, parse  # noqa: E402
+from purecrf.cli.read import Inputs  # noqa: E402
 from purecrf.cli.read.records import ReadOptions  # noqa: E402
 from purecrf.cli.write import writer_class  # noqa: E402
 from purecrf.cli.write.writer import WriteOptions  # noqa: E402
@@ -169,9 +169,8 @@ def input_file(input_format, model, sample, change=mutated):
     def target(rng, path):
         path.write_bytes(change(rng, sample()))
         using, labelled = tagger(model), input_format not in ("text", "csv") and rng.random() < 0.5
-        options = ReadOptions(input_format, columns=("line",))
-        for record in Inputs([str(path)], using, options).records(screen=False):
-            example = parse(record, using, labelled)
+        options = ReadOptions(input_format, labelled=labelled, columns=("line",))
+        for example in Inputs([str(path)], using, options).examples(screen=False):
             result = using.decode(example.items)
             for name in OUTPUTS:
                 writer = writer_class(name)(using, WriteOptions(Detail(True, True), reference=True))

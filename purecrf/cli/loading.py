@@ -23,7 +23,8 @@ def load_model(args: Args, data: bytes | None = None) -> Model:
     model = load(args.model if data is None else data, encoding=args.model_encoding)
     encoding = getattr(args, "encoding", "utf-8")
     is_known = args.model is None or args.model_encoding or "in_bundle" in model.origin
-    if model.origin["format"] in WITH_TEMPLATES and not (is_known or encoding.startswith("utf-8")):
+    is_utf_8 = encoding.startswith(("utf-8", "ascii"))
+    if model.origin["format"] in WITH_TEMPLATES and not (is_known or is_utf_8):
         raise InputError(
             f"{args.model}: the input is {encoding}, and the model does not record its own "
             "encoding; give that of its training data with --model-encoding"

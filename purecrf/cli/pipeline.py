@@ -46,7 +46,7 @@ class Pipeline(NamedTuple):
                 return Workers(self.work, processes).map(self.inputs.records())
             except (ImportError, NotImplementedError, OSError):  # as on Lambda, with no semaphores
                 console.warn("--jobs is ignored, since this system cannot run a pool of processes")
-        return (self.work(record) for record in self.inputs.records())
+        return (self._prepared(example) for example in self.inputs.examples())
 
     def work(self, record: Record) -> object:
         """Everything between a record and `writer.text`. With --jobs, a worker does this."""

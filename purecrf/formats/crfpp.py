@@ -335,7 +335,7 @@ def decoded(text: bytes, encoding: str) -> str:
     except UnicodeError:
         raise ModelError(
             f"the model's text {brief(text)} is not {encoding}; give its encoding with "
-            "--model-encoding (or --encoding, or load(encoding=...)), such as euc-jp or latin-1"
+            "--model-encoding or load(encoding=...), such as euc-jp or latin-1"
         ) from None
 
 

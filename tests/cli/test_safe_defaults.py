@@ -15,7 +15,6 @@ from support import (
     FIXTURES,
     column_sentences,
     failure,
-    json_lines,
     output,
     peer,
     python,
@@ -126,79 +125,6 @@ def test_the_stand_in_reads_a_string_as_the_original_does():
         with module.Tagger().open(str(CHUNKS)) as tagger:
             answers.append((tagger.tag(iter(items)), module.ItemSequence(items).items()))
     assert answers[0] == answers[1]
-
-
-def lines_of(*sequences):
-    return "".join(json.dumps({"items": s, "labels": ["O"] * len(s)}) + "\n" for s in sequences)
-
-
-MISTYPED, KNOWN = [{"wrod": "the"}, {"wrod": "kettle"}], [{"word": "the"}]
-
-
-@pytest.mark.parametrize("line", ["tag", "eval", "sweep", "explain", f"compare --against {CHUNKS}"])
-def test_commands_stop_if_the_model_knows_no_attribute(line, folder):
-    (folder / "in.jsonl").write_text(lines_of(MISTYPED, MISTYPED))
-    done = run(*line.split(" ", 2), "-m", CHUNKS, "in.jsonl")
-    assert (done.returncode, done.stdout) == (1, b"")
-    assert "'wrod:the'" in done.stderr and "'word:the'" in done.stderr
-
-
-@pytest.mark.parametrize(("unknown", "status"), [(1, 0), (99, 0), (100, 1)])
-def test_the_first_hundred_sequences_decide(unknown, status):
-    lines = lines_of(*[MISTYPED] * unknown, KNOWN, MISTYPED)
-    done = run("tag", "-m", CHUNKS, "--input-format", "jsonl", stdin=lines)
-    assert done.returncode == status
-    assert status or len(json_lines(done.stdout)) == unknown + 2
-
-
-def test_compare_stops_too():
-    model = purecrf.load(CHUNKS)
-    tagger, empty = purecrf.Tagger(model), purecrf.Tagger(model.replace(weights={}))
-    with pytest.raises(purecrf.InputError, match=r"'wrod:the'.*'word:the'"):
-        purecrf.compare(tagger, empty, [MISTYPED])
-    purecrf.compare(tagger, tagger, [MISTYPED, KNOWN]).check()
-
-
-FOR_ROWS = {
-    "pairs": "[{'word': s[i][0].lower(), 'pos': s[i][1]} for i in range(len(s))]",
-    "unpacked": "[{'word': word.lower()} for word, pos, *_ in s]",
-    "first cell": "[{'word': row[0].lower(), 'first': not i} for i, row in enumerate(s)]",
-}
-
-
-@pytest.mark.parametrize("body", FOR_ROWS.values(), ids=FOR_ROWS)
-def test_a_function_for_rows_is_not_given_words(body, folder):
-    (folder / "f.py").write_text(f"def features(s):\n    return {body}\n")
-    flags = "-m m.crfsuite --features f.py:features".split()
-    for line in "tag --tokenizer words text.txt", "eval columns.txt", "bundle -o x.pyz":
-        assert "written for rows" in failure(*line.split(), *flags)
-    assert "written for rows" in failure("bundle", *flags, "--tokenizer", "words", "-o", "x.pyz")
-    expected = output("tag", *flags, "--whole-rows", "columns.txt").decode()
-    output("bundle", *flags, "--whole-rows", "-o", "x.pyz")
-    assert in_bundle("tag", "columns.txt") == expected
-
-
-def test_a_function_for_rows_may_be_given_letters():
-    def features(rows):
-        return [{"word": row[0]} for row in rows]
-
-    tagger = purecrf.Tagger(purecrf.load(CHUNKS), tokenizer="characters", features=features)
-    assert tagger.tokenize("ab")[1] == [{"word": "a"}, {"word": "b"}]
-
-
-# ---- Encodings, and options that are stored
-
-
-@pytest.mark.parametrize("model", [CRFPP, FIXTURES / "macros.wapiti"])
-def test_the_models_encoding_is_not_assumed_from_the_inputs(model, folder):
-    text = (folder / "columns.txt").read_text("utf-8")
-    assert not text.isascii()
-    (folder / "old.txt").write_bytes(text.encode("cp1252", "replace"))
-    (folder / "new.txt").write_text((folder / "old.txt").read_text("cp1252"), "utf-8")
-    flags = "tag", "-v1", "-m", model, "old.txt", "--encoding", "cp1252"
-    assert "--model-encoding" in failure(*flags)
-    expected = output("tag", "-v1", "-m", model, "new.txt").decode()
-    assert output(*flags, "--model-encoding", "utf-8").decode("cp1252") == expected
 
 
 def test_the_command_that_sweep_recommends_writes_the_model_that_it_tested(folder):

@@ -222,7 +222,14 @@ def test_a_bundles_traceback_is_only_the_users_too():
 
 def test_a_function_that_exits_is_no_success(folder):
     (folder / "quits.py").write_text("def split(text): raise SystemExit\n")
-    done = run("tag", *FLAGS, "--tokenizer=quits.py:split", stdin=LINES)
+    done = run(
+        "tag",
+        "-m",
+        CHUNKS,
+        "--features=mine.py:features",
+        "--tokenizer=quits.py:split",
+        stdin=LINES,
+    )
     assert (done.returncode, "line 1: split raised SystemExit" in done.stderr) == (1, True)
 
 

@@ -46,7 +46,9 @@ def run(args: Args) -> int:
     evaluation = Evaluation(tagger.labels, read_as=tagger.read_as, strict=args.strict)
     with console.output(args.output) as file:
         with console.Progress("eval") as progress:
-            for example in loading.inputs(args, args.files, tagger, labelled=True).examples():
+            for example in loading.inputs(
+                args, args.files, tagger, labelled=True
+            ).labelled_examples():
                 predicted = example.decoded(tagger).labels
                 try:
                     evaluation.add(example.references or [], predicted)

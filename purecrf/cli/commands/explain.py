@@ -12,7 +12,7 @@ from ...tools.explain import Contribution, Decision, Explanation, explain
 from .. import console, loading, options
 from ..parser import Args, Parser
 from ..read import parse
-from ..read.records import ReadOptions, Record
+from ..read.records import Example, Record
 from ..read.screening import screened
 
 # A subject that ends so is a file even if it is missing. Any other, such as "1tsp.salt", is text.
@@ -34,10 +34,10 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     tagger = loading.load_tagger(args)
-    for record in _records(args, tagger):
+    for example in _examples(args, tagger):
+        record = example.record
         if not record.lines:  # a table with no rows
             continue
-        example = parse(record, tagger)
         try:
             explanation = explain(tagger, example.items)
         except Error as error:
@@ -49,14 +49,15 @@ def run(args: Args) -> None:
             console.show(_explain_report(explanation, example.tokens(), args.top))
 
 
-def _records(args: Args, tagger: Tagger) -> Iterable[Record]:
+def _examples(args: Args, tagger: Tagger) -> Iterable[Example]:
     subject = args.subject
     exists = os.path.exists(subject) and not os.path.isdir(subject)
     is_file = subject == "-" or exists or subject.lower().endswith(_SUFFIXES)
     if is_file or args.column or args.header_line or args.whole_rows or not tagger.tokenizer:
-        return loading.inputs(args, [subject], tagger).records()
+        return loading.inputs(args, [subject], tagger).examples()
+    records = iter([Record("text", "the text", 1, [subject])])
     return screened(
-        iter([Record("text", "the text", 1, [subject])]), tagger, ReadOptions(), True, parse
+        records, lambda text: parse(text, tagger), tagger, assumes_columns=False, can_wait=True
     )
 
 

@@ -47,7 +47,7 @@ def run(args: Args) -> None:
 def _references(args: Args, tagger: Tagger | None) -> Iterator[References]:
     seen: set[str] = set()
     inputs = loading.inputs(args, args.files, tagger, labelled=True)
-    for example in inputs.examples(screen=False):  # only the labels are read
+    for example in inputs.labelled_examples(screen=False):  # only the labels are read
         record, references = example.record, example.references or []
         assumed = example.last_cell_is_reference and not (args.input_format or tagger)
         for label in sorted(set(filter(None, references)) - seen):

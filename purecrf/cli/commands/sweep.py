@@ -47,7 +47,7 @@ def run(args: Args) -> None:
     drawing = console.output(args.plot) if args.plot else nullcontext()
     with drawing as file, console.Progress("sweep") as progress:
         data = []
-        for example in loading.inputs(args, args.files, tagger, labelled=True).examples():
+        for example in loading.inputs(args, args.files, tagger, labelled=True).labelled_examples():
             example.decoded(tagger)  # a bad item fails now, with its line number
             data.append((example.items, example.references or []))
             progress.count(len(data))

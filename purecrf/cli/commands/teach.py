@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
+from ...decoding.checks import Recognition
 from ...errors import Error, InputError, unknown
 from ...features.ingredient_lines.spacing import spacings
 from ...formats import SAVED_KINDS, dump_for, format_for, load
@@ -44,11 +44,17 @@ def run(args: Args) -> None:
     with console.Progress("teach") as progress:
         examples: list[Example] = []
         guessed_spacing = False
-        for record in chain.from_iterable(_records(args, path, tagger) for path in args.files):
-            is_tokens = _is_tokens(record, tagger, args)
-            examples += _examples(record, tagger, is_tokens)
-            guessed_spacing |= is_tokens and _reads_spacing(tagger)
-            progress.count(len(examples), "examples")
+        for path in args.files:
+            recognition = Recognition(tagger.model)
+            for record in _records(args, path, tagger):
+                is_tokens = _is_tokens(record, tagger, args)
+                for example in _examples(record, tagger, is_tokens):
+                    recognition.add(example.items)
+                    examples.append(example)
+                guessed_spacing |= is_tokens and _reads_spacing(tagger)
+                progress.count(len(examples), "examples")
+            if cause := recognition.complaint():
+                raise InputError(f"{path}: {cause}")
         if not examples:
             raise InputError(f"{', '.join(args.files)}: no examples")
         if not any(any(example.attributes) for example in examples):

@@ -12,9 +12,10 @@ With `labelled`, reference labels are required. With no tagger, only they are of
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 from ...errors import InputError
@@ -60,20 +61,43 @@ class Inputs:
         in_kind = FORMATS[self.format_of(self.paths[0])].is_c_layout and keeps_ascii(encoding)
         return encoding.removesuffix("-sig") if in_kind else "utf-8"
 
-    def records(self, screen: bool = True) -> Iterator[Record]:
-        records = (record for path in self.paths for record in self._records_of(path))
-        if self.tagger is None or not screen:
-            return records
-        return screened(records, self.tagger, self.options, self.are_files, parse)
-
     def examples(self, screen: bool = True) -> Iterator[Example]:
-        labelled, has_references = self.options.labelled, False
-        for record in self.records(screen):
-            example = parse(record, self.tagger, labelled)
+        """Each record is parsed once, so a user's function sees each sequence once."""
+        for path in self.paths:
+            records = self._records_of(path)
+            first = self._screened(path, records) if screen else ()
+            yield from chain(first, map(self._parse, records))
+
+    def labelled_examples(self, screen: bool = True) -> Iterator[Example]:
+        """The same, but it is an error if none has a reference label."""
+        has_references = False
+        for example in self.examples(screen):
             has_references = has_references or any(example.references or ())
             yield example
-        if labelled and not has_references:
+        if not has_references:
             raise InputError(f"{', '.join(self.paths)}: no labelled sequences")
+
+    def records(self) -> Iterator[Record]:
+        """For worker processes, which parse them."""
+        for path in self.paths:
+            records = self._records_of(path)
+            yield from (example.record for example in self._screened(path, records))
+            yield from records
+
+    def _screened(self, path: str, records: Iterator[Record]) -> Iterable[Example]:
+        if self.tagger is None:
+            return ()
+        is_named = self.options.format or self.options.whole_rows
+        return screened(
+            records,
+            self._parse,
+            self.tagger,
+            assumes_columns=not is_named and self.format_of(path) == "columns",
+            can_wait=os.path.isfile(path),
+        )
+
+    def _parse(self, record: Record) -> Example:
+        return parse(record, self.tagger, self.options.labelled)
 
     def _records_of(self, path: str) -> Iterator[Record]:
         name = self.format_of(path)

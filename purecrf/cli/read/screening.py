@@ -1,16 +1,15 @@
-"""Input that could be tagged, but cannot be what the model reads, is refused here."""
+"""The start of each file is refused if it could be tagged, but cannot be what the model reads."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
 
 from ...compat.layouts import split_columns
 from ...decoding.checks import Recognition
-from ...errors import Error, InputError
+from ...errors import InputError
 from ...model import Model, parsed_templates
 from ...tagger import Tagger
-from .records import Example, ReadOptions, Record
+from .records import Example, Record
 
 _ROWS_CHECKED = 20
 _IF_COLUMNS = "or if these are columns, --input-format columns"
@@ -18,44 +17,77 @@ _IF_COLUMNS = "or if these are columns, --input-format columns"
 
 def screened(
     records: Iterator[Record],
+    parse: Callable[[Record], Example],
     tagger: Tagger,
-    options: ReadOptions,
+    *,
+    assumes_columns: bool,
     can_wait: bool,
-    parse: Callable[[Record, Tagger, bool], Example],
-) -> Iterator[Record]:
-    """The same records. With `can_wait`, none is passed on until the input has passed."""
+) -> Iterator[Example]:
+    """The first examples of a file: as many as it takes to judge. The rest stay in `records`.
+
+    With `can_wait`, none is passed on until they have all passed.
+    """
     recognition = Recognition(tagger.model)
-    held: list[Record] = []
-    record = None
+    sentences = _Sentences(tagger, assumes_columns)
+    held: list[Example] = []
+    source = ""
     for record in records:
-        if record.format == "columns" and not (options.format or record.whole_rows):
-            _refuse_sentences(record, tagger)
-        held.append(record)
+        source = record.source
+        sentences.add(record)
         try:
-            recognition.add(parse(record, tagger, options.labelled).items)
-        except Error:  # tagging will report it, in its turn
-            yield from chain(held, records)
-            return
-        if recognition.is_settled:
+            held.append(parse(record))
+            recognition.add(held[-1].items)
+        except InputError as error:  # it takes its turn, after what came before it
+            yield from (example for example in held if example.record is not record)
+            raise record.error(error) from None
+        if recognition.is_settled and sentences.is_settled:
             break
         if not can_wait:  # whoever feeds a pipe may be waiting for the answer
             yield held.pop()
-    if record and (cause := recognition.complaint()):
-        raise InputError(f"{record.source}: {cause}")
-    yield from chain(held, records)
+    sentences.finish()
+    if cause := recognition.complaint():
+        raise InputError(f"{source}: {cause}")
+    yield from held
 
 
-def _refuse_sentences(record: Record, tagger: Tagger) -> None:
-    """Lines of raw text, which were taken for columns only because that is the default."""
-    rows = [split_columns(line) for line in islice(record.lines, _ROWS_CHECKED)]
-    # Real columns are as many in every row. CoNLL's files open with a row of their own.
-    is_one_sentence = len(rows) == 1 and len(rows[0]) > 3 and rows[0][0] != "-DOCSTART-"
-    if tagger.features and (is_one_sentence or len(set(map(len, rows))) > 1):
-        cause = "only the first word of each line would be read"
-        raise record.error(f"{cause}; for sentences pass --tokenizer, {_IF_COLUMNS}")
-    if tagger.model.columns == 1 and _knows_only_characters(tagger.model, [r[0] for r in rows]):
-        cause = "each line would be one token, but this model labels single characters"
-        raise record.error(f"{cause}; for sentences pass --tokenizer characters, {_IF_COLUMNS}")
+class _Sentences:
+    """Looks for lines of raw text, which were taken for columns only because that is the default.
+
+    Real columns are as many in every row. One row alone cannot show that, so after a sequence of
+    one token the next is looked at too.
+    """
+
+    def __init__(self, tagger: Tagger, assumes_columns: bool) -> None:
+        self.is_settled = not assumes_columns
+        self._tagger = tagger
+        self._rows: list[list[str]] = []
+        self._first: Record | None = None
+
+    def add(self, record: Record) -> None:
+        if self.is_settled:
+            return
+        self._first = self._first or record
+        rows = map(split_columns, record.lines[:_ROWS_CHECKED])
+        self._rows += [row for row in rows if row[0] != "-DOCSTART-"]  # CoNLL's, of any width
+        model, tokens = self._tagger.model, [row[0] for row in self._rows]
+        if model.columns == 1 and _knows_only_characters(model, tokens):
+            cause = "each line would be one token, but this model labels single characters"
+            raise record.error(f"{cause}; for sentences pass --tokenizer characters, {_IF_COLUMNS}")
+        self.is_settled = len(self._rows) > 1 or not self._tagger.features
+        if self._tagger.features and len(set(map(len, self._rows))) > 1:
+            raise _first_words_only(self._first)
+
+    def finish(self) -> None:
+        """A file of one long line is a sentence, unless that line ends in a label."""
+        if self._first and self._rows and not self.is_settled:
+            (row,) = self._rows
+            if len(row) > 3 and row[-1] not in self._tagger.labels:
+                raise _first_words_only(self._first)
+
+
+def _first_words_only(record: Record) -> InputError:
+    cause = "only the first word of each line would be read"
+    return record.error(f"{cause}; for sentences pass --tokenizer, {_IF_COLUMNS}")
 
 
 def _knows_only_characters(model: Model, cells: list[str]) -> bool:
