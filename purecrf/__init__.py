@@ -16,7 +16,7 @@ from .result import Entity, Labelling, Result, Token
 from .rules.automata import Automaton
 from .tagger import Tagger
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Answer",
     "Automaton",

@@ -24,7 +24,7 @@ from operator import add, sub
 from reprlib import Repr
 from typing import Any, NamedTuple
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 Scores = Sequence[float]  # one for each label
 Pairs = Sequence[Scores]  # [previous label][label]
