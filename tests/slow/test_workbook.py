@@ -3,6 +3,7 @@
 import csv
 import json
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 from support import output
@@ -33,3 +34,17 @@ def test_libreoffice_reads_text_as_text_and_numbers_as_numbers(tmp_path):
         header, *rows = csv.reader(file, quoting=csv.QUOTE_NONNUMERIC)
     assert header[:4] == ["id", "text", "name", "quantity"]
     assert [row[:4] for row in rows] == [[cell, "1 1/2 cups flour", "flour", 1.5] for cell in CELLS]
+
+
+def test_libreoffice_finds_the_filter(tmp_path):
+    table = "id,item\n1,1 egg\n2,salt\n"
+    header = output("ingredients", "--column=item", stdin=table).splitlines()[0]
+    output("ingredients", "--column=item", "-o", tmp_path / "out.xlsx", stdin=table)
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    convert = ["soffice", profile, "--headless", "--convert-to", "fods", "out.xlsx"]
+    subprocess.run(convert, cwd=tmp_path, check=True, timeout=300)
+    (area,) = ElementTree.parse(tmp_path / "out.fods").findall(".//{*}database-range")
+    found = {name.partition("}")[2]: value for name, value in area.attrib.items()}
+    last_column = chr(ord("A") + header.count(b","))
+    assert found["target-range-address"] == f"Results.A1:Results.{last_column}3"
+    assert found["display-filter-buttons"] == "true"

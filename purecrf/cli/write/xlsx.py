@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -37,10 +39,6 @@ _FIXED_PARTS = {
     "_rels/.rels": f"""<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
 <Relationship Id="rId1" Type="{_RELATIONS}/officeDocument" Target="xl/workbook.xml"/>
 </Relationships>""",
-    "xl/workbook.xml": f"""<workbook xmlns="{_MAIN}" xmlns:r="{_RELATIONS}">
-<bookViews><workbookView/></bookViews>
-<sheets><sheet name="Results" sheetId="1" r:id="rId1"/></sheets>
-</workbook>""",
     "xl/_rels/workbook.xml.rels": f"""<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
 <Relationship Id="rId1" Type="{_RELATIONS}/worksheet" Target="worksheets/sheet1.xml"/>
 <Relationship Id="rId2" Type="{_RELATIONS}/styles" Target="styles.xml"/>
@@ -64,13 +62,10 @@ _FIXED_PARTS = {
 <cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
 </styleSheet>""",
 }
-_SHEET_START = f"""{_DECLARATION}<worksheet xmlns="{_MAIN}">
-<sheetViews><sheetView workbookViewId="0">
+_VIEW = """<sheetViews><sheetView workbookViewId="0">
 <pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>
 </sheetView></sheetViews>
-<sheetFormatPr defaultColWidth="18" defaultRowHeight="15"/>
-<sheetData>"""
-_SHEET_END = "</sheetData></worksheet>"
+<sheetFormatPr defaultColWidth="18" defaultRowHeight="15"/>"""
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}  # XML reads a bare CR as LF
 _SPECIAL = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -80,23 +75,19 @@ _INSIDE_LOOKALIKE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f])")
 class Writer(TableWriter):
     """Spells rows as XML, of which the first is the header, and packs that into a workbook."""
 
-    _rows = _bytes = 0
+    _rows = _columns = _bytes = 0
 
     @contextmanager
     def container(self, file: IO[bytes]) -> Iterator[IO[bytes]]:
-        # zipfile seeks back if it can, which fails under gzip and spoils a file opened by >>.
-        forward_only: Any = SimpleNamespace(write=file.write, flush=file.flush)
-        with ZipFile(forward_only, "w", ZIP_DEFLATED) as archive:
-            for name, xml in _FIXED_PARTS.items():
-                with archive.open(name, "w") as part:  # unlike `writestr`, this stores no time
-                    part.write((_DECLARATION + xml).encode())
-            with archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
-                sheet.write(_SHEET_START.encode())
-                yield sheet
-                sheet.write(_SHEET_END.encode())
+        # A sheet states its size before its rows, so they wait in a file until that is known.
+        with tempfile.TemporaryFile() as rows:
+            yield rows
+            rows.seek(0)
+            _pack(file, rows, self._columns, self._rows)
 
     def row(self, cells: Sequence[str]) -> str:
         self._rows += 1
+        self._columns = max(self._columns, len(cells))
         _check(self._rows, MOST_ROWS, "rows in a sheet")
         _check(len(cells), MOST_COLUMNS, "columns")
         style = _HEADING if self._rows == 1 else _TEXT
@@ -109,6 +100,33 @@ class Writer(TableWriter):
         self._bytes += len(xml.encode())
         _check(self._bytes, MOST_BYTES, "bytes before compression")
         return xml
+
+
+def _pack(file: IO[bytes], rows: IO[bytes], width: int, height: int) -> None:
+    last_column = _letters(max(width - 1, 0))
+    area = f"A1:{last_column}{max(height, 1)}"
+    # Spreadsheets look for a filter's area under this name too.
+    filter_name = (
+        '<definedNames><definedName name="_xlnm._FilterDatabase" localSheetId="0" hidden="1">'
+        f"Results!$A$1:${last_column}${height}</definedName></definedNames>"
+    )
+    workbook = f"""<workbook xmlns="{_MAIN}" xmlns:r="{_RELATIONS}">
+<bookViews><workbookView/></bookViews>
+<sheets><sheet name="Results" sheetId="1" r:id="rId1"/></sheets>
+{filter_name if height else ""}
+</workbook>"""
+    start = f'<worksheet xmlns="{_MAIN}"><dimension ref="{area}"/>{_VIEW}<sheetData>'
+    auto_filter = f'<autoFilter ref="{area}"/>' if height else ""
+    # zipfile seeks back if it can, which fails under gzip and spoils a file opened by >>.
+    forward_only: Any = SimpleNamespace(write=file.write, flush=file.flush)
+    with ZipFile(forward_only, "w", ZIP_DEFLATED) as archive:
+        for name, xml in {**_FIXED_PARTS, "xl/workbook.xml": workbook}.items():
+            with archive.open(name, "w") as part:  # unlike `writestr`, this stores no time
+                part.write((_DECLARATION + xml).encode())
+        with archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
+            sheet.write((_DECLARATION + start).encode())
+            shutil.copyfileobj(rows, sheet)
+            sheet.write(f"</sheetData>{auto_filter}</worksheet>".encode())
 
 
 def _check(count: int, limit: int, what: str) -> None:
