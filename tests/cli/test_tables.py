@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 from names_and_places import MODEL, TAG, rows_of, tagged
-from support import failure, json_lines, output, run
+from support import failure, json_lines, output
 
 import purecrf
 from purecrf.cli import main
@@ -44,6 +44,9 @@ def folder(tmp_path, monkeypatch):
         f"Note\n{CLEAN}",
         f"Note\n\n{CLEAN.replace(',', ';')}",
         f"Note,\n,\n{CLEAN}",
+        f"Visits,\n,\n{CLEAN}",
+        f"Visits\nMarch\n{CLEAN}",
+        f"Note, March\n{CLEAN.replace(',', ';')}",
         f"sep=;\n{CLEAN.replace(',', ';')}",
     ],
 )
@@ -71,15 +74,63 @@ def test_the_columns_name_in_a_cell_makes_no_header(after):
 @pytest.mark.parametrize(
     ("table", "columns"),
     [
+        ("kind,line\nheading,Sauce\nnote,2 cups flour\nnote,1 egg\n", "'kind', 'line'"),
+        ("kind,line\nheading,Sauce\nnote,2 cups flour, sifted\n", "'kind', 'line'"),
+        ("kind, line\nheading, Sauce\nnote, 1 egg\n", "'kind', 'line'"),
+        ("kind,line\n\nnote,1 egg\n", "'kind', 'line'"),
         (",kind\n0,lee\n1,note\n", "'kind'"),
         ("id,kind\n1,\n2,note\n3,ada\n", "'id', 'kind'"),
-        ("kind\nlee\nnote\nada\n", "'kind'"),
     ],
 )
-def test_titles_that_could_be_rows_are_not_skipped_silently(table, columns):
-    warning = run(*TAG, "--column=note", stdin=table).stderr
-    assert "line 3 was taken as the header" in warning
-    assert warning.endswith(f"line 1 has {columns}\n")
+def test_a_full_row_above_the_header_is_refused(table, columns):
+    message = failure(*TAG, "--column=note", stdin=table)
+    assert "line 1 or line 3 could be the header; say which with --header-line" in message
+    assert message.endswith(f"line 1 has {columns}\n")
+
+
+@pytest.mark.parametrize("table", ["kind\nlee\nnote\nada\n", 'id,text\n1,"ada\n\nnote\nlee"\n'])
+def test_a_value_or_a_line_of_a_cell_is_no_header(table):
+    assert "--header-line" in failure(*TAG, "--column=note", stdin=table)
+
+
+@pytest.mark.parametrize("title", ["note\n\n", "Note\n\n", "Visits\n", "Visits\nMarch\n\n"])
+def test_titles_above_one_column(title):
+    assert tagged(f"{title}note\nada\n") == "note,PER,LOC,confidence\nada,ada,,1.0000\n"
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "title", ["Date,March\nBy,Ann\n", "Visits,,\nDate,March,\n,,\n", ",Visits,\n"]
+)
+@pytest.mark.parametrize("table", ["id,note,shop\n1,ada,x\n", ",note,shop\n0,ada,x\n"])
+def test_titles_narrower_than_the_table(title, table, delimiter):
+    written = rows_of(tagged((title + table).replace(",", delimiter)))
+    assert [row[:3] for row in written] == rows_of(table)
+
+
+@pytest.mark.parametrize("title", ["Visits\n", "\n"])
+def test_a_header_past_the_lines_searched(title):
+    assert tagged(title * 99 + CLEAN) == TAGGED
+    message = failure(*TAG, "--column=note", stdin=title * 100 + CLEAN)
+    assert "past line 100, say where with --header-line" in message
+    assert tagged(title * 100 + CLEAN, "--header-line=101") == TAGGED
+
+
+def test_several_columns_are_joined_in_the_flags_order():
+    table = "First\ncity,last,first\noslo,lee,ada\noslo, ,ada\n,lee,\n"
+    flags = "--column=first", "--column=last", "--column=city"
+    assert rows_of(output(*TAG, *flags, stdin=table).decode())[1][:5] == [
+        *("oslo", "lee", "ada"),
+        *("ada lee", "oslo"),
+    ]
+    rows = json_lines(output(*TAG, *flags, "--output-format=jsonl", stdin=table))
+    assert [row["text"] for row in rows] == ["ada lee oslo", "ada oslo", "lee"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--header-line=2"]])
+def test_the_header_must_have_every_column(flags):
+    message = failure(*TAG, "--column=note", "--column=city", *flags, stdin=f"Visits\n{CLEAN}")
+    assert "no column 'city'; line 2 has 'id', 'note'" in message
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
@@ -147,7 +198,7 @@ def test_every_row_that_csv_writes_comes_out_or_the_run_fails(folder, capsys):
         written = rows_of((folder / "out.csv").read_text())
         assert [row[: len(names)] for row in written] == [names, *rows]
     # A fifth of these cells are the name, and the header could be a title above such a row.
-    assert 0 < refused.count(True) < 125 and refused.count(False) < 5
+    assert 0 < refused.count(True) < 42 and refused.count(False) < 3
 
 
 def test_a_workbook_is_to_be_saved_as_csv(folder):
@@ -237,6 +288,8 @@ def test_token_columns_may_be_named_tsv(folder):
 @pytest.mark.parametrize(
     "table",
     [
+        "kind,note\nnote,ada\nimage,lee\n",
+        "Kind,Note\nnote,ada\nimage,lee\nnote,oslo\n",
         "kind,note\nmail,ada\ncall,lee\nnote,oslo\ncall,Note\nmail,ada\n",
         "kind,note\nnote,ada\ncall,lee\nnote,oslo\n",
         "kind,note\nnote,ada\nnote,lee\nnote,oslo\n",
@@ -246,9 +299,14 @@ def test_the_columns_name_may_be_a_value(table):
     assert [row[:2] for row in rows_of(tagged(table))] == rows_of(table)
 
 
-def test_a_numbered_row_with_the_name_does_not_hide_the_header():
-    table = "Note,March\nid,note\n1,note\n2,ada\n"
-    assert "line 1 or line 2 could be" in failure(*TAG, "--column=note", stdin=table)
+def test_commas_in_every_row_do_not_hide_a_header_with_semicolons():
+    rows = rows_of(tagged("note;a, b\nada;a, note, b\n"))
+    assert [row[:2] for row in rows] == [["note", "a, b"], ["ada", "a, note, b"]]
+
+
+def test_of_two_rows_alike_the_first_is_the_header():
+    table = "Note,March\nada,note\nlee,note\n"
+    assert [row[:2] for row in rows_of(tagged(table))] == rows_of(table)
 
 
 @pytest.mark.parametrize("blank", ["", ","])

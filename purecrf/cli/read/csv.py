@@ -1,4 +1,4 @@
-"""Reading tables such as CSV. Each row is a sequence, whose text is in the `--column` column."""
+"""Reading tables such as CSV. Each row is a sequence, whose text is in the `--column` columns."""
 
 from __future__ import annotations
 
@@ -8,63 +8,45 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ...errors import InputError, brief
-from .csv_header import (
-    Row,
-    _find_header,
-    _header_at,
-    _likeliest,
-    _readings,
-    name_key,
-)
+from .csv_header import LINES_SEARCHED, Candidate, find_header, name_key
 from .records import ReadOptions, Record, line_error
 from .text import parse as parse
 
 _NO_DELIMITER = "\x1f"  # a table of one column has none, and its commas need no quotes
-_LINES_SEARCHED = 100  # for the header
 
 
 def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterator[Record]:
     """A record's `fields` are its row. A table with no rows gives one record with no lines."""
-    if not options.columns:
-        raise _no_column_named(list(islice(lines, _LINES_SEARCHED)), file.source)
     skipped = (options.header_line or 1) - 1
-    first_lines = list(islice(lines, skipped, skipped + _LINES_SEARCHED))
-    if options.header_line:
-        header = _header_at(options.header_line, first_lines, options.columns[0], file.source)
-    else:
-        header = _find_header(first_lines, options.columns[0], file.source)
-    names, width = header.cells, len(header.cells)
-    is_spaced = width > 1 and all(name.startswith(" ") for name in names[1:])  # as in "a, b, c"
-    names = [name.lstrip(" ") for name in names] if is_spaced else names
-    text_at = _column_index(names, options.columns[0], file.source)
+    first_lines = list(islice(lines, skipped, skipped + LINES_SEARCHED))
+    try:
+        header = find_header(first_lines, options.columns, options.header_line)
+        names = [name.lstrip(" ") for name in header.cells] if header.is_spaced else header.cells
+        text_at = [_column_index(names, column) for column in options.columns]
+    except InputError as error:
+        raise InputError(f"{file.source}: {error}") from None
+    width = len(names)
     body = chain(first_lines[header.end - skipped :], lines)
     is_empty = True
-    for line, cells in _rows_below(header, body, is_spaced, file.source):
+    for line, cells in _rows_below(header, body, file.source):
         # In a table of one column, "" is an empty cell, and a blank line is an empty row.
         if not any(map(str.strip, cells)) and (width > 1 or cells != [""]):
             continue
         if any(map(str.strip, cells[width:])):
             cause = f"{len(cells)} cells, but the header has {width}"
             fix = f"put quotes around a cell that holds {header.delimiter!r}"
+            fix += ", or name another header with --header-line"
             raise line_error(file.source, line, f"{cause}; {fix}")
         cells += [""] * (width - len(cells))
-        yield file._replace(line=line, lines=[cells[text_at]], fields=list(zip(names, cells)))
+        text = " ".join(cells[at] for at in text_at if cells[at].strip())
+        yield file._replace(line=line, lines=[text], fields=list(zip(names, cells)))
         is_empty = False
     if is_empty:
         yield file._replace(line=header.end, fields=[(name, "") for name in names])
 
 
-def _no_column_named(lines: list[str], source: str) -> InputError:
-    readings = _readings(lines)
-    columns = _likeliest(readings).listed if any(readings.values()) else "the table is empty"
-    return InputError(
-        f"{source}: say which column holds the text, with --column; {columns}. "
-        "If this is not a table, name its format, as in --input-format text"
-    )
-
-
 def _rows_below(
-    header: Row, lines: Iterator[str], is_spaced: bool, source: str
+    header: Candidate, lines: Iterator[str], source: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the number of the line that it starts on.
 
@@ -73,6 +55,7 @@ def _rows_below(
     """
     width, number = len(header.cells), header.end + 1
     delimiter = header.delimiter if width > 1 else _NO_DELIMITER
+    is_spaced = header.is_spaced
     taken: list[str] = []  # the lines of this row
     put_back: deque[str] = deque()
 
@@ -106,9 +89,9 @@ def _rows_below(
         number += len(taken)
 
 
-def _are_tabbed_rows(lines: list[str], header: Row) -> bool:
+def _are_tabbed_rows(lines: list[str], header: Candidate) -> bool:
     """Whether lines that quotes would join are each a whole row without them."""
-    if len(lines) < 2 or header.delimiter != "\t":
+    if len(lines) < 2 or len(header.cells) < 2 or header.delimiter != "\t":
         return False
     return all(line.count("\t") == len(header.cells) - 1 for line in lines if line.strip())
 
@@ -121,9 +104,9 @@ def _too_long(line: int, line_count: int) -> str:
     return f'{advice}. If the row should end before line {line + line_count - 1}, it lacks a "'
 
 
-def _column_index(names: list[str], column: str, source: str) -> int:
+def _column_index(names: list[str], column: str) -> int:
     found = [i for i, name in enumerate(names) if name == column]
     found = found or [i for i, name in enumerate(names) if name_key(name) == name_key(column)]
     if len(found) > 1:
-        raise InputError(f"{source}: {len(found)} columns are named {brief(column)}; rename one")
+        raise InputError(f"{len(found)} columns are named {brief(column)}; rename one")
     return found[0]
