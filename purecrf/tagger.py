@@ -16,7 +16,7 @@ from .decoding.lattice import Lattice
 from .decoding.plain import Budget, PlainScorer
 from .errors import InputError, brief
 from .features.items import as_sequence
-from .features.tokenizers import FeatureFunction, check_name, read_text
+from .features.tokenizers import check_name, read_text
 from .formats import parse
 from .model import Model, check_is_model
 from .pickles import rebuild
@@ -82,7 +82,11 @@ class Tagger:
         self.decoder = "packed" if self._fast else "plain"
         self._asked_decoder = decoder
         self.tokenizer, self.features = _text_functions(model, tokenizer, features)
-        self.feature_function = FeatureFunction(self.features) if self.features else None
+        self.feature_function = None
+        if self.features:
+            from .features.functions import FeatureFunction  # it imports importlib.util
+
+            self.feature_function = FeatureFunction(self.features)
         self._takes_tokens = False  # until that has been checked
 
     @property
@@ -160,7 +164,8 @@ class Tagger:
 
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
-        spans, items = read_text(self.tokenizer, self.feature_function, text, self._known)
+        features = self.feature_function.items if self.feature_function else None
+        spans, items = read_text(self.tokenizer, features, text, self._known)
         if items and self.features is None and not self._takes_tokens:
             _check_takes_tokens(self.model, len(items[0]), isinstance(self.tokenizer, str))
             self._takes_tokens = True

@@ -1,4 +1,4 @@
-"""A user's function, named as `module:name` or `file.py:name`.
+"""A user's functions: calling one, and finding one named as `module:name` or `file.py:name`.
 
 Only the command line and a bundle's own settings name functions. A model file never does.
 """
@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -24,6 +24,56 @@ class UserCodeError(InputError):
     """A user's function raised. The first line of the message says what, and the rest where."""
 
     has_traceback = True
+
+
+class FeatureFunction:
+    """A user's function from tokens, or their rows, to items; with checks on what it does."""
+
+    def __init__(self, function: Callable[[list[Any]], Iterable[object]]) -> None:
+        self._function = function
+        self._takes_words = False  # until that has been checked
+
+    def items(self, tokens: list[Any]) -> list[Any]:
+        if not tokens:  # few feature functions expect that
+            return []
+        count = len(tokens)
+        if not self._takes_words and isinstance(tokens[0], str) and max(map(len, tokens)) > 1:
+            self.check_takes_words()
+            self._takes_words = True
+        items = self._function(tokens)
+        if isinstance(items, (str, dict)) or not isinstance(items, Iterable):
+            found = brief(items)
+            raise InputError(f"the feature function must return a list of items, not {found}")
+        items = as_sequence(items)
+        if len(items) != count:
+            raise InputError(f"the feature function gave {len(items)} items for {count} tokens")
+        return items
+
+    def check_takes_words(self) -> None:
+        """One that was written for rows takes a word's letters for its columns, with no error.
+
+        If it reads `row[1]`, it fails on one-letter words. If it reads only `row[0]`, it makes the
+        same items of a word as of its first letter, though it can tell them apart in rows.
+        """
+        words = "kettle", "boils", "today"
+        if (of_words := self._tried(list(words))) is None:
+            return
+        of_letters = self._tried([word[0] for word in words])
+        if of_letters is None or (
+            of_letters == of_words and self._tried([(w,) for w in words]) not in (None, of_words)
+        ):
+            raise InputError(
+                "the feature function seems to be written for rows such as ('London', 'NNP'), "
+                "and would read each word's letters as columns; give it rows, from a tokenizer "
+                "that returns them or with --whole-rows. If it is for words, make it read "
+                "whole words, and cope with those of one letter"
+            )
+
+    def _tried(self, tokens: list[object]) -> str | None:
+        try:
+            return repr(as_sequence(self._function(tokens)))
+        except Exception:  # if it fails on real input too, that is reported then
+            return None
 
 
 class NamedFunction:

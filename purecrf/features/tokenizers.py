@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from .. import limits
 from ..errors import InputError, ModelError, brief, unknown
 from . import splitting
-from .items import as_sequence, too_long
+from .items import too_long
 from .splitting import Span
 
 _T = TypeVar("_T")
@@ -51,7 +51,7 @@ def check_name(name: str) -> None:
 
 def read_text(
     tokenizer: str | Callable[[str], object] | None,
-    features: FeatureFunction | None,
+    features: Callable[[list[Any]], list[Any]] | None,
     text: str,
     known: Callable[[list[tuple[str, ...]]], set[str]] | None = None,
 ) -> tuple[list[Span], list[Any]]:
@@ -69,7 +69,7 @@ def read_text(
     if callable(tokenizer):
         spans, rows = _located(tokenizer(text), text)
         if rows:
-            return spans, rows if features is None else features.items(rows)
+            return spans, rows if features is None else features(rows)
         make_rows: _RowMaker = _one_column
     elif tokenizer in TOKENIZERS:
         split, make_rows = _built_in(tokenizer)
@@ -78,62 +78,12 @@ def read_text(
     else:
         raise ModelError(f"the model needs the unknown tokenizer {brief(tokenizer)}")
     if features is not None:
-        return spans, features.items([text[start:end] for start, end in spans])
+        return spans, features([text[start:end] for start, end in spans])
     return spans, make_rows(text, spans)
 
 
 def _one_column(text: str, spans: list[Span]) -> list[tuple[str, ...]]:
     return [(text[start:end],) for start, end in spans]
-
-
-class FeatureFunction:
-    """A user's function from tokens, or their rows, to items; with checks on what it does."""
-
-    def __init__(self, function: Callable[[list[Any]], Iterable[object]]) -> None:
-        self._function = function
-        self._takes_words = False  # until that has been checked
-
-    def items(self, tokens: list[Any]) -> list[Any]:
-        if not tokens:  # few feature functions expect that
-            return []
-        count = len(tokens)
-        if not self._takes_words and isinstance(tokens[0], str) and max(map(len, tokens)) > 1:
-            self.check_takes_words()
-            self._takes_words = True
-        items = self._function(tokens)
-        if isinstance(items, (str, dict)) or not isinstance(items, Iterable):
-            found = brief(items)
-            raise InputError(f"the feature function must return a list of items, not {found}")
-        items = as_sequence(items)
-        if len(items) != count:
-            raise InputError(f"the feature function gave {len(items)} items for {count} tokens")
-        return items
-
-    def check_takes_words(self) -> None:
-        """One that was written for rows takes a word's letters for its columns, with no error.
-
-        If it reads `row[1]`, it fails on one-letter words. If it reads only `row[0]`, it makes the
-        same items of a word as of its first letter, though it can tell them apart in rows.
-        """
-        words = "kettle", "boils", "today"
-        if (of_words := self._tried(list(words))) is None:
-            return
-        of_letters = self._tried([word[0] for word in words])
-        if of_letters is None or (
-            of_letters == of_words and self._tried([(w,) for w in words]) not in (None, of_words)
-        ):
-            raise InputError(
-                "the feature function seems to be written for rows such as ('London', 'NNP'), "
-                "and would read each word's letters as columns; give it rows, from a tokenizer "
-                "that returns them or with --whole-rows. If it is for words, make it read "
-                "whole words, and cope with those of one letter"
-            )
-
-    def _tried(self, tokens: list[object]) -> str | None:
-        try:
-            return repr(as_sequence(self._function(tokens)))
-        except Exception:  # if it fails on real input too, that is reported then
-            return None
 
 
 def _limited(values: Iterable[_T]) -> list[_T]:

@@ -9,7 +9,7 @@ from math import inf, isfinite
 from numbers import Real
 from typing import Any, NamedTuple, Optional, Union
 
-from ..decoding.checks import Recognition
+from ..decoding.recognition import Recognition
 from ..errors import Error, InputError, brief
 from ..features.items import as_sequence, item_name
 from ..result import Result

@@ -1,7 +1,7 @@
 """Whether a model knows any attribute of an input."""
 
 import purecrf
-from purecrf.decoding.checks import Recognition
+from purecrf.decoding.recognition import Recognition
 
 MODEL = purecrf.Model(["A", "B"], {"known": [1, 0]}, [[0, 0], [0, 0]])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Sequence
 
-from ...decoding.checks import Recognition
+from ...decoding.recognition import Recognition
 from ...errors import Error, InputError, unknown
 from ...features.ingredient_lines.spacing import spacings
 from ...formats import SAVED_KINDS, dump_for, format_for, load

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ...compat.layouts import split_columns
-from ...decoding.checks import Recognition
+from ...decoding.recognition import Recognition
 from ...errors import InputError
 from ...model import Model, parsed_templates
 from ...tagger import Tagger
