@@ -9,7 +9,7 @@ from math import inf, isfinite
 from numbers import Real
 from typing import Any, NamedTuple, Optional, Union
 
-from ..decoding.recognition import Recognition
+from ..decoding.recognition import screened
 from ..errors import Error, InputError, brief
 from ..features.items import as_sequence, item_name
 from ..result import Result
@@ -229,45 +229,53 @@ def compare(
         raise InputError("sequences must be a list of sequences or of lines, not one string")
     comparison = Comparison(max_differing, max_gap, show)
     has_confidences = set()
-    recognition = Recognition(tagger.model)
-    for number, given in enumerate(sequences, 1):
-        where = f"sequence {number}"
+    for items, (where, text) in screened(tagger.model, _read(tagger, sequences)):
         with _placed(where):
-            ours, theirs, tokens = _both_answers(tagger, other, given, recognition)
+            ours = answer_of(tagger.decode(items))
+            tokens = text.tokens if text else _names(tagger, items)
+            theirs = _their_answer(other, items, text)
             if theirs.labels:
                 has_confidences.add(theirs.confidences is not None)
             if len(has_confidences) > 1:  # the labels alone would pass for a full comparison
                 raise InputError("the function must return confidences for all sequences or none")
         comparison.add(ours, theirs, where, tokens)
-        if recognition.is_settled and recognition.complaint():
-            break
-    if cause := recognition.complaint():
-        raise InputError(cause)
     return comparison
 
 
-def _both_answers(
-    tagger: Tagger, other: Other, given: Iterable[object], recognition: Recognition
-) -> tuple[Answer, Answer, list[str]]:
-    """Ours, theirs, and something to call each item by."""
-    tokens = []
-    if isinstance(given, str):
-        spans, items = tagger.tokenize(given)
-        tokens = [given[start:end] for start, end in spans]
-    else:
-        items = as_sequence(given)
-    ours = answer_of(tagger.decode(items))
-    recognition.add(items)
-    if not tokens:
-        has_rows = bool(tagger.model.templates)
-        tokens = [str(next(iter(item), "?")) if has_rows else item_name(item) for item in items]
+class _Text(NamedTuple):
+    line: str
+    tokens: list[str]
+
+
+def _read(
+    tagger: Tagger, sequences: Iterable[Iterable[object]]
+) -> Iterator[tuple[list[Any], tuple[str, _Text | None]]]:
+    """Each sequence's items, with its place, and its text if it was given as text."""
+    for number, given in enumerate(sequences, 1):
+        where, text = f"sequence {number}", None
+        with _placed(where):
+            if isinstance(given, str):
+                spans, items = tagger.tokenize(given)
+                text = _Text(given, [given[start:end] for start, end in spans])
+            else:
+                items = as_sequence(given)
+        yield items, (where, text)
+
+
+def _names(tagger: Tagger, items: list[Any]) -> list[str]:
+    """Something to call each item by."""
+    has_rows = bool(tagger.model.templates)
+    return [str(next(iter(item), "?")) if has_rows else item_name(item) for item in items]
+
+
+def _their_answer(other: Other, items: list[Any], text: _Text | None) -> Answer:
     if not isinstance(other, Tagger):
-        return ours, _returned(other(items)) if items else Answer([]), tokens
-    if isinstance(given, str) and other.tokenizer:
-        items = other.tokenize(given)[1]
-    elif isinstance(given, str) and other.feature_function:
-        items = other.feature_function.items(tokens)
-    return ours, answer_of(other.decode(items)), tokens
+        return _returned(other(items)) if items else Answer([])
+    if text and other.tokenizer:
+        items = other.tokenize(text.line)[1]
+    elif text and other.feature_function:
+        items = other.feature_function.items(text.tokens)
+    return answer_of(other.decode(items))
 
 
 @contextmanager

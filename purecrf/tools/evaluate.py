@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Optional
 
 from ..decoding.entities import OUTSIDE, Part, Scheme, spans
+from ..decoding.recognition import screened
 from ..errors import InputError, brief
 from ..tagger import Tagger, check_is_tagger
 
@@ -221,8 +222,19 @@ class Evaluation:
 
 
 def evaluate(tagger: Tagger, data: Iterable[Labelled], *, strict: bool = False) -> Evaluation:
-    """Tag each (items, reference labels) pair, and count what was right."""
+    """Tag each (items, reference labels) pair, and count what was right.
+
+    Items whose keys the model has never seen raise InputError.
+    """
     check_is_tagger(tagger, "evaluate")
+    if isinstance(tagger, Tagger):  # a vendored decoder will do too, but has no Model
+        data = screened(tagger.model, data)
+    return evaluate_unscreened(tagger, data, strict=strict)
+
+
+def evaluate_unscreened(
+    tagger: Tagger, data: Iterable[Labelled], *, strict: bool = False
+) -> Evaluation:
     evaluation = Evaluation(tagger.labels, read_as=getattr(tagger, "read_as", None), strict=strict)
     for number, (items, references) in enumerate(data, 1):
         predicted = tagger.tag(items)

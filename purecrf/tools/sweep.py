@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..formats.json_model import dump
 from ..model import Model
 from ..tagger import Tagger
-from .evaluate import Labelled, evaluate
+from .evaluate import Labelled, evaluate_unscreened
 from .shrink import shrink
 
 MEASURES = {"tokens": "token accuracy", "chunks": "chunk F1"}  # what a setting can be judged by
@@ -52,7 +52,7 @@ def sweep(
     model = model.replace(weights=dict(model.weights.items()))  # read a file once, not per setting
     for bits, threshold in settings:
         smaller = shrink(model, threshold or None, bits)
-        scores = evaluate(tagger_for(smaller), data)
+        scores = evaluate_unscreened(tagger_for(smaller), data)  # pruning may leave it no key
         size = len(dump(smaller, compress=True))
         accuracies = scores.token_accuracy, scores.sentence_accuracy, scores.chunk_f1
         yield Setting(bits, threshold, size, *accuracies)

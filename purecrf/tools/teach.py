@@ -15,6 +15,7 @@ from typing import NamedTuple, cast
 from ..core import Path
 from ..decoding.lattice import Lattice
 from ..decoding.plain import features_of
+from ..decoding.recognition import screened
 from ..errors import Error, InputError
 from ..features.items import as_sequence
 from ..model import Model
@@ -50,7 +51,9 @@ def teach(tagger: Tagger, examples: Iterable[tuple[Iterable[object], Sequence[st
     """
     check_is_tagger(tagger, "teach")
     numbered = enumerate(examples, 1)
-    return learn(tagger, [Example(tagger, *pair, f"example {n}") for n, pair in numbered])
+    made = (Example(tagger, *pair, f"example {n}") for n, pair in numbered)
+    pairs = screened(tagger.model, ((example.items, example) for example in made))
+    return learn(tagger, [example for _, example in pairs])
 
 
 class Example:
