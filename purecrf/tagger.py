@@ -44,8 +44,7 @@ class Tagger:
     tokenizer    for raw text: "characters", "whitespace", "words", "treebank", or a function
                  of the text that returns the tokens, their (start, end), or rows such as
                  ("London", "NNP"); None for the model's own
-    features     for raw text: a function from the list of tokens, or rows, to a list of items;
-                 one for tokens is first tried on a few made-up words
+    features     for raw text: a function from the list of tokens, or rows, to a list of items
     read_as      label -> how to read it as part of an entity, such as {"head": "B-WORD"};
                  None for the model's own
 

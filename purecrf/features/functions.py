@@ -19,6 +19,12 @@ from ..errors import InputError, brief, unknown
 from ..pickles import Recipe, rebuild
 from .items import as_sequence
 
+_FOR_ROWS = (
+    "the feature function read past the end of a word, so it seems to be written for rows such as "
+    "('London', 'NNP'); give it rows, with --whole-rows, tagger.items(rows) or a tokenizer that "
+    "returns them. If it is for words, make it cope with short ones"
+)
+
 
 class UserCodeError(InputError):
     """A user's function raised. The first line of the message says what, and the rest where."""
@@ -26,54 +32,46 @@ class UserCodeError(InputError):
     has_traceback = True
 
 
+class WantsRowsError(InputError):
+    """A feature function was given words, and read past the end of one."""
+
+    has_traceback = True
+
+
 class FeatureFunction:
-    """A user's function from tokens, or their rows, to items; with checks on what it does."""
+    """A user's function from tokens, or their rows, to items; with checks on what it returns.
+
+    It may remember what it has seen, so it is called once for each sequence, and on nothing else.
+    """
 
     def __init__(self, function: Callable[[list[Any]], Iterable[object]]) -> None:
         self._function = function
-        self._takes_words = False  # until that has been checked
 
     def items(self, tokens: list[Any]) -> list[Any]:
         if not tokens:  # few feature functions expect that
             return []
-        count = len(tokens)
-        if not self._takes_words and isinstance(tokens[0], str) and max(map(len, tokens)) > 1:
-            self.check_takes_words()
-            self._takes_words = True
-        items = self._function(tokens)
-        if isinstance(items, (str, dict)) or not isinstance(items, Iterable):
-            found = brief(items)
-            raise InputError(f"the feature function must return a list of items, not {found}")
-        items = as_sequence(items)
+        count, are_words = len(tokens), isinstance(tokens[0], str)
+        try:
+            items = _listed(self._function(tokens))
+        except (IndexError, UserCodeError) as error:
+            is_wrapped = isinstance(error, UserCodeError)
+            if are_words and _is_past_a_string(error.__cause__ if is_wrapped else error):
+                raise WantsRowsError(_FOR_ROWS + (f"\n{error}" if is_wrapped else "")) from error
+            raise
         if len(items) != count:
             raise InputError(f"the feature function gave {len(items)} items for {count} tokens")
         return items
 
-    def check_takes_words(self) -> None:
-        """One that was written for rows takes a word's letters for its columns, with no error.
 
-        If it reads `row[1]`, it fails on one-letter words. If it reads only `row[0]`, it makes the
-        same items of a word as of its first letter, though it can tell them apart in rows.
-        """
-        words = "kettle", "boils", "today"
-        if (of_words := self._tried(list(words))) is None:
-            return
-        of_letters = self._tried([word[0] for word in words])
-        if of_letters is None or (
-            of_letters == of_words and self._tried([(w,) for w in words]) not in (None, of_words)
-        ):
-            raise InputError(
-                "the feature function seems to be written for rows such as ('London', 'NNP'), "
-                "and would read each word's letters as columns; give it rows, from a tokenizer "
-                "that returns them or with --whole-rows. If it is for words, make it read "
-                "whole words, and cope with those of one letter"
-            )
+def _listed(items: object) -> list[Any]:
+    if isinstance(items, (str, dict)) or not isinstance(items, Iterable):
+        raise InputError(f"the feature function must return a list of items, not {brief(items)}")
+    return as_sequence(items)
 
-    def _tried(self, tokens: list[object]) -> str | None:
-        try:
-            return repr(as_sequence(self._function(tokens)))
-        except Exception:  # if it fails on real input too, that is reported then
-            return None
+
+def _is_past_a_string(error: BaseException | None) -> bool:
+    """As `row[1]` is, of a one-letter word. Reading past a list's end has some other cause."""
+    return isinstance(error, IndexError) and "string index" in str(error)
 
 
 class NamedFunction:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import InputError
+from ...features.functions import UserCodeError, WantsRowsError
 from ...formats.json_model import dump
 from ...tagger import Tagger
 from ...tools.packing import (
@@ -18,6 +19,8 @@ from ...tools.packing import (
 )
 from .. import console, loading, options
 from ..parser import Args, Parser
+
+_MADE_UP = "a kettle boils"  # one letter has no second column for a function for rows to read
 
 
 def configure(parser: Parser) -> None:
@@ -80,8 +83,19 @@ def run(args: Args) -> None:
 
 
 def _try_out(tagger: Tagger) -> None:
-    """Fail now, and not once deployed, if the model, tokenizer and features do not fit together."""
-    if tagger.feature_function and not tagger.tokenizer and not tagger.model.functions.whole_rows:
-        tagger.feature_function.check_takes_words()
-    elif tagger.tokenizer:
-        tagger.tokenize("The kettle boils")
+    """Fail now, and not once deployed, if the model, tokenizer and features do not fit together.
+
+    A function may well fail on made-up words and be right for real ones, so that is no fault.
+    """
+    try:
+        if tagger.tokenizer:
+            tagger.tokenize(_MADE_UP)
+        elif tagger.feature_function and not tagger.model.functions.whole_rows:
+            tagger.feature_function.items(_MADE_UP.split())
+    except WantsRowsError:
+        raise
+    except (UserCodeError, SystemExit):
+        pass
+    except InputError:
+        if not tagger.features:  # then it is the model that cannot read the tokenizer's rows
+            raise
