@@ -16,7 +16,7 @@ from .decoding.lattice import Lattice
 from .decoding.plain import Budget, PlainScorer
 from .errors import InputError, brief
 from .features.items import as_sequence
-from .features.tokenizers import check_name, read_text
+from .features.tokenizers import check_name, read_text, rows_of
 from .formats import parse
 from .model import Model, check_is_model
 from .pickles import rebuild
@@ -44,7 +44,7 @@ class Tagger:
     tokenizer    for raw text: "characters", "whitespace", "words", "treebank", or a function
                  of the text that returns the tokens, their (start, end), or rows such as
                  ("London", "NNP"); None for the model's own
-    features     for raw text: a function from the list of tokens, or rows, to a list of items
+    features     for raw text and `items`: a function from the list of tokens, or rows, to items
     read_as      label -> how to read it as part of an entity, such as {"head": "B-WORD"};
                  None for the model's own
 
@@ -81,11 +81,13 @@ class Tagger:
         self.decoder = "packed" if self._fast else "plain"
         self._asked_decoder = decoder
         self.tokenizer, self.features = _text_functions(model, tokenizer, features)
-        self.feature_function = None
+        self.feature_function = self._raw_tokens = None
         if self.features:
-            from .features.functions import FeatureFunction  # it imports importlib.util
+            from .decoding.recognition import RawTokens  # not at the top, for start-up's sake
+            from .features.functions import FeatureFunction
 
             self.feature_function = FeatureFunction(self.features)
+            self._raw_tokens = RawTokens(model)
         self._takes_tokens = False  # until that has been checked
 
     @property
@@ -103,7 +105,7 @@ class Tagger:
 
         A tie goes to the lowest label id, at the last position and then backwards.
         """
-        _, path, _ = self._decode(items, allowed)
+        _, path, _ = self._decode(self._checked(items), allowed)
         labels = self.labels
         return [labels[y] for y in path]
 
@@ -112,13 +114,18 @@ class Tagger:
 
         `allowed` maps positions to the labels they may take; other positions take any.
         """
-        lattice, path, choices = self._decode(items, allowed)
+        lattice, path, choices = self._decode(self._checked(items), allowed)
         return Result(lattice, path, self.rules, choices)
 
+    def _checked(self, items: Iterable[object]) -> list[Any]:
+        listed = as_sequence(items)
+        if self._raw_tokens:
+            self._raw_tokens.refuse(listed)
+        return listed
+
     def _decode(
-        self, items: Iterable[object], allowed: Optional[Allowed]
+        self, items: list[Any], allowed: Optional[Allowed] = None
     ) -> tuple[Lattice, Path, Choices]:
-        items = as_sequence(items)
         choices = {} if allowed is None else self.rules.choices(allowed, len(items))
         if self._fast and (found := self._fast.decode(items, choices)):
             return found[0], found[1], choices
@@ -154,21 +161,38 @@ class Tagger:
 
     def lattice(self, items: Iterable[object]) -> Lattice:
         """The items' scores, as the plain decoder adds them up."""
-        return self._plain.lattice(as_sequence(items))
+        return self._plain.lattice(self._checked(items))
 
     def broken_rules(self, labels: Iterable[str]) -> list[str]:
         """The names of this tagger's rules that a list of labels breaks."""
         path = self.rules.label_ids(labels, "labels")
         return self.rules.names(self.rules.checker.broken_by(path))
 
+    def items(self, tokens: Iterable[object]) -> list[Any]:
+        """The items to tag for tokens that are already cut: words, or rows such as ("The", "DT").
+
+        They are what the feature function makes of the tokens. Without one, rows stay as they are,
+        and words get the rows that the tokenizer would give them if spaces parted them.
+        """
+        listed = as_sequence(tokens)
+        if self.feature_function:
+            return self.feature_function.items(listed)
+        rows = rows_of(listed, self.tokenizer)
+        self._check_takes(rows)
+        return rows
+
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
         features = self.feature_function.items if self.feature_function else None
         spans, items = read_text(self.tokenizer, features, text, self._known)
-        if items and self.features is None and not self._takes_tokens:
-            _check_takes_tokens(self.model, len(items[0]), isinstance(self.tokenizer, str))
-            self._takes_tokens = True
+        if self.features is None:
+            self._check_takes(items)
         return spans, items
+
+    def _check_takes(self, rows: list[Any]) -> None:
+        if rows and not self._takes_tokens:
+            _check_takes_tokens(self.model, len(rows[0]), self.tokenizer)
+            self._takes_tokens = True
 
     def _known(self, items: Iterable[object]) -> set[str]:
         attributes, _ = self._plain.features.attributes(as_sequence(items))
@@ -178,14 +202,18 @@ class Tagger:
     def tag_text(self, text: str) -> list[Token]:
         """Tokenize one line of text, and label each token."""
         spans, items = self.tokenize(text)
-        pairs = zip(spans, self.tag(items))
-        return [Token(text[start:end], start, end, label) for (start, end), label in pairs]
+        _, path, _ = self._decode(items)
+        labels = self.labels
+        return [
+            Token(text[start:end], start, end, labels[y]) for (start, end), y in zip(spans, path)
+        ]
 
     def extract(self, text: str) -> list[Entity]:
         """The entities in one line of text, with positions counted in its characters."""
         spans, items = self.tokenize(text)
+        lattice, path, choices = self._decode(items)
         entities = []
-        for entity in self.decode(items).entities:
+        for entity in Result(lattice, path, self.rules, choices).entities:
             start, end = spans[entity.start][0], spans[entity.end - 1][1]
             entities.append(Entity(entity.label, start, end, entity.probability, text[start:end]))
         return entities
@@ -257,15 +285,14 @@ def _text_functions(
     return tokenizer or packed.tokenizer or model.tokenizer, features or packed.features
 
 
-def _check_takes_tokens(model: Model, columns: int, is_built_in: bool) -> None:
+def _check_takes_tokens(model: Model, columns: int, tokenizer: Tokenizer) -> None:
     """Refuse a model that cannot read a tokenizer's rows without a feature function."""
     advice = "add a feature function, with --features or features="
     if columns < model.columns:
         needs = f"the model needs {model.columns} columns for each token"
-        raise InputError(f"{needs}, but the tokenizer gives {columns}; {advice}")
-    names = (
-        [] if model.templates or (is_built_in and columns > 1) else list(islice(model.weights, 100))
-    )
+        raise InputError(f"{needs}, but is given {columns}; {advice}")
+    names_attributes = str(tokenizer).startswith("ingredient-")
+    names = [] if model.templates or names_attributes else list(islice(model.weights, 100))
     keyed = [name for name in names if ":" in name[1:] or "=" in name[1:]]
     if 2 * len(keyed) > len(names):
         raise InputError(

@@ -114,6 +114,44 @@ def screened(
         raise InputError(cause)
 
 
+class RawTokens:
+    """Tells a feature function's input from its output, which may be lists of strings too."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._has_key = re.compile(_KEY).match
+
+    def refuse(self, items: list[Any]) -> None:
+        if items and not isinstance(items[0], dict) and self._are_raw(items):
+            raise InputError(
+                f"{brief(items[0])} is a token, and not the features that the model reads; "
+                "pass tagger.items(tokens), which applies the tagger's feature function"
+            )
+
+    def _are_raw(self, items: list[Any]) -> bool:
+        first = items[0]
+        if not isinstance(first, (tuple, list)):
+            return isinstance(first, str)
+        if self._model.templates:  # rows of enough columns are items too
+            return len(first) < self._model.columns
+        if not self._is_row(first) or self._has_bare_words or not all(map(self._is_row, items)):
+            return False
+        # A word may be spelt like a flag, and a flag such as UNK may have no weights.
+        names = set(chain.from_iterable(items))
+        known = sum(name in self._model.weights for name in names)
+        return len(names) - known > max(known, 1)
+
+    def _is_row(self, item: object) -> bool:
+        """Whether it is some strings, of which none has a key."""
+        if not (isinstance(item, (tuple, list)) and item):
+            return False
+        return all(isinstance(cell, str) and not self._has_key(cell) for cell in item)
+
+    @cached_property
+    def _has_bare_words(self) -> bool:
+        return _has_bare_words(self._model)
+
+
 def _keys_of(names: Iterable[str]) -> Iterator[str]:
     """Each name's key, or "" for one that has none."""
     return (match[0] if match else "" for match in map(re.compile(_KEY).match, names))

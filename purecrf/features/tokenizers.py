@@ -82,6 +82,17 @@ def read_text(
     return spans, make_rows(text, spans)
 
 
+def rows_of(tokens: list[Any], tokenizer: object) -> list[tuple[str, ...]]:
+    """Rows as they are, or the rows that a tokenizer makes of words with spaces between them."""
+    if all(isinstance(token, (tuple, list)) for token in tokens):
+        return list(map(tuple, tokens))
+    if not all(isinstance(token, str) and token for token in tokens):
+        raise InputError(f"tokens must be all words or all rows, not {brief(tokens)}")
+    text = " ".join(tokens)
+    make_rows = _built_in(tokenizer)[1] if tokenizer in TOKENIZERS else _one_column
+    return make_rows(text, _located(tokens, text)[0])
+
+
 def _one_column(text: str, spans: list[Span]) -> list[tuple[str, ...]]:
     return [(text[start:end],) for start, end in spans]
 

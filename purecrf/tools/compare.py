@@ -273,8 +273,8 @@ def _their_answer(other: Other, items: list[Any], text: _Text | None) -> Answer:
         return _returned(other(items)) if items else Answer([])
     if text and other.tokenizer:
         items = other.tokenize(text.line)[1]
-    elif text and other.feature_function:
-        items = other.feature_function.items(text.tokens)
+    elif text and other.features:
+        items = other.items(text.tokens)
     return answer_of(other.decode(items))
 
 

@@ -90,8 +90,8 @@ def _try_out(tagger: Tagger) -> None:
     try:
         if tagger.tokenizer:
             tagger.tokenize(_MADE_UP)
-        elif tagger.feature_function and not tagger.model.functions.whole_rows:
-            tagger.feature_function.items(_MADE_UP.split())
+        elif tagger.features and not tagger.model.functions.whole_rows:
+            tagger.items(_MADE_UP.split())
     except WantsRowsError:
         raise
     except (UserCodeError, SystemExit):
