@@ -41,14 +41,14 @@ def test_only_the_standard_library_is_imported():
         name.partition(".")[0]
         for path in SOURCES
         for dots, name in imports(path)
-        if not dots and (path.name, name) != ("packing.py", "marshal")
+        if not dots and (path.name, name) != ("bundle.py", "marshal")
     }
     assert "json" in absolute
     assert absolute <= sys.stdlib_module_names - {"ctypes", "pickle", "marshal"}
 
 
 def test_marshal_is_only_written():
-    source = (ROOT / "purecrf/tools/packing.py").read_text("utf-8")
+    source = (ROOT / "purecrf/tools/bundle.py").read_text("utf-8")
     lines = [line for line in source.splitlines() if "marshal" in line]
     assert lines == ["from marshal import dumps"]
 

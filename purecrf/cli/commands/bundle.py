@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...features.functions import UserCodeError, WantsRowsError
 from ...formats.json_model import dump
 from ...tagger import Tagger
-from ...tools.packing import (
+from ...tools.bundle import (
     check_needs,
     included_files,
     model_alone,

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from ... import __version__
-from ...tools.packing import (
+from ...tools.standin import (
     standin_wheel,
 )
 from .. import console, options

@@ -10,11 +10,8 @@ from pathlib import Path
 from ...errors import InputError
 from ...formats.json_model import dump
 from ...model import Model
-from ...tools.packing import (
-    check_runs,
-    is_copy,
-    package_files,
-)
+from ...tools.packing import package_files
+from ...tools.vendor import check_runs, is_copy
 from .. import console, loading, options, overwriting
 from ..parser import Args, Parser
 from .convert import add_convert_flags, converted
