@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import ast
 import json
-import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from importlib.util import MAGIC_NUMBER, source_hash
 from marshal import dumps
 from pathlib import Path, PurePosixPath
 from types import CodeType
 from typing import Any, BinaryIO
 
-from ..errors import InputError
 from ..formats import WITH_TEMPLATES, bundled
 from ..formats.crfsuite import CrfsuiteFile
 from ..formats.files import decompressed
@@ -68,7 +65,7 @@ def write_bundle(
     `functions` has the "tokenizer" and "features" to tag text with. Each is None, a tokenizer's
     name, or the command line's NamedFunction.
     `is_own` says that it was made from this copy's own model, whose other files then stay.
-    `included` is what `included_files` returns.
+    `included` is what `needs.included_files` returns.
     The same sources, model and Python give the same bytes: entries are sorted and carry no dates.
     """
     entries = {f"purecrf/{name}": content for name, content in package_files().items()}
@@ -121,86 +118,6 @@ def _function_entries(functions: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
             reference = getattr(function, "reference", function)
             name = bundled.TOKENIZER if key == "tokenizer" else bundled.FEATURES
             yield bundled.FOLDER + name, reference.encode()
-
-
-def included_files(functions: dict[str, Any], paths: Sequence[str]) -> dict[str, Path]:
-    """Each file by its name in the bundle: its path from a function's folder, or its bare name."""
-    named = [function for function in functions.values() if callable(function)]
-    folders = [_absolute(f.place).parent if f.is_file else Path.cwd() for f in named]
-    included: dict[str, Path] = {}
-    for path in map(_absolute, paths):
-        inside = [path.relative_to(folder) for folder in folders if folder in path.parents]
-        for name in [relative.as_posix() for relative in inside] or [path.name]:
-            if name == "__init__.py":
-                raise InputError(f"{path} cannot be packed: its folder is no package in a bundle")
-            if included.setdefault(name, path) != path:
-                raise InputError(f"{included[name]} and {path} would both be packed as {name}")
-    return included
-
-
-def check_needs(functions: dict[str, Any], included: Mapping[str, Path]) -> list[str]:
-    """Find now what would be missed only once deployed.
-
-    A neighbour that is imported but not packed is an error. That code opens a data file is only
-    a guess, so this returns advice about those.
-    """
-    places = [f.place for f in functions.values() if getattr(f, "is_file", False)]
-    modules = {path: path.parent for path in map(_absolute, places)}  # -> where its imports start
-    for name, path in included.items():
-        if name.endswith(".py"):
-            modules[path] = path.parents[name.count("/")]
-    advice = []
-    packed = set(included.values())
-    for function in functions.values():
-        if (file := getattr(function, "local_file", None)) and _absolute(file) not in packed:
-            shown = os.path.relpath(file)
-            raise InputError(
-                f"{function.reference} would not be packed; name it as {shown}:{function.name}, "
-                f"or add --include {shown}"
-            )
-    for path, root in modules.items():
-        source, shown = path.read_bytes(), os.path.relpath(path)
-        try:
-            nodes = list(ast.walk(ast.parse(source)))
-        except (SyntaxError, ValueError) as error:
-            raise InputError(f"{shown} is not valid Python: {error}") from None
-        for name, file in _imported(nodes, path, root):
-            if file not in packed and file != path:
-                raise InputError(f"{shown} imports {name}; add --include {os.path.relpath(file)}")
-        strings = {n.value for n in nodes if isinstance(n, ast.Constant) and type(n.value) is str}
-        for name in sorted(strings):
-            found = [
-                _absolute(at / name) for at in (path.parent, Path()) if os.path.isfile(at / name)
-            ]
-            if found and not (found[0] in packed and b"get_data" in source):
-                steps = (
-                    "" if found[0] in packed else f"add --include {os.path.relpath(found[0])}, and "
-                )
-                advice.append(
-                    f"{shown} names the file {name}; for the bundle to find it in any folder, "
-                    f"{steps}read it with pkgutil.get_data(__name__, ...)"
-                )
-    return advice
-
-
-def _imported(nodes: list[ast.AST], path: Path, root: Path) -> Iterator[tuple[str, Path]]:
-    """The name and file of each module under `root` that the code at `path` imports."""
-    for node in nodes:
-        if not isinstance(node, (ast.Import, ast.ImportFrom)):
-            continue
-        start, names = root, [alias.name for alias in node.names]
-        if isinstance(node, ast.ImportFrom):
-            start = _absolute(path.joinpath(*[".."] * node.level)) if node.level else root
-            names = [f"{node.module}.{name}" if node.module else name for name in names]
-        for parts in (name.split(".") for name in names if name.partition(".")[0] != "purecrf"):
-            for end in range(1, len(parts) + 1):
-                module = start.joinpath(*parts[:end])
-                for file in filter(Path.is_file, (module / "__init__.py", Path(f"{module}.py"))):
-                    yield ".".join(parts[:end]), file
-
-
-def _absolute(path: str | Path) -> Path:
-    return Path(os.path.abspath(path))  # a link keeps its name, by which the code knows it
 
 
 def _is_ours(name: str) -> bool:

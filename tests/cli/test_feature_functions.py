@@ -1,11 +1,12 @@
 """What commands make of a user's feature function, and what a bundle of one needs."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, failure, output, run
+from support import FIXTURES, ROOT, environment, failure, output, run
 
 FLAGS = "-m", FIXTURES / "chunks.crfsuite", "--features", "f.py:features"
 BUNDLE = "bundle", *FLAGS, "-o", "x.pyz"
@@ -72,3 +73,84 @@ def test_bundle_takes_a_tokenizer_that_fails_on_made_up_words():
     flags = "bundle", "-m", FIXTURES / "constant.crfpp", "-o", "x.pyz"
     output(*flags, "--tokenizer=t.py:cut")
     assert "add a feature function" in failure(*flags, "--tokenizer=words")
+
+
+# ---- What a bundle needs
+
+FEATURES = "def features(s):\n    return [{'word': w} for w in s]\n"
+
+
+def advice(code, *flags):
+    """What `bundle` says of a feature file, where `trainer` and `space.part` are installed."""
+    Path("site/space").mkdir(parents=True, exist_ok=True)
+    Path("site/space/part.py").touch()
+    Path("site/trainer.py").write_text(FEATURES)
+    for name in "words.txt", "word":
+        Path(name).touch()
+    Path("f.py").write_text(f"{FEATURES}\n{code}\n")
+    path = os.pathsep.join([str(ROOT), os.path.abspath("site")])
+    done = run(*(flags or BUNDLE), env=environment(PYTHONPATH=path))
+    assert done.returncode == 0, done.stderr
+    return done.stderr.splitlines()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import trainer",
+        "from trainer import features as other",
+        "def stem():\n import trainer\ndef features(s):\n stem()",
+        "class Stemmer:\n def stem(self):\n  import trainer",
+        "try:\n import trainer\nexcept ImportError:\n raise SystemExit('install it')",
+        "try:\n import trainer\nexcept KeyError:\n pass",
+        "try:\n import not_here\nexcept ImportError:\n import trainer",
+        "if __name__ == '__main__':\n pass\nelse:\n import trainer",
+    ],
+)
+def test_bundle_names_an_installed_module_that_it_needs(code):
+    (line,) = advice(code)
+    assert line.endswith("needs these installed: trainer")
+
+
+def test_so_it_does_for_included_files_and_named_modules():
+    Path("helper.py").write_text("import space.part\ndef stem():\n import trainer\n")
+    (line,) = advice("from helper import stem", *BUNDLE, "--include=helper.py")
+    assert line.endswith("needs these installed: space, trainer")
+    (line,) = advice("", "bundle", *FLAGS[:3], "trainer:features", "-o", "x.pyz")
+    assert line.endswith("needs these installed: trainer")
+    assert advice("", *BUNDLE, "--tokenizer=shlex:split") == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import sys, os.path, json, math, zlib, unicodedata, xml.dom, __main__, purecrf",
+        "if __name__ == '__main__':\n import trainer, helper\n open('words.txt')",
+        "try:\n import trainer\nexcept (OSError, ImportError):\n trainer = None",
+        "import contextlib\nwith contextlib.suppress(ImportError):\n import trainer",
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n import trainer",
+        "DATA = 'words.txt'\ndef train():\n import trainer\n open(DATA)\n"
+        "if __name__ == '__main__':\n train()",
+        "import json\njson.loads('1')",  # the key 'word' names a file too
+        "print('words.txt', end='')",
+        "open('words.txt', 'w').close()",
+    ],
+)
+def test_bundle_says_nothing_that_is_no_problem(code):
+    Path("helper.py").touch()
+    assert advice(code) == []
+    assert in_bundle("tag", "columns.txt").count(b"-NP") >= 2
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("open('word').close()", "names the file word;"),
+        ("NAME = 'words.txt'\ndef features(s):\n open(NAME)", "names the file words.txt"),
+        ("try:\n import helper\nexcept ImportError:\n pass", "would run without helper"),
+    ],
+)
+def test_bundle_names_a_file_that_would_be_missed(code, words):
+    Path("helper.py").touch()
+    (line,) = advice(code)
+    assert words in line and "--include" in line

@@ -11,12 +11,8 @@ from ...errors import InputError
 from ...features.functions import UserCodeError, WantsRowsError
 from ...formats.json_model import dump
 from ...tagger import Tagger
-from ...tools.bundle import (
-    check_needs,
-    included_files,
-    model_alone,
-    write_bundle,
-)
+from ...tools.bundle import model_alone, write_bundle
+from ...tools.needs import check_needs, included_files
 from .. import console, loading, options
 from ..parser import Args, Parser
 
