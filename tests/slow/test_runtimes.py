@@ -7,9 +7,12 @@ import subprocess
 import sys
 
 import pytest
+from cli.test_workers import assert_a_death_ends_the_run
 from support import FIXTURES, ROOT, output
 from test_core import assert_as_crfsuite
 
+NAMES = [*(f"python3.{n}" for n in range(9, 15)), "python3.14t", "pypy3"]
+PYTHONS = pytest.mark.parametrize("name", NAMES)
 PYODIDE = """
 import { loadPyodide } from "./node_modules/pyodide/pyodide.mjs";
 const python = await loadPyodide();
@@ -18,6 +21,8 @@ python.runPython(`
   import runpy, sys
   sys.dont_write_bytecode = True
   runpy.run_path("/project/tests/known_answers.py", run_name="__main__")
+  from purecrf import cli
+  assert cli.main(["tag", "--jobs=2", "/project/examples/input.txt", "-o", "/tmp/out.txt"]) == 0
 `);
 """
 
@@ -38,7 +43,7 @@ def installed(name):
     return python
 
 
-@pytest.mark.parametrize("name", [*(f"python3.{n}" for n in range(9, 15)), "python3.14t", "pypy3"])
+@PYTHONS
 def test_python(name, count, tmp_path):
     python = installed(name)
     done, runtime = answers([python, "-S", ROOT / "tests/known_answers.py"])
@@ -62,6 +67,13 @@ def test_python(name, count, tmp_path):
     subprocess.run([python, tmp_path / "a.pyz", "bundle", "-o", tmp_path / "b.pyz"], check=True)
     assert (tmp_path / "a.pyz").read_bytes() == (tmp_path / "b.pyz").read_bytes()
     assert subprocess.check_output([python, tmp_path / "b.pyz", "tag"], input=b"2") == b"2\tQTY\n\n"
+
+
+@PYTHONS
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+@pytest.mark.parametrize("victim", ["first worker", "second worker", "parent"])
+def test_a_death_ends_the_run(name, method, victim, tmp_path):
+    assert_a_death_ends_the_run(victim, tmp_path, python=installed(name), method=method)
 
 
 def test_threads_without_the_gil():
