@@ -56,8 +56,8 @@ def _function_file(name: str | None) -> list[str]:
         return []
     from ..features.functions import NamedFunction
 
-    place = NamedFunction(name).place
-    return [getattr(sys.modules.get(place), "__file__", None) or place]
+    function = NamedFunction(name)
+    return [function.place if function.is_file else function.file or ""]
 
 
 def model_files(path: str | None) -> list[str]:
@@ -161,7 +161,7 @@ def add_column(parser: Parser) -> None:
         "--header-line",
         type=bounded(int, 1, 2**30, "a line number, 1 or more"),
         metavar="N",
-        help="which line of a table is its header (default: the row that has the column)",
+        help="which line of a table is its header (default: the first row that has the columns)",
     )
 
 

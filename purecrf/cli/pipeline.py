@@ -44,8 +44,8 @@ class Pipeline(NamedTuple):
                 from .workers import Workers
 
                 return Workers(self.work, processes).map(self.inputs.records())
-            except (ImportError, NotImplementedError, OSError):  # as on Lambda, with no semaphores
-                console.warn("--jobs is ignored, since this system cannot run a pool of processes")
+            except (ImportError, NotImplementedError):  # as in a browser
+                console.warn("--jobs is ignored, since this system cannot start processes")
         return (self._prepared(example) for example in self.inputs.examples())
 
     def work(self, record: Record) -> object:

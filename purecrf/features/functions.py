@@ -89,7 +89,7 @@ class NamedFunction:
             module = _from_file(self.place) if self.is_file else _from_module(self.place)
         except (Exception, SystemExit) as error:
             raise _failure(f"importing {self.place}", error) from error
-        self._module = module
+        self.file: str | None = getattr(module, "__file__", None)
         self._function: Any = module
         for name in self.name.split("."):
             if not hasattr(self._function, name):
@@ -102,8 +102,7 @@ class NamedFunction:
     @property
     def local_file(self) -> str | None:
         """The file of a module that is not installed, but was found in the working folder."""
-        file = getattr(self._module, "__file__", None)
-        here = os.path.abspath(self.place.replace(".", os.sep))
+        file, here = self.file, os.path.abspath(self.place.replace(".", os.sep))
         is_local = file and os.path.abspath(file) in (f"{here}.py", f"{here}{os.sep}__init__.py")
         return file if is_local and not self.is_file else None
 

@@ -12,21 +12,12 @@ from itertools import islice
 from operator import length_hint
 
 import pytest
-from support import FIXTURES, POSIX, ROOT, environment, output, run, slow
+from samples import SAMPLES, TEXT
+from support import FIXTURES, POSIX, environment, output, run, slow
 
 from purecrf.cli.read.records import Record
 from purecrf.cli.workers import Workers
 
-TEXT = ROOT / "examples/input.txt"
-SAMPLES = {
-    "text": (TEXT, []),
-    "columns": (
-        FIXTURES / "columns.txt",
-        ["-m", FIXTURES / "constant.crfpp", "--model-encoding=utf8"],
-    ),
-    "crfsuite": (FIXTURES / "items.txt", ["-m", FIXTURES / "chunks.crfsuite"]),
-    "jsonl": (FIXTURES / "items.jsonl", ["-m", FIXTURES / "chunks.crfsuite"]),
-}
 METHODS = pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
 DIED = b"purecrf: a worker process died; if memory is short, try fewer --jobs\n"
 STUCK = """

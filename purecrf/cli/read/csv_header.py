@@ -1,9 +1,7 @@
 """Finding a table's header, and with it the delimiter.
 
-The header is the first row that has the named columns, apart from a title that is just such a name,
-and each row above it must fill fewer cells, or be a lone cell that opens the file or is set off by
-a blank line. If one is not, or if a later row with the columns is fuller, follows a blank line or
-alone has their exact spelling, `--header-line N` must say which is the header.
+The header is the first row that has the named columns and is not just a title. If a row above it
+fills as many cells, or a later row looks more like the header, `--header-line N` must say which.
 """
 
 from __future__ import annotations
@@ -113,6 +111,7 @@ def _is_name_above(title: Candidate, header: Candidate) -> bool:
 
 
 def _is_title(row: Candidate, header: Candidate, rows: list[Candidate]) -> bool:
+    """It is narrower than the header, or a lone cell at the top or above a blank line."""
     filled = row.filled(header.is_spaced)
     is_set_apart = any(other.follows_blank for other in rows if row.end < other.line <= header.line)
     is_lone = filled == 1 and (row.line == rows[0].line or is_set_apart)
