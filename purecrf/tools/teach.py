@@ -1,8 +1,8 @@
-"""Teaching a model its mistakes: the smallest change of weights that makes examples come out right.
+"""Teaching a model its mistakes, while changing its other answers as little as we can.
 
 Each example's labels must outscore every legal rival by a margin. That is a great many linear
 constraints, of which few matter. So find each example's strongest rival, solve the constraints
-met so far for the least squared change, and repeat until no rival is left.
+met so far at the least cost, and repeat until no rival is left. What a change costs is in `_eases`.
 """
 
 from __future__ import annotations
@@ -22,12 +22,13 @@ from ..model import Model
 from ..tagger import Search, Tagger, check_is_tagger
 from .adjust import with_rows
 
-# In real units, for each label in which a rival differs. A margin of 2 carries further to unseen
-# input, but breaks more.
-_MARGIN = 1.0
+# In real units, for each label in which a rival differs. A mended label needs a wide margin to
+# carry over to other input. One that was right already need only stay so.
+_MARGIN, _KEEPING_MARGIN = 1.5, 0.1
 _TOLERANCE = 0.01  # by which a constraint may be missed
 _MOST_SHARING = 3  # mistakes that make an attribute easier to move
-_SOFTNESS = 1e-3  # lets two constraints that oppose each other settle halfway
+_LEAST_EASE = 1e-8
+_SOFTNESS = 1e-10  # lets two constraints that oppose each other settle halfway
 _MOST_ROUNDS = 100
 _MOST_STEPS = 100_000  # in a round, beyond some for each constraint
 
@@ -51,13 +52,13 @@ def teach(tagger: Tagger, examples: Iterable[tuple[Iterable[object], Sequence[st
     """
     check_is_tagger(tagger, "teach")
     numbered = enumerate(examples, 1)
-    made = (Example(tagger, *pair, f"example {n}") for n, pair in numbered)
+    made = (Exercise(tagger, *pair, f"example {n}") for n, pair in numbered)
     pairs = screened(tagger.model, ((example.items, example) for example in made))
     return learn(tagger, [example for _, example in pairs])
 
 
-class Example:
-    """A sequence and its right labels. `place` names it in errors, and in counting."""
+class Exercise:
+    """A sequence and its right labels. `place` names it in errors."""
 
     def __init__(
         self, tagger: Tagger, items: Iterable[object], labels: Iterable[str], place: str
@@ -75,6 +76,9 @@ class Example:
             self.mistakes = self.wrong_positions(tagger)
         except Error as error:
             raise InputError(f"{place}: {error}") from None
+        self.margins = [_KEEPING_MARGIN] * len(self.path)
+        for t in self.mistakes:
+            self.margins[t] = _MARGIN
 
     def wrong_positions(self, tagger: Tagger) -> list[int]:
         found = tagger.decode(self.items).label_ids
@@ -82,7 +86,7 @@ class Example:
 
 
 def learn(
-    tagger: Tagger, examples: Sequence[Example], report: Callable[[int], None] = lambda done: None
+    tagger: Tagger, examples: Sequence[Exercise], report: Callable[[int], None] = lambda done: None
 ) -> Lesson:
     """`teach`, which calls `report` with the number of rounds done."""
     _refuse_twins(examples)
@@ -92,7 +96,7 @@ def learn(
         search=rules.search if rules.rules else None,
         read_as=tagger.read_as,
     )
-    corrected = len({example.place for example in examples if example.mistakes})
+    corrected = sum(bool(example.mistakes) for example in examples)
     solver = _Solver(model, examples)
     for done in range(_MOST_ROUNDS if corrected else 0):
         report(done)
@@ -102,24 +106,26 @@ def learn(
             break
 
     # A quantized model keeps whole numbers, unless they are too coarse to hold the lesson.
-    for digits in (None, 6) if model.scale != 1 else (6,):
-        taught, count = _changed(model, solver.changes, digits)
-        checker = Tagger(taught, [rules.rules, *rules.custom], cast(Search, rules.search))
-        wrong = [example for example in examples if example.wrong_positions(checker)]
+    for rounding in (round, float) if model.scale != 1 else (float,):
+        taught, count = _changed(model, solver.changes, rounding)
+        # Rounding may lose the margin, which a greedy search could overlook.
+        searches = {rules.search, "exact"} if corrected else {rules.search}
+        checkers = [Tagger(taught, [rules.rules, *rules.custom], cast(Search, s)) for s in searches]
+        wrong = [example for example in examples if any(map(example.wrong_positions, checkers))]
         if not wrong:
             return Lesson(taught, corrected, count)
     raise solver.failure(wrong)
 
 
-def _refuse_twins(examples: Sequence[Example]) -> None:
-    first: dict[str, Example] = {}
+def _refuse_twins(examples: Sequence[Exercise]) -> None:
+    first: dict[str, Exercise] = {}
     for example in examples:
         twin = first.setdefault(repr((example.attributes, example.steps)), example)
         if twin.path != example.path:
             raise _contradiction(twin, example)
 
 
-def _contradiction(first: Example, second: Example) -> InputError:
+def _contradiction(first: Exercise, second: Exercise) -> InputError:
     return InputError(
         f"{first.place} and {second.place} contradict each other: where their labels differ, "
         "they look alike to the model; correct one, or leave it out"
@@ -127,24 +133,59 @@ def _contradiction(first: Example, second: Example) -> InputError:
 
 
 def _changed(
-    model: Model, changes: dict[str, dict[int, float]], digits: int | None
+    model: Model, changes: dict[str, dict[int, float]], rounding: Callable[[float], float]
 ) -> tuple[Model, int]:
     """The model with the real changes added, and how many weights that moves."""
     rows, count = {}, 0
     for name, row_changes in changes.items():
         row = list(model.weights.get(name, [0] * len(model.labels)))
         for y, change in row_changes.items():
-            if stored := round(change * model.scale, digits):
-                row[y] += stored
+            if (stored := row[y] + rounding(change * model.scale)) != row[y]:
+                row[y] = stored
                 rows[name] = row
                 count += 1
     return with_rows(model, rows), count
 
 
+def _eases(model: Model, examples: Sequence[Exercise]) -> dict[str, float]:
+    """How freely each attribute of the examples may move.
+
+    Moving an attribute changes every item that has it, so a common one does wide damage. The
+    training data is not at hand, but a common attribute shows itself: the model has many large
+    weights for it, and it turns up on items that were right. One that several mistakes share,
+    with the same right label, is what they have in common, and moving it is what carries over.
+    """
+    on_right_items: Counter[str] = Counter()
+    sharing: dict[Weight, set[Exercise]] = defaultdict(set)
+    largest: dict[str, float] = defaultdict(float)
+    for example in examples:
+        mistakes = set(example.mistakes)
+        for t, attributes in enumerate(example.attributes):
+            for name, value in attributes:
+                largest[name] = max(largest[name], abs(value), 1)
+                if value and t in mistakes:
+                    sharing[name, example.path[t]].add(example)
+                elif value:
+                    on_right_items[name] += 1
+    shared: Counter[str] = Counter()
+    for (name, _), alike in sharing.items():
+        shared[name] = max(shared[name], len(alike))
+
+    eases = {}
+    for name, value in largest.items():
+        row = model.weights.get(name, ())
+        count, size = sum(map(bool, row)), value * sum(map(abs, row)) / model.scale
+        sharers = min(shared[name] or 1, _MOST_SHARING)
+        ease = (sharers / (1 + count) / (1 + size)) ** 2 / (1 + on_right_items[name])
+        # A large value multiplies a change, on other items too.
+        eases[name] = max(ease, _LEAST_EASE) / value / value
+    return eases
+
+
 class _Constraint:
     """That an example beats one rival: the sum of value * change must reach `needed`."""
 
-    def __init__(self, example: Example, terms: list[Term], needed: float) -> None:
+    def __init__(self, example: Exercise, terms: list[Term], needed: float) -> None:
         self.example = example
         self.terms = terms
         self.needed = needed
@@ -169,33 +210,18 @@ class _Constraint:
 class _Solver:
     """Minimises the sum of change ** 2 / ease, over the constraints that it has been given."""
 
-    def __init__(self, model: Model, examples: Sequence[Example]) -> None:
+    def __init__(self, model: Model, examples: Sequence[Exercise]) -> None:
         self.changes: dict[str, dict[int, float]] = {}  # attribute -> label -> real change
-        self._model = model
-        self._constraints: dict[tuple[Example, tuple[int, ...]], _Constraint] = {}
-        self._eases: dict[str, float] = {}
-        sharing = {
-            (example.place, name)
-            for example in examples
-            for t in example.mistakes
-            for name, value in example.attributes[t]
-            if value
-        }
-        self._sharing = Counter(name for _, name in sharing)
+        self._constraints: dict[tuple[Exercise, tuple[int, ...]], _Constraint] = {}
+        self._eases = _eases(model, examples)
 
-    def _ease(self, name: str) -> float:
-        """A common attribute has many weights, and moving it does wide damage. One that several
-        mistakes share is what they have in common, and moving it is what carries over."""
-        if name not in self._eases:
-            count = sum(map(bool, self._model.weights.get(name, ())))
-            self._eases[name] = min(self._sharing[name] or 1, _MOST_SHARING) / (1 + count)
-        return self._eases[name]
-
-    def add_rivals(self, tagger: Tagger, example: Example) -> int:
+    def add_rivals(self, tagger: Tagger, example: Exercise) -> int:
         """Constrain the labelling that comes furthest inside the margin, and count what is new."""
         right, states = example.path, []
         for t, scores in enumerate(example.lattice.states):
-            scores = [score + _MARGIN * (y != right[t]) for y, score in enumerate(scores)]
+            scores = [
+                score + example.margins[t] * (y != right[t]) for y, score in enumerate(scores)
+            ]
             for name, value in example.attributes[t]:
                 for y, change in self.changes[name].items() if name in self.changes else ():
                     scores[y] += value * change
@@ -213,17 +239,17 @@ class _Solver:
                 self._constraints[key] = self._constraint(example, path)
         return len(self._constraints) - count
 
-    def _constraint(self, example: Example, rival: Path) -> _Constraint:
+    def _constraint(self, example: Exercise, rival: Path) -> _Constraint:
         values: dict[Weight, float] = defaultdict(float)
         needed = example.lattice.score(rival) - example.lattice.score(example.path)
         for t, (right, wrong) in enumerate(zip(example.path, rival)):
             if right != wrong:
-                needed += _MARGIN
+                needed += example.margins[t]
                 for name, value in example.attributes[t]:
                     values[name, right] += value
                     values[name, wrong] -= value
         terms = [
-            (self.changes.setdefault(name, defaultdict(float)), y, value, value * self._ease(name))
+            (self.changes.setdefault(name, defaultdict(float)), y, value, value * self._eases[name])
             for (name, y), value in values.items()
             if value
         ]
@@ -242,10 +268,10 @@ class _Solver:
                 return False
         return True
 
-    def failure(self, wrong: list[Example]) -> InputError:
+    def failure(self, wrong: list[Exercise]) -> InputError:
         """Constraints that cannot all hold push far harder than any others."""
         ranked = sorted(self._constraints.values(), key=lambda one: -one.force)
-        opposed = list({one.example.place: one.example for one in ranked[:2]}.values())
+        opposed = list(dict.fromkeys(one.example for one in ranked[:2]))
         if len(opposed) == 2 and ranked[1].force > ranked[0].force / 10:
             return _contradiction(*opposed)
         return InputError(
