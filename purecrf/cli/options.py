@@ -224,18 +224,3 @@ def wants_json(args: Args) -> bool:
 def refuse_gz(args: Args, reason: str) -> None:
     if (args.output or "").lower().endswith(".gz"):
         args.bad_call(f"{reason}, so the name after -o may not end in .gz")
-
-
-def as_given(args: Args, *names: str) -> list[str]:
-    """The words that would give another command the same values for these flags."""
-    words = []
-    for name in names:
-        flag, value = f"--{name.replace('_', '-')}", getattr(args, name)
-        if name == "read_as" and value:
-            value = list(map("=".join, value))
-        if value is True:
-            words.append(flag)
-        elif value and (name, value) != ("encoding", "utf-8"):
-            for one in value if isinstance(value, list) else [value]:
-                words += flag, one
-    return words

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
@@ -91,6 +91,19 @@ def rows_of(tokens: list[Any], tokenizer: object) -> list[tuple[str, ...]]:
     text = " ".join(tokens)
     make_rows = _built_in(tokenizer)[1] if tokenizer in TOKENIZERS else _one_column
     return make_rows(text, _located(tokens, text)[0])
+
+
+def reads_spacing(tokenizer: object) -> bool:
+    """Whether its rows say which tokens touch."""
+    return tokenizer in TOKENIZERS and tokenizer not in _GENERAL
+
+
+def spaced_rows(tokens: list[str], tokenizer: str) -> Iterator[list[tuple[str, ...]]]:
+    """The rows that such a tokenizer may have made of these tokens, the likeliest first."""
+    from .ingredient_lines.spacing import spacings
+
+    for text, spans in spacings(tokens):
+        yield _built_in(tokenizer)[1](text, spans)
 
 
 def _one_column(text: str, spans: list[Span]) -> list[tuple[str, ...]]:

@@ -55,7 +55,12 @@ class Figure(NamedTuple):
 
 
 class Comparison:
-    """Running counts of how two sides differ. `compare` describes the arguments."""
+    """Running counts of how two sides differ. `compare` describes the arguments.
+
+    `names` is what the report calls the two sides.
+    """
+
+    names = "ours", "theirs"
 
     def __init__(self, max_differing: int = 0, max_gap: float = MAX_GAP, show: int = 5) -> None:
         for name, value in ("max_differing", max_differing), ("max_gap", max_gap), ("show", show):
@@ -191,9 +196,13 @@ class Comparison:
             wrong = f"{len(self._wrong_lines):,} of {self.report_lines:,}"
             lines.append(f"Lines of the accuracy report that differ: {wrong}")
         for difference in self.differences:
-            lines += ["", *_described(difference)]
+            lines += ["", *_described(difference, self.names)]
         for where, (name, ours, theirs, _, _) in self._figures:
-            lines += ["", where, f"  {name}: ours {ours:.6f}, theirs {theirs:.6f}"]
+            lines += [
+                "",
+                where,
+                f"  {name}: {self.names[0]} {ours:.6f}, {self.names[1]} {theirs:.6f}",
+            ]
         for where, expected, printed in self._wrong_lines_shown():
             lines += ["", where, f"  ours   {expected}", f"  theirs {printed}"]
         verdict = f"FAILED: {'; '.join(self.failures)}" if self.failures else "Passed"
@@ -317,7 +326,7 @@ def _position(t: int, tokens: Sequence[str]) -> str:
     return f"position {t} {brief(tokens[t])}" if t < len(tokens) else f"position {t}"
 
 
-def _described(difference: Difference) -> Iterator[str]:
+def _described(difference: Difference, names: tuple[str, str]) -> Iterator[str]:
     def at(answer: Answer, t: int) -> str:
         if t >= len(answer.labels):
             return "nothing"
@@ -326,6 +335,6 @@ def _described(difference: Difference) -> Iterator[str]:
     where, positions, ours, theirs, tokens = difference
     yield where
     for t in positions[:5]:
-        yield f"  {_position(t, tokens)}: ours {at(ours, t)}, theirs {at(theirs, t)}"
+        yield f"  {_position(t, tokens)}: {names[0]} {at(ours, t)}, {names[1]} {at(theirs, t)}"
     if positions[5:]:
         yield f"  and {len(positions) - 5:,} more"

@@ -3,7 +3,7 @@
 import json
 import os
 import random
-import shlex
+import re
 import shutil
 
 import oracle
@@ -56,14 +56,71 @@ def test_each_example_becomes_the_best_legal_labelling(search, bits):
     assert corrected > 20
 
 
-def test_the_change_is_the_smallest_and_falls_on_the_rarer_attribute():
-    """Q must gain 2 + 1 on P. The eases are 1/2 and 1, so the four weights share it as 1:1:2:2."""
-    model = Model(["P", "Q"], {"common": [2, 0]}, FLAT)
-    lesson = purecrf.teach(Tagger(model), [([["common", "new"]], ["Q"])])
-    assert lesson.model.weights == {
-        "common": approx([1.5, 0.5], abs=0.01),
-        "new": approx([-1, 1], abs=0.01),
-    }
+def moved(tagger, examples, name):
+    """How far teaching shifts an attribute towards Q."""
+    before = tagger.model.weights.get(name, [0, 0])
+    after = purecrf.teach(tagger, examples).model.weights.get(name, [0, 0])
+    return (after[1] - after[0]) - (before[1] - before[0])
+
+
+def test_the_change_is_just_enough_and_falls_on_the_rarer_attribute():
+    """Q must gain 2 + 1.5 on P. The eases are (1/2 * 1/3) ** 2 and 1, so they share it 1 to 36."""
+    tagger = Tagger(Model(["P", "Q"], {"common": [2, 0]}, FLAT))
+    examples = [([["common", "new"]], ["Q"])]
+    assert moved(tagger, examples, "common") == approx(3.5 / 37, abs=0.01)
+    assert moved(tagger, examples, "new") == approx(3.5 * 36 / 37, abs=0.01)
+
+
+def test_what_mistakes_share_carries_the_lesson_to_new_input():
+    """Three mistakes make it 9 times as easy to move as each one's own: 27 to 1 in all."""
+    tagger = Tagger(Model(["P", "Q"], {"x": [0, 0]}, [[9, 0], [9, 0]]))
+    examples = [([["x"], ["unit", f"food {n}"]], ["P", "Q"]) for n in range(3)]
+    assert moved(tagger, examples, "unit") == approx(10.5 * 27 / 28, abs=0.05)
+    assert Tagger(purecrf.teach(tagger, examples).model).tag([["x"], ["unit"]]) == ["P", "Q"]
+
+
+def test_an_attribute_of_items_that_were_right_is_spared():
+    tagger = Tagger(Model(["P", "Q"], {"p": [50, 0]}, [[1, 0], [0, 0]]))
+    examples = [([*[["p", "bias"]] * 9, ["bias", "new"]], [*"P" * 9, "Q"])]
+    assert moved(tagger, examples, "new") == approx(10 * moved(tagger, examples, "bias"))
+
+
+def test_a_push_that_a_later_one_makes_needless_is_taken_back():
+    """The second example needs so much of `shared` that the first needs nothing of its own."""
+    tagger = Tagger(Model(["P", "Q"], {}, FLAT))
+    examples = [([["shared", "own"]], ["Q"]), ([{"shared": 0.25}], ["Q"])]
+    assert moved(tagger, examples, "shared") == approx(6, abs=0.05)
+    assert moved(tagger, examples, "own") == approx(0, abs=0.05)
+
+
+def test_an_illegal_rival_need_not_be_beaten():
+    """R may not come first, so `common` keeps its weights for R, however high they are."""
+    model = Model(["P", "Q", "R"], {"common": [1, 0, 50]}, [[0] * 3] * 3)
+    taught = purecrf.teach(Tagger(model, {"not_first": "R"}), [([["common"]], ["Q"])]).model
+    assert taught.weights["common"] == approx([-0.25, 1.25, 50], abs=0.01)
+
+
+def test_nor_need_an_illegal_part_of_a_legal_rival():
+    """R P Q is legal, and differs from P P P in two places. R P P is not legal."""
+    weights = {"a": [0, 0, 40], "b": [90, 0, 0], "last": [38, 0, 0]}
+    model = Model(["P", "Q", "R"], weights, [[0] * 3] * 3)
+    rules = {"obligation": [{"label": "R", "followed_by": "Q"}]}
+    items = [["a", "first"], ["b"], ["last"]]
+    tagger = Tagger(model, rules)
+    assert tagger.tag(items) == ["R", "P", "Q"]
+    taught = purecrf.teach(tagger, [(items, ["P", "P", "P"])]).model
+    assert Tagger(taught).tag(items) == ["P", "P", "P"]
+    assert Tagger(taught, "none").tag(items) == ["R", "P", "P"]
+
+
+@pytest.mark.parametrize("value", [1e-3, 1e7, -1e9, 1e30])
+@pytest.mark.parametrize("bits", [None, 8])
+def test_a_feature_of_any_size_is_learnt(value, bits):
+    model = Model(["P", "Q"], {"bias": [1, 0], "size": [0, 0]}, FLAT)
+    tagger = Tagger(purecrf.quantize(model, bits) if bits else model)
+    examples = [([{"bias": 1, "size": value}], ["Q"]), ([{"bias": 1}], ["P"])]
+    taught = Tagger(purecrf.teach(tagger, examples).model)
+    assert [taught.tag(items) for items, _ in examples] == [["Q"], ["P"]]
 
 
 def test_examples_that_are_right_change_nothing_and_guard_against_a_lesson():
@@ -143,7 +200,7 @@ def test_the_loop_of_three_commands(setup, layout, folder):
     printed = output("tag", *flags, "hard.txt", "--output-format", layout)
     fixes = with_other_labels(printed, lambda labels: [*labels[:-1], label])
     (folder / "fixes.txt").write_bytes(("\ufeff" + fixes.replace("\n", "\r\n")).encode())
-    report = output("teach", *flags, "fixes.txt", "-o", "mine.json.gz").decode()
+    report = output("teach", *flags, "fixes.txt", "-o", "mine.json.gz", "--check=hard.txt").decode()
     assert " of 2. All are right now" in report and "wrong: 0" not in report
     own_flags = ["-m", "mine.json.gz", *flags[2:]]
     again = output("tag", *own_flags, "hard.txt", "--output-format", layout)
@@ -153,9 +210,9 @@ def test_the_loop_of_three_commands(setup, layout, folder):
         ]
     else:
         assert again.decode() == fixes
-    command = ["hard.txt" if w == "INPUT" else w for w in shlex.split(report.splitlines()[-1])]
-    compared = run(*command[1:])
-    assert compared.returncode == 3 and f"theirs {label}" in compared.stdout.decode()
+    count = int(report.split("wrong: ")[1][0])
+    assert f"that changed: {count} of 2" in report
+    assert sum(line.split()[-1:] == [label] for line in report.splitlines()) == count
 
 
 def test_a_taught_model_runs_on_python_crfsuite_and_has_the_same_bytes_each_time(folder):
@@ -178,7 +235,8 @@ def test_a_taught_model_runs_on_python_crfsuite_and_has_the_same_bytes_each_time
         ("2\tQTY\n\n2\tQTY\neggs\tI_NAME_TOK\n", "fixes.txt, line 3: the labels break the rule"),
         ("2\tQTY\ncups\tUNTI\n", "fixes.txt, line 2: unknown label 'UNTI'; did you mean 'UNIT'?"),
         ("2\tQTY\ncups\n", "fixes.txt, line 2: expected a token and its label"),
-        ("2\tQTY\nplain flour\tB_NAME_TOK\n", "edit only the labels"),
+        ("# 0 0.912345\n2\tQTY\n", "line 1: this is the output of tag -n or -v2"),
+        ("# 0.912345\n2\tQTY/0.900000\tQTY/0.900000\tUNIT/0.100000\n", "tag -n or -v2"),
         ("\n", "no examples"),
     ],
 )
@@ -220,11 +278,48 @@ def test_a_file_that_is_no_examples_is_explained(tmp_path):
     out = ["-o", tmp_path / "new.json"]
     assert "only labels" in failure("teach", *model, tmp_path / "labels.txt", *out)
     (tmp_path / "text.txt").write_text("2 cups flour\n")
-    assert "label 'flour'" in failure("teach", tmp_path / "text.txt", *out)
+    assert "plain text has no reference labels" in failure("teach", tmp_path / "text.txt", *out)
 
 
-@pytest.mark.parametrize(("layout", "is_guessed"), [("columns", True), ("jsonl", False)])
-def test_the_report_says_when_spacing_was_guessed(layout, is_guessed, tmp_path):
-    (tmp_path / "in").write_bytes(output("tag", "--output-format", layout, stdin="2tbsp oil"))
-    report = output("teach", tmp_path / "in", "-o", tmp_path / "new.json")
-    assert (b"usually spaced" in report) == is_guessed
+ODDLY_SPACED = """24.5 oz jar of tomato passata/puree (such as Mutti)
+2-3 tbsp oil (cold ) , or 30 - 45ml
+1 cupsalsa
+1&frac12; lb. <b>beef</b>,cubed
+"""
+
+
+@pytest.mark.parametrize("flag", ["-v0", "-v1", "-p", "-i", "--output-format=jsonl"])
+def test_unedited_output_teaches_nothing_and_scores_in_full(flag, folder):
+    (folder / "out.txt").write_bytes(output("tag", flag, stdin=ODDLY_SPACED))
+    report = output("teach", "out.txt", "-o", "new.json.gz").decode()
+    assert "wrong: 0 of 4" in report and "Weights changed: 0" in report
+    assert ("hide the spacing" in report) == ("jsonl" not in flag)
+    assert json.loads(output("eval", "out.txt", "--json"))["sentence_accuracy"] == 1
+
+
+def test_unedited_examples_add_nothing_to_an_unrelated_lesson():
+    weights = {"p": [0.5, 0], "x": [1, 0]}
+    tagger, mistake = Tagger(Model(["P", "Q"], weights, FLAT)), ([["x"]], ["Q"])
+    assert purecrf.teach(tagger, [mistake, ([["p"]], ["P"])]) == purecrf.teach(tagger, [mistake])
+
+
+def test_a_users_tokenizer_must_give_the_tokens_back(folder):
+    (folder / "fixes.txt").write_text("the old\tB-NP\n")
+    flags = SETUPS["own tokenizer"][0]
+    assert "edit only the labels" in failure("teach", *flags, "fixes.txt", "-o", "mine.json")
+
+
+def test_check_counts_every_change_and_shows_the_first_few(folder):
+    flags = "-m", CHUNKS, "--tokenizer=words", FEATURES
+    (folder / "fixes.txt").write_text("the\tB-NP\nyak\tB-VP\n")
+    (folder / "in.csv").write_text("id,line\n0,The river\n" + "1,the yak\n" * 12)
+    check = "--check", "in.csv", "--column", "line"
+    report = output("teach", *flags, "fixes.txt", "-o", "new.crfsuite", *check).decode()
+    assert "that changed: 12 of 13" in report and report.endswith("and 2 more\n")
+    assert "in.csv, line 3: the yak\n       before  after\n  yak  I-NP    B-VP\n" in report
+    assert "nope: No such" in failure("teach", *flags, "fixes.txt", "-o", "x.json", "--check=nope")
+    assert not (folder / "x.json").exists()
+    compared = run(
+        "compare", *flags, "in.csv", "--column=line", "--against", folder / "new.crfsuite"
+    )
+    assert re.search(rb"chunks.crfsuite I-NP \S+, new.crfsuite B-VP", compared.stdout)

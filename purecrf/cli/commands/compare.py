@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
@@ -56,6 +57,7 @@ def run(args: Args) -> int:
     if args.against is None:
         pairs = _from_output(args, tagger, examples, inputs.answer_encoding, comparison)
     else:
+        comparison.names = _names(args.model, args.against)
         pairs = _from_model(args, tagger, examples)
     with console.output(args.output) as file:
         with console.Progress("compare") as progress:
@@ -70,6 +72,13 @@ def run(args: Args) -> int:
         else:
             console.show(map(console.printable, str(comparison).split("\n")), file)
     return console.CHECK_FAILED if comparison.failures else 0
+
+
+def _names(model: str | None, other: str) -> tuple[str, str]:
+    """Their files' names, with their folders only if that tells them apart."""
+    model = model or "the bundled model"
+    names = os.path.basename(model), os.path.basename(other)
+    return (model, other) if names[0] == names[1] else names
 
 
 def _from_model(

@@ -56,9 +56,7 @@ def _examples(args: Args, tagger: Tagger) -> Iterable[Example]:
     if is_file or args.column or args.header_line or args.whole_rows or not tagger.tokenizer:
         return loading.inputs(args, [subject], tagger).examples()
     records = iter([Record("text", "the text", 1, [subject])])
-    return screened(
-        records, lambda text: parse(text, tagger), tagger, assumes_columns=False, can_wait=True
-    )
+    return screened(records, lambda text: parse(text, tagger), tagger, is_named=True, can_wait=True)
 
 
 def _as_json(explanation: Explanation, tokens: list[str]) -> dict[str, object]:

@@ -118,4 +118,9 @@ def _flags(chosen: Setting, args: Args) -> list[str]:
     flags = ["--prune", str(chosen.threshold)] if chosen.threshold else []
     flags += ["--quantize", str(chosen.bits)] if chosen.bits else []
     flags += ["--tokenizer", args.tokenizer] if args.tokenizer in TOKENIZERS else []
-    return flags + options.as_given(args, "constraints", "search", "read_as", "model_encoding")
+    for rules in args.constraints or ():
+        flags += "--constraints", rules
+    for label, reading in args.read_as or ():
+        flags += "--read-as", f"{label}={reading}"
+    flags += ["--search", args.search] if args.search else []
+    return flags + (["--model-encoding", args.model_encoding] if args.model_encoding else [])

@@ -22,7 +22,7 @@ from ...errors import InputError
 from ...tagger import Tagger
 from ...weights import keeps_ascii
 from ..formats import FORMATS, INPUTS, chosen
-from .lines import Lines
+from .lines import Lines, first_filled
 from .records import Example, ReadOptions, Record
 from .screening import screened
 
@@ -87,12 +87,11 @@ class Inputs:
     def _screened(self, path: str, records: Iterator[Record]) -> Iterable[Example]:
         if self.tagger is None:
             return ()
-        is_named = self.options.format or self.options.whole_rows
         return screened(
             records,
             self._parse,
             self.tagger,
-            assumes_columns=not is_named and self.format_of(path) == "columns",
+            is_named=bool(self.options.format or self.options.whole_rows),
             can_wait=os.path.isfile(path),
         )
 
@@ -102,9 +101,29 @@ class Inputs:
     def _records_of(self, path: str) -> Iterator[Record]:
         name = self.format_of(path)
         lines = Lines(path, self.options.encoding, name == "columns", FORMATS[name].keeps_line_ends)
+        unread = iter(lines)
+        if self.options.labelled and not self.options.format:
+            first, unread = first_filled(unread)
+            name = _as_tag_printed(
+                name, first, self.tagger.labels if self.tagger else (), lines.source
+            )
         file = Record(name, lines.source, whole_rows=self.options.whole_rows)
-        for record in reader(name).records(iter(lines), file, self.options):
+        for record in reader(name).records(unread, file, self.options):
             yield record._replace(has_bom=True) if lines.has_bom else record
+
+
+def _as_tag_printed(name: str, first: str, labels: Sequence[str], source: str) -> str:
+    """`tag` prints JSON lines or columns under any file name, so the first line decides."""
+    if first.startswith('{"') and first.endswith("}"):
+        return "jsonl"
+    if name != "jsonl" or first.startswith(("{", "[")) or not first:
+        return name
+    if "\t" in first or first.startswith(("# 0", "# 1.")) or first.split()[-1] in labels:
+        return "columns"
+    raise InputError(
+        f'{source}: plain text has no reference labels; give JSON lines with "text" and "spans" '
+        'or "labels", or a token and its label on each line, as tag prints them'
+    )
 
 
 @cache

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ...compat.layouts import split_rows
 from ...features.columns import EVERY_CELL
 from ...tagger import Tagger
+from . import tokens
 from .records import Example, ReadOptions, Record, each_block
+
+_HEADING = re.compile(r"# (?P<rank>\d+ )?[01]\.\d{6}\s*")  # from -v1, -p or -n
+_CONFIDENCE = re.compile(r"/[01]\.\d{6}\s*$")
+_MARGINAL = re.compile(r"/[01]\.\d{6}\t\S+$")  # what is left of -v2's
 
 
 def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterator[Record]:
@@ -16,6 +22,10 @@ def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterato
 
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
+    if labelled:
+        record = _without_figures(record)
+        if tagger and tokens.holds_tokens(record, tagger):
+            return tokens.parse(record, tagger)
     model = tagger.model if tagger else None
     features = tagger.feature_function if tagger else None
     if model is not None and not (model.templates or features):
@@ -43,6 +53,18 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     if features:
         items = features.items([tuple(row) if record.whole_rows else row[0] for row in items])
     return Example(record, items, rows, references, last_cell_is_reference=labelled)
+
+
+def _without_figures(record: Record) -> Record:
+    """The output of `tag -v1` is read as that of plain `tag`."""
+    heading = _HEADING.fullmatch(record.lines[0])
+    lines = record.lines[1:] if heading and record.lines[1:] else record.lines
+    if not (heading or any(map(_CONFIDENCE.search, lines[:2]))):
+        return record
+    lines = [_CONFIDENCE.sub("", line) for line in lines]
+    if (heading and heading["rank"]) or _MARGINAL.search(lines[0]):
+        raise record.error("this is the output of tag -n or -v2; tag again without that flag")
+    return record.at(record.line + len(record.lines) - len(lines), lines)
 
 
 def _reads_every_cell(tagger: Tagger | None) -> bool:

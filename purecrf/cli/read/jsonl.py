@@ -18,11 +18,6 @@ def records(lines: Iterator[str], file: Record, options: ReadOptions) -> Iterato
 
 def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     model = tagger.model if tagger else None
-    if labelled and not record.lines[0].lstrip().startswith(("{", "[")):
-        raise InputError(
-            'plain text has no reference labels; give JSON lines with "text" and "spans" or '
-            '"labels", or pass --input-format for another labelled format'
-        )
     try:
         data = json.loads(record.lines[0])
     except json.JSONDecodeError as error:

@@ -7,6 +7,7 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from typing import Any
 
 from ... import limits
@@ -105,3 +106,13 @@ def _with_ends(file: io.TextIOWrapper) -> Iterator[str]:
         if ahead == "\r\n":
             line, ahead = line + ahead, ""
         yield line
+
+
+def first_filled(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
+    """The first line that is not blank, stripped; and all the lines, to be read from the start."""
+    head = []
+    for line in lines:
+        head.append(line)
+        if line.strip():
+            break
+    return "".join(head[-1:]).strip(), chain(head, lines)

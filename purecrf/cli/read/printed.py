@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, takewhile
+from itertools import takewhile
 from typing import Any, NamedTuple, Optional
 
 from ...errors import brief
 from ...tools.compare import Answer
 from ..write.accuracy_report import REPORT_HEADING
-from .lines import Lines
+from .lines import Lines, first_filled
 from .records import Record, each_block, each_line
 
 _NUMBER = r"-?(?:\d+\.\d+|nan|inf)"
@@ -60,18 +60,13 @@ def read_printed(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Pr
 
 def _sequences(path: str, encoding: str, labels: Sequence[str]) -> Iterator[Printed | Record]:
     opened = Lines(path, encoding)
-    file, lines = Record("", opened.source), iter(opened)
-    head = []
-    for line in lines:
-        head.append(line)
-        if line.strip():
-            break
-    if head and head[-1].startswith('{"') and "\t" not in head[-1]:
-        found = map(_from_json, each_line(chain(head, lines), file))
+    file, (first, lines) = Record("", opened.source), first_filled(iter(opened))
+    if first.startswith('{"') and "\t" not in first:
+        found = map(_from_json, each_line(lines, file))
         yield from (printed for printed in found if printed.answer.labels)
         return
     best = None  # held back until its runners-up have been read
-    for record in each_block(chain(head, lines), file):
+    for record in each_block(lines, file):
         if record.lines[0].rstrip() == REPORT_HEADING:
             if best:
                 yield best

@@ -20,15 +20,16 @@ def screened(
     parse: Callable[[Record], Example],
     tagger: Tagger,
     *,
-    assumes_columns: bool,
+    is_named: bool,
     can_wait: bool,
 ) -> Iterator[Example]:
     """The first examples of a file: as many as it takes to judge. The rest stay in `records`.
 
-    With `can_wait`, none is passed on until they have all passed.
+    `is_named` says that the user named the format. With `can_wait`, none is passed on until
+    they have all passed.
     """
     recognition = Recognition(tagger.model)
-    sentences = _Sentences(tagger, assumes_columns)
+    sentences = _Sentences(tagger, is_named)
     held: list[Example] = []
     source = ""
     for record in records:
@@ -57,13 +58,14 @@ class _Sentences:
     one token the next is looked at too.
     """
 
-    def __init__(self, tagger: Tagger, assumes_columns: bool) -> None:
-        self.is_settled = not assumes_columns
+    def __init__(self, tagger: Tagger, is_named: bool) -> None:
+        self.is_settled = is_named or bool(tagger.tokenizer)
         self._tagger = tagger
         self._rows: list[list[str]] = []
         self._first: Record | None = None
 
     def add(self, record: Record) -> None:
+        self.is_settled |= record.format != "columns"
         if self.is_settled:
             return
         self._first = self._first or record
