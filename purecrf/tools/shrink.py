@@ -84,5 +84,6 @@ def _mapped(model: Model, change: Callable[[Row], Row], scale: float) -> Model:
         transitions=list(map(change, model.transitions)),
         bigrams=bigrams if isinstance(model.bigrams, SparseMatrices) else dict(bigrams),
         scale=scale,
-        origin=None,
+        # Of the facts about its file, only this one still holds, and `save` needs it.
+        origin={key: value for key, value in model.origin.items() if key == "encoding"},
     )
