@@ -43,6 +43,7 @@ FORMATS = {
     # What the other commands write
     "JSON model": Format(".json"),
     "CRFsuite model": Format(".crfsuite"),
+    "CRF++ model": Format(".crfpp"),
     "bundle": Format(".pyz .pyzw .zip"),
     "python": Format(".py"),
     "svg": Format(".svg"),
@@ -50,7 +51,7 @@ FORMATS = {
     "other table": Format(".xls .xlsm .xlsb .ods .numbers .parquet .feather .sqlite .db"),
     "other document": Format(".pdf .doc .docx .odt .rtf .xml .yaml .yml .toml"),
     "other picture": Format(".png .jpg .jpeg .gif .webp .bmp .tif .tiff .eps"),
-    "other model": Format(".crfpp .wapiti .pkl .pickle .joblib .npy .npz .onnx"),
+    "other model": Format(".wapiti .pkl .pickle .joblib .npy .npz .onnx"),
     "other archive": Format(".bz2 .xz .lzma .zst .lz4 .tar .tgz .7z .whl"),
 }
 INPUTS = [name for name, row in FORMATS.items() if row.read]

@@ -19,10 +19,11 @@ Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, No
 
 # As `origin` names them. Their files hold only the model, in the encoding of its training data.
 WITH_TEMPLATES = ("CRF++", "CRF++ text", "Wapiti")
-_OTHER_SUFFIXES = """.crfpp .wapiti .crf .model .mod .bin .pkl .pickle .joblib
+_OTHER_SUFFIXES = """.wapiti .crf .model .mod .bin .pkl .pickle .joblib
     .pyz .zip .bz2 .xz .lzma""".split()
 
-SAVED_KINDS = ("JSON model", "CRFsuite model")  # as `model_kind` names them
+_KINDS = {".json": "JSON model", ".crfsuite": "CRFsuite model", ".crfpp": "CRF++ model"}
+SAVED_KINDS = tuple(_KINDS.values())  # as `model_kind` names them
 
 _CRFPP_TEXT = rb"(?:(?:version|cost-factor|maxid|xsize):.*\s+){2}"  # the start of its header
 
@@ -144,8 +145,9 @@ def _is_binary(data: bytes) -> bool:
 
 
 def save(model: Model, path: Union[str, os.PathLike[str]], *, separator: str = "\x1f") -> None:
-    """Write a model as JSON, or as a CRFsuite file if the name ends in .crfsuite.
+    """Write a model as JSON, or for CRFsuite or CRF++ if the name ends in .crfsuite or .crfpp.
 
+    Those two are in the encoding that the model was opened with.
     A further .gz has it gzipped. A failure leaves `path` as it was.
     `separator="|"` writes the JSON keys that ingredient-parser 2.7.0 reads.
     """
@@ -158,11 +160,16 @@ def save(model: Model, path: Union[str, os.PathLike[str]], *, separator: str = "
 
 def dump_for(path: str, model: Model, separator: str = "\x1f") -> bytes:
     """The file that `save` writes there."""
-    from . import json_model
+    from . import crfpp_writer, json_model
 
     RuleSet.of(model, None)  # a mistake in the stored rules is found now, not by whoever opens it
-    is_json = format_for(path) == "JSON model"
-    data = json_model.dump(model, separator, compress=False) if is_json else crfsuite.dump(model)
+    kind = format_for(path)
+    if kind == "CRFsuite model":
+        data = crfsuite.dump(model)
+    elif kind == "CRF++ model":
+        data = crfpp_writer.dump(model)
+    else:
+        data = json_model.dump(model, separator, compress=False)
     return gzipped(data) if path.lower().endswith(".gz") else data
 
 
@@ -170,9 +177,9 @@ def format_for(path: str) -> str:
     """Which of SAVED_KINDS a name asks for, if a model may be written there."""
     suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
     if suffix in _OTHER_SUFFIXES:
-        advice = "end the name in .json, .json.gz or .crfsuite"
+        advice = "end the name in .json, .json.gz, .crfsuite or .crfpp"
         raise ModelError(f"{path}: purecrf does not write {suffix} files; {advice}")
-    kind = "CRFsuite model" if suffix == ".crfsuite" else "JSON model"
+    kind = _KINDS.get(suffix, "JSON model")
     if os.path.isfile(path) and os.path.getsize(path) and model_kind(path) != kind:
         raise ModelError(f"{path} exists and is no {kind}; give the model a new name")
     return kind
@@ -183,7 +190,7 @@ def model_kind(path: str) -> str | None:
 
     A model that `load` would go on to refuse, such as a MEMM, is a model all the same.
     """
-    from . import json_model
+    from . import crfpp, json_model
 
     if not os.path.isfile(path):
         return None
@@ -199,4 +206,6 @@ def model_kind(path: str) -> str | None:
         return "JSON model" if json_model.is_model(data) else None
     if read is crfsuite.read:
         return "CRFsuite model"
+    if read in (crfpp.read, crfpp.read_text):
+        return "CRF++ model"
     return "other model" if read else None

@@ -24,7 +24,7 @@ from ..model import Model
 from ..pickles import Recipe
 from ..weights import LazyWeights, Matrix, checked_labels
 
-_HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes
+HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes
 Places = list[tuple[int, int]]  # in the trie: (any index, a node)
 Runs = Callable[[int], Sequence[float]]  # from an id to the weights that start there
 
@@ -166,7 +166,7 @@ class _BinaryFile(Store):
         self._order = "<" if data[0] else ">"  # the version is below 256
         self._native = (self._order == "<") == (sys.byteorder == "little")
         self._position = 0
-        _, _, _, weights, self.columns, trie_size = self._fields(_HEADER)
+        _, _, _, weights, self.columns, trie_size = self._fields(HEADER)
         if not weights:
             raise ModelError("the CRF++ model has no weights; was it trained on nothing?")
         labels, templates = self._block(), self._block()

@@ -83,9 +83,10 @@ def test_an_earlier_output_is_replaced_as_ever(folder):
     assert (folder / "t.out").read_text().split()[::2] == ["The", "river", "boils"]
 
 
-@pytest.mark.parametrize("name", ["new.model", "m.crfpp", "old", "zipped.gz", "items.txt"])
+@pytest.mark.parametrize("name", ["new.model", "crfpp", "old", "zipped.gz", "items.txt"])
 def test_json_goes_only_where_json_is_expected(name, folder):
     shutil.copy(FIXTURES / "macros.wapiti", "old")
+    shutil.copy(CRFPP, "crfpp")
     (folder / "zipped.gz").write_bytes(gzip.compress(CHUNKS.read_bytes()))
     before = contents(folder)
     with pytest.raises(purecrf.ModelError, match=r"JSON|json"):
@@ -107,6 +108,23 @@ def test_json_may_replace_json(folder):
     for source in CRFPP, CHUNKS:
         output("convert", source, "mine")
     assert purecrf.load("mine") == purecrf.load(CHUNKS)
+
+
+@pytest.mark.parametrize("old", ["varying.crfpp", "varying.crfpp.txt"])
+def test_a_crfpp_model_may_replace_one(old, folder):
+    shutil.copy(FIXTURES / old, "old.crfpp")
+    output("convert", CRFPP, "old.crfpp")
+    assert purecrf.load("old.crfpp") == purecrf.load(CRFPP)
+
+
+@pytest.mark.parametrize("old", ["chunks.crfsuite", "format-1.json", "macros.wapiti", "items.txt"])
+def test_it_replaces_nothing_else(old, folder):
+    shutil.copy(FIXTURES / old, "old.crfpp")
+    before = contents(folder)
+    with pytest.raises(purecrf.ModelError, match=r"is no CRF\+\+ model"):
+        purecrf.save(purecrf.load(CRFPP), "old.crfpp")
+    assert "old.crfpp" in failure("convert", CRFPP, "old.crfpp")
+    assert contents(folder) == before
 
 
 def test_vendor_without_a_model_only_upgrades_the_decoder(folder):

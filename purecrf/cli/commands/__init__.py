@@ -14,7 +14,7 @@ COMMANDS = {
     "explain": "show why each token got its label",
     "teach": "correct a model's mistakes from a few examples",
     "info": "describe a model",
-    "convert": "write a model as JSON or for CRFsuite, pruned or quantized if asked",
+    "convert": "write a model as JSON, CRFsuite or CRF++, pruned or quantized if asked",
     "sweep": "compare accuracy and size across bit widths and thresholds",
     "rules": "derive forbidden transitions from labelled data",
     "vendor": "copy the one-file decoder into your project, with a model beside it",

@@ -17,12 +17,12 @@ BITS = options.bounded(
 def configure(parser: Parser) -> None:
     parser.epilog = """examples:
   purecrf convert model.crfsuite model.json.gz
+  purecrf convert model.txt model.crfpp
   purecrf convert crfpp.model small.json.gz --prune 0.05 --quantize 8 --constraints bio"""
     add = parser.add_argument
     add("model", metavar="MODEL", help="a model in any format")
-    add(
-        "output", writes=SAVED_KINDS, metavar="OUT", help="NAME.json, NAME.json.gz or NAME.crfsuite"
-    )
+    names = "NAME.json, NAME.json.gz, NAME.crfsuite or NAME.crfpp"
+    add("output", writes=SAVED_KINDS, metavar="OUT", help=names)
     add_convert_flags(parser)
     add("--tokenizer", choices=TOKENIZERS, help="store its name, so that the model tags raw text")
     separators = "between attribute and label in keys; pipe is for ingredient-parser 2.7.0"
