@@ -110,10 +110,10 @@ def code_blocks(page, language=None):
     return [code for kind, code in blocks if kind == language] if language else blocks
 
 
-def documented(model):
+def documented(model, *pages):
     """The arguments of the command in the manual that names this model file."""
-    pages = ROOT / "docs/guide.md", ROOT / "docs/command-line.md"
-    page = "".join(path.read_text("utf-8") for path in pages)
+    pages = pages or ("guide.md", "command-line.md")
+    page = "".join((ROOT / "docs" / name).read_text("utf-8") for name in pages)
     page = re.sub(r'"\$\(.*?usaddress.MODEL_PATH.*?\)"', "usaddr.crfsuite", page)
     (line,) = re.findall(rf"`purecrf (\w+ -m {re.escape(model)} .*?)`", page)
     return line.split()

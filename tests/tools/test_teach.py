@@ -5,11 +5,23 @@ import os
 import random
 import re
 import shutil
+import sys
 
 import oracle
 import pytest
 from pytest import approx
-from support import FIXTURES, ROOT, failure, json_lines, output, peer, run
+from support import (
+    FIXTURES,
+    ROOT,
+    documented,
+    environment,
+    failure,
+    json_lines,
+    output,
+    peer,
+    python,
+    run,
+)
 
 import purecrf
 from purecrf import InputError, Model, Tagger
@@ -323,3 +335,17 @@ def test_check_counts_every_change_and_shows_the_first_few(folder):
         "compare", *flags, "in.csv", "--column=line", "--against", folder / "new.crfsuite"
     )
     assert re.search(rb"chunks.crfsuite I-NP \S+, new.crfsuite B-VP", compared.stdout)
+
+
+def test_the_manuals_route_for_a_library(folder):
+    usaddress = peer("usaddress")
+    shutil.copy(usaddress.MODEL_PATH, "usaddr.crfsuite")
+    text = "4417 Quill Place La Mesa CA 91942"
+    labels = "AddressNumber StreetName StreetNamePostType PlaceName PlaceName StateName ZipCode"
+    right = list(zip(text.split(), labels.split()))
+    assert usaddress.parse(text) != right
+    (folder / "fixes.txt").write_text("".join(f"{token}\t{label}\n" for token, label in right))
+    site = environment(PYTHONPATH=os.pathsep.join([str(ROOT), *sys.path]))
+    output(*documented("usaddr.crfsuite", "teaching.md"), env=site)
+    code = "import usaddress as u, sys; u.TAGGER.open('mine.crfsuite'); print(u.parse(sys.argv[1]))"
+    assert python(code, text) == f"{right}\n"
