@@ -37,7 +37,7 @@ FORMATS = {
         ".tsv .tab", read="crfsuite", write="crfsuite", answer="crfsuite", is_c_layout=True
     ),
     "jsonl": Format(".jsonl .ndjson", read="jsonl", write="jsonl", answer="jsonl"),
-    "json": Format(".json", write="json"),
+    "json": Format(".json", read="jsonl", write="json", answer="jsonl"),
     "html": Format(".html .htm", write="html"),
     "words": Format(write="words"),
     # What the other commands write

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Generator
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -12,7 +13,10 @@ from ..errors import Error
 from . import console
 from .read import Inputs, parse
 from .read.records import Example, Record
+from .read.screening import refuse_function_for_rows
 from .write.writer import BaseWriter
+
+_BLANK = Record("", "")
 
 
 class Pipeline(NamedTuple):
@@ -36,6 +40,7 @@ class Pipeline(NamedTuple):
                     if is_live:
                         file.flush()
                     progress.count(done)
+            refuse_function_for_rows(writer.tagger)
             file.write(console.encoded(writer.ending(), encoding))
 
     def _results(self, processes: int) -> Generator[object, None, None]:
@@ -43,13 +48,31 @@ class Pipeline(NamedTuple):
             try:
                 from .workers import Workers
 
-                return Workers(self.work, processes).map(self.inputs.records())
+                return self._shared(Workers(self.work, processes).map)
             except (ImportError, NotImplementedError):  # as in a browser
                 console.warn("--jobs is ignored, since this system cannot start processes")
         return (self._prepared(example) for example in self.inputs.examples())
 
+    def _shared(
+        self, map_in_workers: Callable[[Iterator[Record]], Generator[object, None, None]]
+    ) -> Generator[object, None, None]:
+        """What screening has parsed is finished here, and a blank record keeps its place."""
+        finished: deque[object] = deque()
+
+        def records() -> Iterator[Record]:
+            for one in self.inputs.stream():
+                if isinstance(one, Example):
+                    finished.append(self._prepared(one))
+                yield one if isinstance(one, Record) else _BLANK
+
+        with closing(map_in_workers(records())) as results:
+            for result in results:
+                yield finished.popleft() if result is None else result
+
     def work(self, record: Record) -> object:
         """Everything between a record and `writer.text`. With --jobs, a worker does this."""
+        if record == _BLANK:
+            return None
         return self._prepared(parse(record, self.writer.tagger, self.inputs.options.labelled))
 
     def _prepared(self, example: Example) -> object:

@@ -46,11 +46,13 @@ class FeatureFunction:
 
     def __init__(self, function: Callable[[list[Any]], Iterable[object]]) -> None:
         self._function = function
+        self.has_taken_words = False  # as opposed to rows
 
     def items(self, tokens: list[Any]) -> list[Any]:
         if not tokens:  # few feature functions expect that
             return []
         count, are_words = len(tokens), isinstance(tokens[0], str)
+        self.has_taken_words |= are_words
         try:
             items = _listed(self._function(tokens))
         except (IndexError, UserCodeError) as error:

@@ -63,7 +63,7 @@ def write_bundle(
 
     `model` is that model, with the options to keep.
     `functions` has the "tokenizer" and "features" to tag text with. Each is None, a tokenizer's
-    name, or the command line's NamedFunction.
+    name, or a NamedFunction.
     `is_own` says that it was made from this copy's own model, whose other files then stay.
     `included` is what `needs.included_files` returns.
     The same sources, model and Python give the same bytes: entries are sorted and carry no dates.

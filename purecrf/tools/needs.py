@@ -70,7 +70,7 @@ def check_needs(functions: dict[str, Any], included: Mapping[str, Path]) -> list
         advice += _about_data_files(nodes, path, packed)
     modules -= {"purecrf", "__main__"}
     modules -= {name.partition("/")[0].removesuffix(".py") for name in included}
-    if installed := sorted(filter(_is_installed, modules)):
+    if installed := sorted(filter(_must_be_installed, modules)):
         advice.append(f"where the bundle runs, it needs these installed: {', '.join(installed)}")
     return list(dict.fromkeys(advice))
 
@@ -125,13 +125,15 @@ def _neighbours(node: _Import, path: Path, root: Path) -> Iterator[tuple[str, Pa
                 yield ".".join(parts[:end]), file
 
 
-def _is_installed(module: str) -> bool:
-    """Whether a top-level module is to be found here, outside the standard library."""
+def _must_be_installed(module: str) -> bool:
+    """Whether a top-level module is outside the standard library."""
     try:
         spec = find_spec(module)
     except (ImportError, ValueError):  # a module that was made at run time has no spec
         return False
-    if spec is None or spec.origin in ("built-in", "frozen") or module in sys.builtin_module_names:
+    if spec is None:  # it may be another system's, as winreg is; only Python 3.10 on can tell
+        return module not in getattr(sys, "stdlib_module_names", ())
+    if spec.origin in ("built-in", "frozen") or module in sys.builtin_module_names:
         return False
     place = Path(spec.origin or next(iter(spec.submodule_search_locations or ()), "")).resolve()
     standard = (

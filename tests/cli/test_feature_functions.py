@@ -59,7 +59,6 @@ def test_rows_are_not_blamed_when_they_were_given():
     [
         "[{'word': {'the': 'the'}[w]} for w in s]",
         "[{'word': w.split('/')[1]} for w in s]",
-        "[{'word': w} for w in s if w == 'the']",
         "[{'word': w[0]} for w in s]",
     ],
 )
@@ -99,7 +98,7 @@ def advice(code, *flags):
     [
         "import trainer",
         "from trainer import features as other",
-        "def stem():\n import trainer\ndef features(s):\n stem()",
+        "def stem():\n import trainer\ndef features(s):\n stem()\n return [{}] * len(s)",
         "class Stemmer:\n def stem(self):\n  import trainer",
         "try:\n import trainer\nexcept ImportError:\n raise SystemExit('install it')",
         "try:\n import trainer\nexcept KeyError:\n pass",
@@ -146,7 +145,10 @@ def test_bundle_says_nothing_that_is_no_problem(code):
     ("code", "words"),
     [
         ("open('word').close()", "names the file word;"),
-        ("NAME = 'words.txt'\ndef features(s):\n open(NAME)", "names the file words.txt"),
+        (
+            "NAME = 'words.txt'\ndef features(s):\n open(NAME)\n return [{}] * len(s)",
+            "names the file words.txt",
+        ),
         ("try:\n import helper\nexcept ImportError:\n pass", "would run without helper"),
     ],
 )

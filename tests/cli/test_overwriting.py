@@ -10,6 +10,7 @@ import py_compile
 import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support import (
@@ -281,3 +282,30 @@ def test_a_large_model_does_not_depend_on_its_file(tmp_path):
         file.write(bytes(len(data)))
     for rows in column_sentences():
         assert tagger.tag(rows) == original.tag(rows)
+
+
+def test_a_bundle_is_a_model(folder):
+    output("bundle", "-m", CHUNKS, "-o", "tagger")
+    assert "holds a model" in failure("tag", "text.txt", "-o", "tagger")
+    output("bundle", "-m", CRFPP, "-o", "tagger")
+    assert purecrf.load("tagger").templates
+
+
+@POSIX
+def test_without_inodes_links_are_still_followed_and_streams_are_not_confused(folder):
+    code = """if True:
+        import os, sys
+        from purecrf.cli import main
+        real_stat = os.stat
+        def without_inode(*args, **options):
+            mode, _, *rest = real_stat(*args, **options)
+            return os.stat_result((mode, 0, *rest))
+        os.stat = without_inode
+        sys.exit(main())
+    """
+    os.symlink("text.txt", "link")
+    line = [sys.executable, "-c", code, "tag"]
+    done = subprocess.run([*line, "link", "-o", "text.txt"], env=environment(), capture_output=True)
+    assert b"same file" in done.stderr
+    with open("text.txt") as given, open("t.out", "w") as printed:
+        subprocess.run(line, stdin=given, stdout=printed, env=environment(), check=True)

@@ -16,6 +16,7 @@ from ...tools.needs import check_needs, included_files
 from .. import console, loading, options
 from ..parser import Args, Parser
 
+_NEVER_THE_WORDS = InputError, ImportError, NameError, TypeError  # that cause these errors
 _MADE_UP = "a kettle boils"  # one letter has no second column for a function for rows to read
 
 
@@ -81,7 +82,7 @@ def run(args: Args) -> None:
 def _try_out(tagger: Tagger) -> None:
     """Fail now, and not once deployed, if the model, tokenizer and features do not fit together.
 
-    A function may well fail on made-up words and be right for real ones, so that is no fault.
+    A function may well fail on made-up words and be right for real ones, so it is not refused.
     """
     try:
         if tagger.tokenizer:
@@ -90,8 +91,11 @@ def _try_out(tagger: Tagger) -> None:
             tagger.items(_MADE_UP.split())
     except WantsRowsError:
         raise
-    except (UserCodeError, SystemExit):
+    except SystemExit:
         pass
-    except InputError:
-        if not tagger.features:  # then it is the model that cannot read the tokenizer's rows
-            raise
+    except InputError as error:
+        if not (tagger.features or isinstance(error, UserCodeError)):
+            raise  # it is the model that cannot read the tokenizer's rows
+        cause = error.__cause__ or error
+        if isinstance(cause, _NEVER_THE_WORDS) or "to unpack" in str(cause):
+            console.warn(f"the bundle fails on {_MADE_UP!r}: {cause}")

@@ -11,6 +11,7 @@ from ...errors import InputError
 from ...tools.evaluate import Evaluation, Tally
 from .. import console, loading, options
 from ..parser import Args, Parser
+from ..read.screening import refuse_function_for_rows
 
 _CONFUSIONS_SHOWN = 10
 _MINIMUMS = ("token accuracy", "sentence accuracy", "chunk F1")
@@ -55,6 +56,7 @@ def run(args: Args) -> int:
                 except InputError as error:
                     raise example.record.error(error) from None
                 progress.count(evaluation.sentences)
+        refuse_function_for_rows(tagger)
         shortfalls = list(_shortfalls(evaluation, args))
         if options.wants_json(args):
             console.show([json.dumps(evaluation.as_dict(), ensure_ascii=False)], file)

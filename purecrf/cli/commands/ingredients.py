@@ -8,6 +8,7 @@ from ...formats import load
 from ...ingredients import Ingredient, ingredient_tagger
 from ...result import Result
 from .. import loading, options
+from ..formats import FORMATS, INPUTS
 from ..parser import Args, Parser
 from ..pipeline import Pipeline
 from ..read.records import Example
@@ -24,6 +25,7 @@ def configure(parser: Parser) -> None:
   echo "1 (14 oz) can chopped tomatoes, drained" | purecrf ingredients
   purecrf ingredients --column ingredient recipes.csv -o parsed.xlsx"""
     add = parser.add_argument
+    texts = [name for name in INPUTS if not FORMATS[name].is_c_layout]
     add(
         "files",
         nargs="*",
@@ -31,7 +33,7 @@ def configure(parser: Parser) -> None:
         metavar="FILE",
         help="an ingredient on each line; default: standard input",
     )
-    add("--input-format", choices=("text", "jsonl"), help="default: by the file's name")
+    add("--input-format", choices=texts, help="default: by the file's name")
     taught = "one that `teach` made from the bundled model (default: the bundled model)"
     add("-m", "--model", reads=options.model_files, help=taught)
     options.add_column(parser)

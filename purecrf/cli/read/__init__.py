@@ -15,7 +15,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
-from itertools import chain
 from typing import Any
 
 from ...errors import InputError
@@ -62,11 +61,8 @@ class Inputs:
         return encoding.removesuffix("-sig") if in_kind else "utf-8"
 
     def examples(self, screen: bool = True) -> Iterator[Example]:
-        """Each record is parsed once, so a user's function sees each sequence once."""
-        for path in self.paths:
-            records = self._records_of(path)
-            first = self._screened(path, records) if screen else ()
-            yield from chain(first, map(self._parse, records))
+        for one in self.stream(screen):
+            yield self._parse(one) if isinstance(one, Record) else one
 
     def labelled_examples(self, screen: bool = True) -> Iterator[Example]:
         """The same, but it is an error if none has a reference label."""
@@ -77,11 +73,15 @@ class Inputs:
         if not has_references:
             raise InputError(f"{', '.join(self.paths)}: no labelled sequences")
 
-    def records(self) -> Iterator[Record]:
-        """For worker processes, which parse them."""
+    def stream(self, screen: bool = True) -> Iterator[Example | Record]:
+        """Each sequence: parsed if screening had to look at it, and otherwise as it was read.
+
+        None may be parsed twice, since a user's function may remember what it has seen.
+        """
         for path in self.paths:
             records = self._records_of(path)
-            yield from (example.record for example in self._screened(path, records))
+            if screen:
+                yield from self._screened(path, records)
             yield from records
 
     def _screened(self, path: str, records: Iterator[Record]) -> Iterable[Example]:
@@ -116,7 +116,7 @@ def _as_tag_printed(name: str, first: str, labels: Sequence[str], source: str) -
     """`tag` prints JSON lines or columns under any file name, so the first line decides."""
     if first.startswith('{"') and first.endswith("}"):
         return "jsonl"
-    if name != "jsonl" or first.startswith(("{", "[")) or not first:
+    if FORMATS[name].read != "jsonl" or first.startswith(("{", "[")) or not first:
         return name
     if "\t" in first or first.startswith(("# 0", "# 1.")) or first.split()[-1] in labels:
         return "columns"

@@ -111,9 +111,10 @@ def _is_name_above(title: Candidate, header: Candidate) -> bool:
 
 
 def _is_title(row: Candidate, header: Candidate, rows: list[Candidate]) -> bool:
-    """It is narrower than the header, or a lone cell at the top or above a blank line."""
-    filled = row.filled(header.is_spaced)
+    """It fills fewer cells than the header, or is a lone cell at the top or above a blank line."""
     is_set_apart = any(other.follows_blank for other in rows if row.end < other.line <= header.line)
+    is_cut_alike = (row.delimiter, len(row.cells)) == (header.delimiter, len(header.cells))
+    filled = row.filled(header.is_spaced or (is_cut_alike and not is_set_apart))
     is_lone = filled == 1 and (row.line == rows[0].line or is_set_apart)
     return is_lone or filled < header.filled(header.is_spaced)
 

@@ -21,7 +21,8 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
     try:
         data = json.loads(record.lines[0])
     except json.JSONDecodeError as error:
-        raise InputError(f"malformed JSON at column {error.colno}: {error.msg}") from None
+        cause = f"malformed JSON at column {error.colno}: {error.msg}"
+        raise InputError(f"{cause}; give JSON lines, with a whole sequence on each line") from None
     except (ValueError, RecursionError):
         raise InputError("the JSON nests too deeply, or holds a number too long to read") from None
     if isinstance(data, list):

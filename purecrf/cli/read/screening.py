@@ -51,6 +51,22 @@ def screened(
     yield from held
 
 
+def refuse_function_for_rows(tagger: Tagger) -> None:
+    """One that was given words takes their letters for columns, and fails only on a short word.
+
+    Call this after the last answer, since the function may remember what it is shown.
+    """
+    if tagger.feature_function and tagger.feature_function.has_taken_words:
+        from ...features.functions import WantsRowsError
+
+        try:
+            tagger.items(["A", "kettle", "boils"])
+        except WantsRowsError:
+            raise
+        except (InputError, SystemExit):  # it may well be right for real words
+            pass
+
+
 class _Sentences:
     """Looks for lines of raw text, which were taken for columns only because that is the default.
 

@@ -73,7 +73,8 @@ def test_sentences_with_blank_lines_between_are_not_columns(folder, capsys):
     assert (printed.out, "--tokenizer" in printed.err) == ("", True)
 
 
-def test_screening_shows_a_function_no_sequence_twice(folder):
+@pytest.mark.parametrize("jobs", ["--jobs=1", "--jobs=2"])
+def test_screening_shows_a_function_no_sequence_twice(jobs, folder):
     (folder / "counts.py").write_text(
         "seen = []\n"
         "def features(words):\n"
@@ -82,8 +83,39 @@ def test_screening_shows_a_function_no_sequence_twice(folder):
     )
     (folder / "in.txt").write_text("the D\nriver N\n\nthe D\n")
     flags = "-m", CHUNKS, "--features=counts.py:features", "--output-format=jsonl"
-    rows = json_lines(output("tag", *flags, "in.txt", "in.txt"))
-    assert [row["items"][0]["call"] for row in rows] == [1, 2, 3, 4]
+    rows = json_lines(output("tag", *flags, "in.txt", jobs))
+    assert [row["items"][0]["call"] for row in rows] == [1, 2]
+
+
+@pytest.mark.parametrize("line", ["tag", "tag --jobs=2", "eval"])
+def test_a_function_for_rows_is_refused_though_no_word_is_short(line, folder):
+    (folder / "g.py").write_text("def f(rows): return [{'word': r[0], 'pos': r[1]} for r in rows]")
+    (folder / "in.txt").write_text("the DT B-NP\nriver NN I-NP\n")
+    flags = *line.split(), "-m", CHUNKS, "--features=g.py:f", "in.txt", "-o", "out.txt"
+    done = run(*flags)
+    assert (done.returncode, "written for rows" in done.stderr) == (1, True)
+    assert not (folder / "out.txt").exists()
+    output(*flags, "--whole-rows")
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("def f(words, i): return []", "argument"),
+        ("def f(words): pass", "must return a list"),
+        ("def f(rows): return [[word] for word, pos in rows]", "to unpack"),
+        ("def f(words):\n    import not_installed", "needs these installed: not_installed"),
+    ],
+)
+def test_bundle_warns_of_a_function_that_can_never_work(body, said, folder):
+    (folder / "g.py").write_text(body)
+    done = run("bundle", "-m", CHUNKS, "--tokenizer=words", "--features=g.py:f", "-o", "x.pyz")
+    assert (done.returncode, said in done.stderr) == (0, True)
+
+
+def test_a_json_array_is_not_tagged_as_text(folder):
+    output("tag", "text.txt", "-o", "out.json")
+    assert "give JSON lines" in failure("tag", "out.json")
 
 
 @pytest.mark.parametrize("model", [CRFPP, FIXTURES / "macros.wapiti"])

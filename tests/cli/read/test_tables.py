@@ -382,3 +382,12 @@ def test_a_table_as_json_lines_and_as_words():
     assert [(row["line"], row["id"]) for row in rows] == [(2, "007"), (3, "008"), (4, "009")]
     assert [rows[2]["note"][e["start"] : e["end"]] for e in rows[2]["entities"]] == ["oslo"] * 2
     assert tagged(CLEAN, "--output-format=words") == "ada lee oslo\n\noslo oslo\n"
+
+
+def test_a_spaced_header_above_a_slip_is_no_title():
+    table = "kind, line\ningredient,2 cups flour\ningredient,1 egg\n"
+    assert "--header-line" in failure("ingredients", "--column=ingredient", stdin=table)
+
+
+def test_one_column_may_have_several_lines_of_title():
+    assert tagged("My list\nExported today\n\nnote\nada\n") == tagged("note\nada\n")
