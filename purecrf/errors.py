@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from .core import brief as brief
+from .core.basics import brief as brief
 
 
 class Error(ValueError):

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, Literal, Optional, Union
 
 from . import fast
-from .core import Path
+from .core.basics import Path
 from .decoding.checks import checked_states, without_forbidden
 from .decoding.entities import scheme_of
 from .decoding.lattice import Lattice

@@ -8,8 +8,9 @@ from itertools import chain
 from math import isfinite
 from typing import Any, TypeVar
 
-from . import core, limits
-from .core import MAX_LABELS, MAX_SCORE, Entries
+from . import limits
+from .core import basics
+from .core.basics import MAX_LABELS, MAX_SCORE, Entries
 from .errors import ModelError, brief, unknown
 from .pickles import Recipe
 
@@ -46,7 +47,7 @@ class LazyWeights(Mapping[str, _Value]):
 class SparseRows(LazyWeights[Row]):
     """Weights as core.py reads them. Each row is filled in when it is asked for."""
 
-    def __init__(self, rows: dict[str, core.Row], label_count: int) -> None:
+    def __init__(self, rows: dict[str, basics.Row], label_count: int) -> None:
         self.rows = rows
         self.label_count = label_count
 

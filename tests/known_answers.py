@@ -9,7 +9,6 @@ import inspect
 import json
 import pickle
 import random
-import shutil
 import sys
 import tempfile
 import typing
@@ -93,10 +92,18 @@ def brute_force_answers():
             yield [path.labels for path in tagger.decode(items).nbest(9)] == legal[:9]
 
 
+def vendored(entry="decoder"):
+    from purecrf import __version__
+    from purecrf.tools.vendor import joined
+
+    return joined(entry, "_crf.py", __version__).encode()
+
+
 def copied_core():
-    """purecrf/core.py, imported from a copy that has another name and is in no package."""
+    """What `vendor` writes, imported from a file that is in no package."""
     with tempfile.TemporaryDirectory() as folder:
-        path = shutil.copyfile(HERE.parent / "purecrf/core.py", Path(folder, "_crf.py"))
+        path = Path(folder, "_crf.py")
+        path.write_bytes(vendored())
         spec = importlib.util.spec_from_file_location("_crf", path)
         module = sys.modules["_crf"] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)

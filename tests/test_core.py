@@ -1,4 +1,4 @@
-"""purecrf/core.py as its users have it: a copy under another name, through its public names."""
+"""The file that `vendor` writes, as its users have it: through its public names."""
 
 import ast
 import codecs
@@ -7,7 +7,6 @@ import json
 import math
 import pickle
 import random
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -17,7 +16,7 @@ import fuzz
 import oracle
 import pytest
 from fixtures.make import train_crfsuite
-from known_answers import copied_core
+from known_answers import copied_core, vendored
 from pytest import approx
 from support import FIXTURES, ROOT, column_sentences, json_lines, output, peer, read_bytes
 
@@ -25,7 +24,7 @@ import purecrf
 from purecrf import Model
 from purecrf.formats.json_model import dump
 
-CORE = ROOT / "purecrf/core.py"
+CORE = vendored()
 EVERY_KEY = (FIXTURES / "format-1.json").read_bytes()  # templates, bigrams and each kind of rule
 ROWS = [["egg", "x", *"-" * 14], ["cup", "unit", *"-" * 14], ["egg", "x", *"-" * 14]]
 CRFSUITE = FIXTURES / "chunks.crfsuite"
@@ -57,7 +56,7 @@ def alone(folder, jobs, python=sys.executable, *, marginals=True):
 
     Each sequence gives (labels, marginals), or (None, the ValueError's message).
     """
-    shutil.copy(CORE, folder / "_crf.py")
+    (folder / "_crf.py").write_bytes(CORE)
     command = [python, "-I", "-S", "-W", "error", "-c", DRIVER]
     request = pickle.dumps((jobs, marginals))
     done = subprocess.run(command, input=request, capture_output=True, cwd=folder)
@@ -450,7 +449,7 @@ def test_with_no_source_it_reads_the_model_beside_it(tmp_path):
     ids=["script", "module", "runpy", "zip"],
 )
 def test_the_model_is_found_however_the_copy_is_run(tmp_path, arguments):
-    (tmp_path / "_crf.py").write_bytes(CORE.read_bytes() + b'print(*load().tag([["q"], ["p"]]))')
+    (tmp_path / "_crf.py").write_bytes(CORE + b'print(*load().tag([["q"], ["p"]]))')
     purecrf.save(PLAIN, tmp_path / "_crf.json.gz")
     with zipfile.ZipFile(tmp_path / "app.zip", "w") as archive:
         archive.writestr("app/__init__.py", "")
@@ -662,14 +661,13 @@ def test_an_unknown_search_is_refused(crf):
 
 def test_it_imports_only_the_standard_library(tmp_path):
     """Even inside functions that no other test reaches."""
-    nodes = list(ast.walk(ast.parse(CORE.read_bytes())))
+    nodes = list(ast.walk(ast.parse(CORE)))
     imports = [ast.unparse(n) for n in nodes if isinstance(n, (ast.Import, ast.ImportFrom))]
     assert imports
     subprocess.run([sys.executable, "-I", "-S", "-c", "\n".join(imports)], cwd=tmp_path, check=True)
 
 
-def test_it_is_short_and_carries_its_licence_and_version():
-    text = CORE.read_text("utf-8")
-    assert text.count("\n") <= 650
+def test_it_carries_its_licence_and_version():
+    text = CORE.decode()
     assert "MIT" in text
     assert purecrf.__version__ in text

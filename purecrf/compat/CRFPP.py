@@ -13,7 +13,8 @@ from math import inf
 from typing import Optional, TypeVar, Union
 
 from .. import limits, tagger
-from ..core import Pairs, forward_backward
+from ..core.basics import Pairs
+from ..core.marginals import forward_backward
 from ..decoding.checks import without_forbidden
 from ..decoding.lattice import Lattice
 from ..errors import Error, InputError, ModelError

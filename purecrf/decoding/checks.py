@@ -8,7 +8,7 @@ from math import hypot, inf, nan
 from operator import add
 from typing import Any
 
-from ..core import MAX_SCORE
+from ..core.basics import MAX_SCORE
 from ..errors import ConstraintError, InputError, brief
 from ..features.items import as_sequence
 from . import Choices, Scores

@@ -7,7 +7,8 @@ from math import exp, fsum
 from operator import add, getitem
 from typing import Any, Optional, TypeVar
 
-from ..core import Matrix, forward_backward, softmax, viterbi
+from ..core.marginals import forward_backward, softmax
+from ..core.viterbi import Matrix, viterbi
 from ..errors import InputError
 from . import Banned, Choices, Pairs, Path, Scores
 

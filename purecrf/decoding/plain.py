@@ -7,7 +7,10 @@ from typing import Any, Optional, TypeVar
 from weakref import proxy
 
 from .. import limits
-from ..core import Matrix, Row, RowOf, state_scores, transition_scores
+from ..core.basics import Row
+from ..core.scores import RowOf, state_scores
+from ..core.templates import transition_scores
+from ..core.viterbi import Matrix
 from ..errors import InputError, raised_as
 from ..features.columns import TemplateFeatures
 from ..features.items import Features

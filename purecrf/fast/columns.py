@@ -16,7 +16,7 @@ from itertools import islice, repeat
 from operator import add, itemgetter
 from typing import Any, NamedTuple
 
-from ..core import MAX_OFFSET
+from ..core.templates import MAX_OFFSET
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..features.columns import Columns, Template, TemplateFeatures
 from ..model import Model

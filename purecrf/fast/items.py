@@ -10,7 +10,7 @@ from collections.abc import Container
 from typing import Any
 
 from .. import limits
-from ..core import MAX_PREFIX, NESTED, as_text
+from ..core.scores import MAX_PREFIX, NESTED, as_text
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget, Remembered
 from ..errors import ModelError
 from ..features.items import item_attributes

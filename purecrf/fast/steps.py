@@ -15,7 +15,9 @@ from math import exp, floor, isnan
 from operator import attrgetter
 from typing import Optional, Union
 
-from ..core import MAX_OFFSET, Entries, Matrix, transition_scores
+from ..core.basics import Entries
+from ..core.templates import MAX_OFFSET, transition_scores
+from ..core.viterbi import Matrix
 from ..decoding import Pairs, Path, Scores
 from ..decoding.lattice import Posterior
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, Union
 
-from .. import core
-from ..core import AFTER, BEFORE, expand, row_cells
+from ..core import templates as core
+from ..core.templates import AFTER, BEFORE, expand, row_cells
 from ..errors import InputError, ModelError, brief, raised_as
 from .items import Features, Steps
 

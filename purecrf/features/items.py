@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any
 
 from .. import limits
-from ..core import NESTED, Row, add_weights, state_scores
+from ..core.basics import Row
+from ..core.scores import NESTED, add_weights, state_scores
 from ..errors import InputError, brief, raised_as
 
 Attributes = list[tuple[str, float]]  # (name, value) for each attribute of one item

@@ -13,7 +13,7 @@ from functools import lru_cache, partial
 from math import inf
 from typing import NamedTuple
 
-from ..core import MAX_OFFSET
+from ..core.templates import MAX_OFFSET
 from ..errors import ModelError, brief
 
 Column = tuple[str, ...]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import accumulate, chain
 from typing import Any
 
-from ..core import read_crfsuite
+from ..core.crfsuite import read_crfsuite
 from ..errors import ModelError, brief, raised_as
 from ..model import Model
 from ..pickles import Recipe

@@ -17,7 +17,8 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from .. import limits
-from ..core import dense, read_json
+from ..core.basics import dense
+from ..core.json_model import read_json
 from ..errors import ModelError, brief, raised_as
 from ..features.columns import is_wapiti
 from ..model import Model

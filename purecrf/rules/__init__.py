@@ -12,7 +12,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from typing import Any, Optional, Union
 
-from ..core import Matrix, read_rules, tracked_viterbi, without
+from ..core.legal_path import tracked_viterbi, without
+from ..core.rules import read_rules
+from ..core.viterbi import Matrix
 from ..decoding import Choices as Choices
 from ..decoding import Pairs, Path
 from ..decoding.entities import ReadAs

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, Optional, Union, cast
 
 from .. import limits
-from ..core import Path, Rule
+from ..core.basics import Path
+from ..core.rules import Rule
 from ..decoding import Banned
 from ..errors import ConstraintError, brief
 

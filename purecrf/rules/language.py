@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .. import limits
-from ..core import Rule, read_rules
+from ..core.rules import Rule, read_rules
 from ..decoding.entities import ReadAs, Scheme, scheme_of
 from ..errors import ConstraintError, brief, unknown
 from ..model import Model

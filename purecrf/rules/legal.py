@@ -11,7 +11,7 @@ from math import comb, exp, fsum
 from typing import Any
 
 from .. import limits
-from ..core import log_sum_exp
+from ..core.marginals import log_sum_exp
 from ..decoding import Choices, Path
 from ..decoding.lattice import LARGEST_SCORE, Lattice, Posterior, too_large_for_probabilities
 from ..errors import ConstraintError

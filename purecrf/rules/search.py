@@ -20,7 +20,7 @@ from math import inf
 from operator import add, ge
 
 from .. import limits
-from ..core import LARGE_TOTAL
+from ..core.viterbi import LARGE_TOTAL
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice, each_once
 from ..decoding.nbest import Column, ranked_paths

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple, Optional, Union
 
-from ..core import Pairs
+from ..core.basics import Pairs
 from ..decoding.plain import features_of
 from ..features.items import as_sequence
 from ..rules import Allowed

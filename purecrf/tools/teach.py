@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, cast
 
-from ..core import Path
+from ..core.basics import Path
 from ..decoding.lattice import Lattice
 from ..decoding.plain import features_of
 from ..decoding.recognition import screened

@@ -1,18 +1,75 @@
-"""The one-file decoder, core.py, as a copy in another project."""
+"""The files that `vendor` writes: one module of core/, joined with all that it imports."""
 
 from __future__ import annotations
 
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+
 from .. import core
 from ..errors import ModelError
+from .packing import package_files
+
+_HEADER = """\
+# SPDX-License-Identifier: MIT
+# Copyright (c) 2026 The purecrf authors
+#
+# This file is a copy from purecrf {version}. Do not edit it; to remake or upgrade it, run
+#     {command} -o {name}
+"""
+COMMANDS = {"decoder": "purecrf vendor", "pycrfsuite": "purecrf vendor --pycrfsuite"}
 
 
-def is_copy(source: bytes) -> bool:
-    """Whether a file is core.py of some version, judged by the licence line at its top."""
-    return b" The purecrf authors" in source[:200]
+def joined(entry: str, name: str, version: str) -> str:
+    """The source of the file called `name`. Each module follows those that it imports."""
+    files = package_files()
+    modules: dict[str, str] = {}  # -> its code, less its docstring and imports
+    imports: dict[str, set[str]] = defaultdict(set)  # a standard module -> the names taken from it
+
+    def add(module: str) -> str:
+        """Returns its docstring."""
+        source = files[f"core/{module}.py"].decode().replace("\r\n", "\n")
+        tree, end = ast.parse(source), 0
+        for node in tree.body:
+            if isinstance(node, ast.Import):
+                imports[""].update(alias.name for alias in node.names)
+            elif not isinstance(node, ast.ImportFrom):
+                continue
+            elif not node.level:
+                imports[str(node.module)].update(alias.name for alias in node.names)
+            elif node.module not in modules:
+                add(str(node.module))
+            end = node.end_lineno or 0
+        docstring = ast.get_docstring(tree) or ""
+        heading = f"{'-' * 86}\n{'Putting it together.' if module == entry else docstring}"
+        comment = "".join(f"# {line}".rstrip() + "\n" for line in heading.split("\n"))
+        modules[module] = comment + "".join(source.splitlines(keepends=True)[end:])
+        return docstring
+
+    docstring = add(entry)
+    header = _HEADER.format(version=version, command=COMMANDS[entry], name=name)
+    opening = "\n".join([f'{header}"""{docstring}\n"""\n', *_import_lines(imports)])
+    return "\n\n".join([f'{opening}\n\n__version__ = "{version}"\n', *modules.values()])
+
+
+def _import_lines(imports: dict[str, set[str]]) -> Iterator[str]:
+    """In isort's order: constants, then classes, then functions."""
+    yield "from __future__ import annotations\n"
+    yield from (f"import {module}" for module in sorted(imports[""]))
+    for module in sorted(imports.keys() - {"", "__future__"}):
+        names = sorted(imports[module], key=lambda name: (not name.isupper(), name))
+        yield f"from {module} import {', '.join(names)}"
+
+
+def entry_of(source: bytes) -> str | None:
+    """Which of COMMANDS wrote a file, of any release, judged by its top. None if neither did."""
+    if b" The purecrf authors" not in source[:200]:
+        return None
+    return "pycrfsuite" if COMMANDS["pycrfsuite"].encode() in source[:400] else "decoder"
 
 
 def check_runs(data: bytes) -> None:
-    """Refuse a JSON model that core.py would refuse."""
+    """Refuse a JSON model that the joined decoder would refuse."""
     try:
         core.load(data)
     except ValueError as error:

@@ -1,7 +1,6 @@
 """A lone copy of purecrf/core.py on real models, and under its users' own checkers."""
 
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -108,5 +107,5 @@ def test_crf_test(name, tmp_path):
     ids=["mypy", "ruff's defaults", "our ruff"],
 )
 def test_the_copy_passes_checkers_alone(command, tmp_path):
-    shutil.copy(CORE, tmp_path / "_crf.py")
+    (tmp_path / "_crf.py").write_bytes(CORE)
     subprocess.run([sys.executable, "-m", *command, "_crf.py"], cwd=tmp_path, check=True)

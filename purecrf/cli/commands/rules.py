@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from ...core import MAX_LABELS
+from ...core.basics import MAX_LABELS
 from ...errors import unknown
 from ...rules.language import VERSION
 from ...tagger import Tagger

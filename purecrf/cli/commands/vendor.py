@@ -7,11 +7,11 @@ from itertools import takewhile
 from keyword import iskeyword
 from pathlib import Path
 
+from ... import __version__
 from ...errors import InputError
 from ...formats.json_model import dump
 from ...model import Model
-from ...tools.packing import package_files
-from ...tools.vendor import check_runs, is_copy
+from ...tools.vendor import check_runs, entry_of, joined
 from .. import console, loading, options, overwriting
 from ..parser import Args, Parser
 from .convert import add_convert_flags, converted
@@ -35,9 +35,9 @@ def run(args: Args) -> None:
         args.bad_call(f"-o needs a module's file name, such as myapp/_crf.py, not {args.output!r}")
     beside = module.with_suffix(".json.gz")
     advice = "move it, or give -o another name"
-    if module.exists() and not is_copy(module.read_bytes()):
+    if module.exists() and not entry_of(module.read_bytes()):
         raise InputError(f"{module} exists and is not a copy of the decoder; {advice}")
-    source = package_files()["core.py"]
+    source = joined("decoder", module.name, __version__).encode()
     if args.model is None:
         for flag in "prune", "quantize", "constraints", "search", "read_as", "model_encoding":
             if getattr(args, flag) is not None:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from ...core import as_text
+from ...core.scores import as_text
 from ...result import Result
 from ..read.records import Example
 from .writer import BaseWriter

@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import Any, Optional, SupportsIndex, Union
 
 from ... import limits, old_pickles, tagger
-from ...core import as_text
+from ...core.scores import as_text
 from ...decoding.lattice import Lattice, each_once
 from ...errors import InputError, brief
 from ...features.items import Attributes, as_sequence, attributes
