@@ -1,6 +1,8 @@
-"""Sizes past which purecrf refuses, besides those in core.py. docs/reference.md lists them."""
+"""Sizes past which purecrf refuses, besides those in core/. docs/reference.md lists them."""
 
-MODEL_BYTES = 512 * 2**20  # after decompression
+from .core.decoder import MAX_MODEL_BYTES
+
+MODEL_BYTES = MAX_MODEL_BYTES  # after decompression
 LZMA_BYTES = 128 * 2**20  # to decompress xz or lzma; the highest preset takes 65 MiB
 MODEL_CELLS = 100_000_000  # attributes x labels, where weights are held as lists
 NESTING = 32  # of feature dicts, past which the fast decoder leaves them to the plain one

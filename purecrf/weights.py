@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 from . import limits
 from .core import basics
-from .core.basics import MAX_LABELS, MAX_SCORE, Entries
+from .core.basics import MAX_LABELS, MAX_SCORE
+from .core.json_model import Entries
 from .errors import ModelError, brief, unknown
 from .pickles import Recipe
 

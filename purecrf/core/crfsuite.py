@@ -1,76 +1,82 @@
-"""CRFsuite's models."""
+"""From a CRFsuite file to weights.
+
+The file has a header, then chunks: the weights, the labels' names, the attributes'
+names, and indexes. The indexes are not needed, since all the rest lies in order.
+"""
 
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
 
-from .basics import (
-    MAX_SCORE,
-    Row,
-    dense,
-)
-from .json_model import Stored
-
-# ---- Files to weights
+from .basics import Pairs, Row, dense, usable
 
 
-def read_crfsuite(data: bytes, encoding: str = "utf-8") -> Stored:
-    """CRFsuite's binary model. Its indexes are not needed: the names and weights lie in order."""
-
-    def chunk(start: int, tag: bytes) -> bytes:
-        size = int.from_bytes(data[start + 4 : start + 8], "little")
-        if not data.startswith(tag, start) or start + size > len(data):
-            raise ValueError(f"no whole {tag.decode()} chunk at offset {start}")
-        return data[start : start + size]
-
-    def names(table: bytes, count: int) -> Iterator[str]:
-        end = 2072  # of the table's header. Each record is an id, a length, a name and a NUL.
-        for expected in range(count):
-            number, length = struct.unpack_from("<II", table, end)
-            start, end = end + 8, end + 8 + length
-            if number != expected or not length or table[end - 1]:
-                raise ValueError(f"name {expected} of {count:,} is broken")
-            yield table[start : end - 1].decode(encoding, "surrogateescape")
-
+def read_crfsuite(
+    data: bytes, encoding: str = "utf-8"
+) -> tuple[list[str], dict[str, Row], Pairs]:
+    """The labels, each attribute's weights, and the transitions."""
     try:
-        size, form, label_count, attribute_count = struct.unpack_from(
-            "<4xI8s4xII", data
-        )
+        size, form, label_count, name_count = struct.unpack_from("<4xI4s8xII", data)
         features_at, labels_at, names_at = struct.unpack_from("<III", data, 28)
         if size > len(data):
             raise ValueError(
                 f"it is cut short: expected {size} bytes, found {len(data)}"
             )
-        if form != b"FOMCd\0\0\0":  # a first-order chain, in version 100 of the format
-            raise ValueError(f"its type and version are unknown: {form!r}")
-        labels = list(names(chunk(labels_at, b"CQDB"), label_count))
-        weights: dict[str, Row] = {
-            a: [] for a in names(chunk(names_at, b"CQDB"), attribute_count)
-        }
-        features = chunk(features_at, b"FEAT")
-        counts = len(set(labels)), len(weights), (len(features) - 12) / 20
-        if counts != (
-            label_count,
-            attribute_count,
-            *struct.unpack_from("<I", features, 8),
-        ):
-            raise ValueError("a name is listed twice, or the weights are miscounted")
-        followers: list[Row] = [[] for _ in labels]
-        rows = list(weights.values()), followers
-        for kind, source, y, weight in struct.iter_unpack("<IIId", features[12:]):
-            if (
-                kind < 2
-            ):  # 0 is an attribute's weight, and 1 a transition. CRFsuite ignores others.
-                if y >= label_count or not -MAX_SCORE < weight < MAX_SCORE:
-                    raise ValueError(
-                        f"name {source} has the unusable weight {weight} for id {y}"
-                    )
-                rows[kind][source].append((y, weight))
+        if form != b"FOMC":  # a first-order Markov chain
+            raise ValueError(f"its type is unknown: {form!r}")
+        labels = read_names(chunk(data, labels_at, b"CQDB"), label_count, encoding)
+        names = read_names(chunk(data, names_at, b"CQDB"), name_count, encoding)
+        rows, followers = read_features(
+            chunk(data, features_at, b"FEAT"), names, labels
+        )
     except (struct.error, IndexError):
-        raise ValueError(
-            "damaged CRFsuite model: it is cut short, or points astray"
-        ) from None
+        cause = "it is cut short, or points astray"
+        raise ValueError(f"damaged CRFsuite model: {cause}") from None
     except ValueError as error:
         raise ValueError(f"damaged CRFsuite model: {error}") from None
-    return Stored(labels, weights, list(dense(followers, label_count)), {}, 1.0, {})
+    return labels, dict(zip(names, rows)), dense(followers, label_count)
+
+
+def chunk(data: bytes, start: int, tag: bytes) -> bytes:
+    """A chunk opens with its tag and its size."""
+    rest = data[start:]
+    size = int.from_bytes(rest[4:8], "little")
+    if not rest.startswith(tag) or size > len(rest):
+        raise ValueError(f"no whole {tag.decode()} chunk at offset {start}")
+    return rest[:size]
+
+
+def read_names(table: bytes, count: int, encoding: str) -> list[str]:
+    """After 2,072 bytes of header, a record is an id, a length, a name and a NUL."""
+    names = []
+    record = 2072
+    for expected in range(count):
+        number, length = struct.unpack_from("<II", table, record)
+        start = record + 8
+        end = start + length - 1
+        if number != expected or not length or table[end] != 0:
+            raise ValueError(f"name {expected} of {count:,} is broken")
+        names.append(table[start:end].decode(encoding, "surrogateescape"))
+        record = end + 1
+    if len(set(names)) < count:
+        raise ValueError("a name is listed twice")
+    return names
+
+
+def read_features(
+    table: bytes, names: list[str], labels: list[str]
+) -> tuple[list[Row], list[Row]]:
+    """A row of weights for each attribute, and one of transitions for each label."""
+    (count,) = struct.unpack_from("<I", table, 8)
+    if len(table) != 12 + 20 * count:
+        raise ValueError("the weights are miscounted")
+    rows: list[Row] = [[] for _ in names]
+    followers: list[Row] = [[] for _ in labels]
+    for kind, source, y, weight in struct.iter_unpack("<IIId", table[12:]):
+        if kind > 1:  # CRFsuite ignores these too
+            continue
+        if y >= len(labels):
+            raise ValueError(f"it has an unusable weight, for the unknown label {y}")
+        row = rows[source] if kind == 0 else followers[source]
+        row.append((y, usable(weight)))
+    return rows, followers

@@ -1,109 +1,147 @@
-"""The best path that obeys the rules."""
+"""From scores and rules to the best legal path."""
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
-from .basics import (
-    Pairs,
-    Path,
-    Scores,
-)
+from .basics import Pairs, Path, Scores
 from .rules import Rule
-from .viterbi import Matrices, Matrix, lowered, viterbi
+from .viterbi import Matrix, lowered, viterbi
 
-MAX_CELLS = 100_000  # pairs of rule state and label, at one position
+RuleStates = tuple[Any, ...]  # one for each rule that is tracked
+Moves = Callable[[RuleStates], list[tuple[int, RuleStates]]]
+
+# A search gives up once it has made this many cells, beyond a few for each label at
+# each position. That takes a fraction of a second.
+MAX_CELLS = 12_000
+FREE_CELLS = 8
 
 
-def without(scores: Scores, labels: Container[int]) -> Scores:
-    return [-inf if y in labels else score for y, score in enumerate(scores)]
+class Cell(NamedTuple):
+    """The end of a legal path."""
+
+    label: int
+    back: int  # the place of the cell before it, among those of the position before
+    rule_states: RuleStates
+    score: float
 
 
 def legal_path(
-    states: list[Scores], transitions: Matrices, rules: list[Rule], search: str
+    states: list[Scores], transitions: Sequence[Matrix], rules: list[Rule], search: str
 ) -> Path:
-    """The best path that obeys the rules. Pairs that they forbid must already score -inf."""
+    """The best path that obeys the rules. Forbidden pairs must already be -inf."""
     for rule in rules:
-        if rule.kind in ("not_first", "not_last"):
-            t = 0 if rule.kind == "not_first" else -1
-            states[t] = without(states[t], rule.labels)
+        if rule.kind == "not_first":
+            states[0] = without(states[0], rule.labels)
+        elif rule.kind == "not_last":
+            states[-1] = without(states[-1], rule.labels)
+
     if search == "greedy":
         tracked = [rule for rule in rules if rule.kind != "forbid"]
-        if path := tracked_viterbi(states, transitions, tracked, greedy=True):
-            return path  # or else it ran into a dead end, which exact tracking avoids
+        path = tracked_viterbi(states, transitions, tracked, greedy=True)
+        if path:  # or else it ran into a dead end, which exact tracking avoids
+            return path
 
-    # Each tracked rule multiplies the work, so track only those that some answer has broken.
-    path, tracked = viterbi(states, transitions), []
+    # Each tracked rule multiplies the work, so track only those that have been broken.
+    tracked = []
+    path = viterbi(states, transitions)
     while broken := [rule for rule in rules if not rule.allows(path)]:
         tracked += broken
-        if not (path := tracked_viterbi(states, transitions, tracked, greedy=False)):
+        path = tracked_viterbi(states, transitions, tracked, greedy=False)
+        if not path:
             raise ValueError(
                 f"no labelling of these {len(states)} items obeys the rules"
             )
     return path
 
 
-def tracked_viterbi(
-    states: Pairs, transitions: Matrices, rules: list[Any], greedy: bool
-) -> Path:
-    """Viterbi over the legal paths; empty if it finds none. To rule a label out, score it -inf.
+def without(scores: Scores, labels: Container[int]) -> Scores:
+    return [-inf if y in labels else score for y, score in enumerate(scores)]
 
-    Exact tracking keeps a cell for each label and state of the rules, and finds the best path.
-    Greedy tracking keeps one for each label, so it can drop a path that would have ended better.
+
+def tracked_viterbi(
+    states: Pairs, transitions: Sequence[Matrix], rules: list[Any], greedy: bool
+) -> Path:
+    """Viterbi over the legal paths; empty if it finds none. -inf rules a label out.
+
+    Exact tracking keeps a cell for each label and state of the rules, and finds the
+    best path. Greedy tracking keeps one for each label, so it can drop a path that
+    would have ended better.
     """
     labels = range(len(states[0]))
 
     @cache
-    def moves(q: Any) -> list[tuple[int, Any]]:
-        """Each label that is legal when the rules are in the states q, and their next states."""
-        steps = [
-            tuple([rule.step(own, y) for rule, own in zip(rules, q)]) for y in labels
-        ]
-        return [(y, after) for y, after in enumerate(steps) if None not in after]
+    def moves(before: RuleStates) -> list[tuple[int, RuleStates]]:
+        """Each label that is legal in these states, and the states that it leads to."""
+        legal = []
+        for y in labels:
+            after = tuple([rule.step(state, y) for rule, state in zip(rules, before)])
+            if None not in after:
+                legal.append((y, after))
+        return legal
 
-    # A cell ends a legal path. It is (label, place of the cell before it, rule states, score).
-    # As in Viterbi, but over only those cells c at t - 1 after which the rules allow y:
-    #   score = max over such c of (c's score + matrix[c's label][y]) + states[t][y]
-    table = [
-        [(0, 0, (0,) * len(rules), 0.0)]
-    ]  # before the first position: the empty path
-    for matrix, scores in zip([Matrix([[0.0] * len(labels)]), *transitions], states):
-        before, _ = lowered([score for *_, score in table[-1]] or [0])
-        cells = [(total, p, q) for total, (p, _, q, _) in zip(before, table[-1])]
-        leaders = {
-            q: (total, p) for total, p, q in sorted(cells, key=lambda cell: cell[0])
-        }
-        best: dict[Any, Any] = {}
-        for back, (total, p, q) in enumerate(cells):
-            top, leader = leaders[
-                q
-            ]  # the best cell after which the same labels are legal
-            for y, after in moves(q) if total + matrix.reach(leader)[p] >= top else ():
-                score, key = total + matrix[p][y], y if greedy else (y, after)
-                if key not in best or score > best[key][-1]:
-                    best[key] = y, back, after, score
-            if len(best) > MAX_CELLS:
-                raise ValueError(
-                    f"the rules need over {MAX_CELLS} cells; use the purecrf package"
-                )
-        # Sorted by label and then by `back`, so that ties go as they do in Viterbi.
-        ended = [
-            (y, back, q, score + scores[y])
-            for y, back, q, score in sorted(best.values())
-        ]
-        table.append([cell for cell in ended if cell[-1] > -inf])
+    # Before the first position is one cell, the empty path, with free transitions.
+    table = [[Cell(label=0, back=0, rule_states=(0,) * len(rules), score=0.0)]]
+    free_start = Matrix([[0.0] * len(labels)])
+    cells_left = MAX_CELLS
+    for matrix, scores in zip([free_start, *transitions], states):
+        cells = next_cells(table[-1], matrix, scores, moves, greedy)
+        if not cells:
+            return []
+        table.append(cells)
+        cells_left -= max(len(cells) - FREE_CELLS * len(labels), 0)
+        if cells_left < 0:
+            cause = f"the rules need over {MAX_CELLS:,} cells"
+            raise ValueError(f"{cause}; split the input, or use the purecrf package")
 
     # Walk back from the best cell that may end the sequence.
-    endings = {
-        place: score
-        for place, (_, _, q, score) in enumerate(table[-1])
-        if all(rule.may_end(own) for rule, own in zip(rules, q))
-    }
-    path, back = [], max(endings, key=endings.__getitem__, default=0)
-    while endings and len(table) > 1:
-        y, back, _, _ = table.pop()[back]
-        path.append(y)
+    endings = [
+        cell
+        for cell in table.pop()
+        if all(rule.may_end(state) for rule, state in zip(rules, cell.rule_states))
+    ]
+    if not endings:
+        return []
+    cell = max(endings, key=lambda cell: cell.score)
+    path = []
+    for before in reversed(table):
+        path.append(cell.label)
+        cell = before[cell.back]
     return path[::-1]
+
+
+def next_cells(
+    cells: list[Cell], matrix: Matrix, scores: Scores, moves: Moves, greedy: bool
+) -> list[Cell]:
+    """The cells of the next position. As in Viterbi, but only where the rules allow y:
+
+    score = max over such cells of (cell.score + matrix[cell.label][y]) + scores[y]
+    """
+    totals, _ = lowered([cell.score for cell in cells])
+    # The same labels are legal after cells with the same states. Each has a leader.
+    leaders: dict[RuleStates, tuple[float, int]] = {}
+    for cell, total in zip(cells, totals):
+        if cell.rule_states not in leaders or total > leaders[cell.rule_states][0]:
+            leaders[cell.rule_states] = total, cell.label
+
+    best: dict[object, Cell] = {}
+    for back, (cell, total) in enumerate(zip(cells, totals)):
+        top, leader = leaders[cell.rule_states]
+        if total + matrix.reach(leader)[cell.label] < top:
+            continue
+        row = matrix[cell.label]
+        for y, after in moves(cell.rule_states):
+            score = total + row[y]
+            key = y if greedy else (y, after)
+            if key not in best or score > best[key].score:
+                best[key] = Cell(y, back, after, score)
+
+    # Sorted by label and then by `back`, so that ties go as they do in Viterbi.
+    return [
+        Cell(y, back, after, score + scores[y])
+        for y, back, after, score in sorted(best.values())
+        if score + scores[y] > -inf
+    ]

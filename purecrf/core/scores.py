@@ -1,4 +1,7 @@
-"""From items to scores."""
+"""From items to scores.
+
+An item is a feature dict or a list of attribute names, as python-crfsuite takes them.
+"""
 
 from __future__ import annotations
 
@@ -7,21 +10,14 @@ from itertools import repeat
 from math import hypot, isfinite
 from typing import Any
 
-from .basics import (
-    MAX_SCORE,
-    Row,
-    Scores,
-    brief,
-)
+from .basics import MAX_SCORE, Row, Scores, brief
 
 RowOf = Callable[[str], "Row | None"]  # finds an attribute's row, if the model has one
-TEXT, NESTED = (str, bytes), (dict, list, set)
+TEXT = (str, bytes)
+NESTED = (dict, list, set)
 MAX_PREFIX = (
     4096  # characters in the keys above a nested value, which each name repeats
 )
-
-
-# ---- Items to scores
 
 
 def state_scores(
@@ -30,14 +26,10 @@ def state_scores(
     """states[t][y] = sum over the attributes a of item t of value(a) * weight(a, y)"""
     states: list[Scores] = []
     for t, item in enumerate(items):
-        if type(item) is not dict and (
-            isinstance(item, TEXT) or not isinstance(item, Iterable)
-        ):
-            raise ValueError(
-                f"item {t}: expected a feature dict or a list, not {brief(item)}"
-            )
         scores = [0.0] * label_count
         try:
+            if type(item) is not dict and not is_collection(item):
+                raise TypeError(f"expected a feature dict or a list, not {brief(item)}")
             add_weights(scores, row_of, item, "")
         except (TypeError, RecursionError) as error:
             raise ValueError(f"item {t}: {error}") from None
@@ -48,10 +40,9 @@ def state_scores(
 
 
 def add_weights(scores: Any, row_of: RowOf, item: Any, prefix: str) -> None:
-    """Add the weights of a feature dict or a list of names, read as python-crfsuite reads it."""
-    for key, value in (
-        item.items() if isinstance(item, dict) else zip(item, repeat(True))
-    ):
+    """Add the weights of each of an item's attributes to its scores."""
+    features = item.items() if isinstance(item, dict) else zip(item, repeat(True))
+    for key, value in features:
         if value is False:
             continue
         if type(key) is not str:
@@ -62,47 +53,43 @@ def add_weights(scores: Any, row_of: RowOf, item: Any, prefix: str) -> None:
             name = f"{prefix}{key}:{value}"
         elif isinstance(value, NESTED):  # {"next": ["a"]} is next:a
             if len(prefix) + len(key) >= MAX_PREFIX:
-                raise TypeError(
-                    f"nested keys are past the limit of {MAX_PREFIX:,} characters"
-                )
+                limit = f"{MAX_PREFIX:,} characters"
+                raise TypeError(f"nested keys are past the limit of {limit}")
             add_weights(scores, row_of, value, f"{prefix}{key}:")
             continue
         elif isinstance(value, TEXT):
             name = f"{prefix}{key}:{as_text(value)}"
         else:  # {"length": 3} is length, with three times its weights
-            factor = as_number(prefix + key, value)
-            row = row_of((prefix + key).partition("\0")[0])
-            for y, weight in row if row and factor else ():
-                scores[y] = scores[y] + weight * factor
+            add_multiple(scores, row_of, prefix + key, value)
             continue
         row = row_of(name)
         if row is None and "\0" in name:  # in C, that ends a string
             row = row_of(name.partition("\0")[0])
-        for y, weight in row or ():
-            scores[y] = (
-                scores[y] + weight
-            )  # most of the time goes here, and += is slower
+        if row:
+            for y, weight in row:  # most of the time goes here, and += is slower
+                scores[y] = scores[y] + weight
 
 
-def as_number(name: str, value: Any) -> float:
+def add_multiple(scores: Any, row_of: RowOf, name: str, value: Any) -> None:
     try:
-        if isfinite(value) and not hasattr(
-            value, "split"
-        ):  # a number, and not its text
-            return float(value)
+        is_number = isfinite(value) and not hasattr(value, "split")  # nor its text
     except (TypeError, ValueError, OverflowError):
-        pass
-    raise TypeError(
-        f"feature {brief(name)} has the value {brief(value)}, not text or a number"
-    )
+        is_number = False
+    if not is_number:
+        found = f"feature {brief(name)} has the value {brief(value)}"
+        raise TypeError(f"{found}, not text or a number")
+    factor = float(value)
+    for y, weight in row_of(name.partition("\0")[0]) or ():
+        scores[y] = scores[y] + weight * factor
+
+
+def is_collection(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, TEXT)
 
 
 def as_text(name: object) -> str:
-    if not isinstance(name, TEXT):
-        raise TypeError(f"an attribute name must be a string, not {brief(name)}")
-    # Not str(name): a subclass, such as an enum, may print as other text.
-    return (
-        str.__str__(name)
-        if isinstance(name, str)
-        else name.decode("utf-8", "surrogateescape")
-    )
+    if isinstance(name, bytes):
+        return name.decode("utf-8", "surrogateescape")
+    if isinstance(name, str):
+        return str.__str__(name)  # a subclass, such as an enum, may print as other text
+    raise TypeError(f"an attribute name must be a string, not {brief(name)}")

@@ -1,4 +1,8 @@
-"""From scores to the best path."""
+"""From scores to the best path.
+
+states[t][y] is the score of label y at position t, and transitions[t][p][y] that of
+label p at t followed by y at t + 1. A path scores the sum of those along it.
+"""
 
 from __future__ import annotations
 
@@ -6,70 +10,41 @@ from collections.abc import Sequence
 from math import inf
 from operator import add, sub
 
-from .basics import (
-    Pairs,
-    Path,
-    Scores,
-)
+from .basics import Pairs, Path, Scores
 
-Matrices = Sequence["Matrix"]  # the transitions from each position to the next
-LARGE_TOTAL = (
-    10_000  # above this, the top total is subtracted from all, to keep their precision
-)
+LARGE_TOTAL = 10_000  # past this, totals are lowered, to keep their precision
+ROUNDING = 1e-9  # more than adding to such a total can lose
 
 
 class Matrix(list[list[float]]):
-    """The transitions, as matrix[p][y]. A row of `reach` is worked out when it is first needed."""
+    """The transitions, as matrix[p][y]."""
 
     def __init__(self, rows: Pairs) -> None:
-        super().__init__(
-            list(map(float, row)) for row in rows
-        )  # ints among floats are slower
+        # All floats, since ints among them are slower.
+        super().__init__(list(map(float, row)) for row in rows)
         self.reaches: dict[int, Scores] = {}
 
-    def reach(self, best: int) -> Scores:
-        """For each label p, the most that it can gain on the label `best` in one transition."""
-        # reach[p] = max over the y that may follow p of (matrix[p][y] - matrix[best][y])
-        if best not in self.reaches:
-            own = [
-                max(weight, -1e300) for weight in self[best]
-            ]  # since -inf - -inf is NaN
-            self.reaches[best] = [
-                max(map(sub, row, own)) + 1e-9 for row in self
-            ]  # for rounding
-        return self.reaches[best]
+    def reach(self, leader: int) -> Scores:
+        """For each label p, the most that it can gain on `leader` in one transition."""
+        if leader not in self.reaches:
+            # reach[p] = max over y of (matrix[p][y] - matrix[leader][y])
+            own = [max(weight, -1e300) for weight in self[leader]]  # -inf - -inf is NaN
+            self.reaches[leader] = [max(map(sub, row, own)) + ROUNDING for row in self]
+        return self.reaches[leader]
 
 
-# ---- Scores to the best path
-
-
-def viterbi(states: Sequence[Scores], transitions: Matrices) -> Path:
-    """The best path. A tie goes to the lowest label, at the last position and then backwards."""
+def viterbi(states: Sequence[Scores], transitions: Sequence[Matrix]) -> Path:
+    """The best path. A tie goes to the lowest label, from the last position back."""
     if not states:
         return []
-    labels = range(len(states[0]))
 
     # best[y] is the score of the best path that ends with label y at position t:
-    #   best[y] = max over p of (before[p] + matrix[p][y]) + states[t][y]
-    # where `before` is `best` at t - 1. back[t - 1][y] is the p that gave that maximum.
-    best, back = states[0], []
+    #   best[y] = max over p of (best at t-1[p] + transitions[t-1][p][y]) + states[t][y]
+    # back[t - 1][y] is the p that gave that maximum.
+    best = states[0]
+    back = []
     for matrix, scores in zip(transitions, states[1:]):
-        before, top = lowered(best)
-        leader = before.index(top)
-        # Extend the leader's path first. Then skip each p that is too far behind to catch up.
-        highest, winners = (
-            [top + weight for weight in matrix[leader]],
-            [leader] * len(labels),
-        )
-        reach = matrix.reach(leader)
-        for p in labels:
-            if before[p] + reach[p] >= top and p != leader:
-                total, row = before[p], matrix[p]
-                for y in labels:
-                    if total + row[y] < highest[y]:
-                        continue
-                    if total + row[y] > highest[y] or p < winners[y]:
-                        highest[y], winners[y] = total + row[y], p
+        highest, winners = best_arrivals(best, matrix)
         best = list(map(add, highest, scores))
         back.append(winners)
 
@@ -80,11 +55,34 @@ def viterbi(states: Sequence[Scores], transitions: Matrices) -> Path:
     return path[::-1]
 
 
+def best_arrivals(totals: Scores, matrix: Matrix) -> tuple[Scores, list[int]]:
+    """For each y, the highest totals[p] + matrix[p][y], and the p that gives it.
+
+    Trying every pair would do. But most labels are so far behind the leader that no
+    transition lets them catch up, and skipping those saves most of the work.
+    """
+    totals, top = lowered(totals)
+    leader = totals.index(top)
+    highest = [top + weight for weight in matrix[leader]]
+    winners = [leader] * len(totals)
+    reach = matrix.reach(leader)
+    labels = range(len(totals))
+    for p in labels:
+        if totals[p] + reach[p] < top or p == leader:
+            continue
+        total, row = totals[p], matrix[p]
+        for y in labels:
+            if total + row[y] < highest[y]:
+                continue
+            if total + row[y] > highest[y] or p < winners[y]:
+                highest[y] = total + row[y]
+                winners[y] = p
+    return highest, winners
+
+
 def lowered(totals: Scores) -> tuple[Scores, float]:
     """The totals and their highest, all brought down to 0 if that has grown large."""
     top = max(totals)
-    return (
-        ([total - top for total in totals], 0)
-        if LARGE_TOTAL < abs(top) < inf
-        else (totals, top)
-    )
+    if LARGE_TOTAL < abs(top) < inf:
+        return [total - top for total in totals], 0
+    return totals, top

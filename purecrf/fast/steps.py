@@ -15,7 +15,7 @@ from math import exp, floor, isnan
 from operator import attrgetter
 from typing import Optional, Union
 
-from ..core.basics import Entries
+from ..core.json_model import Entries
 from ..core.templates import MAX_OFFSET, transition_scores
 from ..core.viterbi import Matrix
 from ..decoding import Pairs, Path, Scores

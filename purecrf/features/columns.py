@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, Union
 
-from ..core import templates as core
+from ..core import templates
 from ..core.templates import AFTER, BEFORE, expand, row_cells
 from ..errors import InputError, ModelError, brief, raised_as
 from .items import Features, Steps
@@ -19,7 +19,7 @@ from .items import Features, Steps
 EVERY_CELL = ("%c", "u%c")  # not a template: each cell of a row is an attribute, perhaps after a u
 
 
-class Template(core.Template):
+class Template(templates.Template):
     """`pattern % values` is the attribute, where `values` are those of `cells`.
 
     cells    (row, column) of each. A Wapiti column is a view: one that is made from the input's.

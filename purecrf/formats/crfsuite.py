@@ -31,9 +31,8 @@ class CrfsuiteFile(SparseRows):
         if data[20:24] == bytes(4):  # the header's count of labels
             raise ModelError("the model has no labels: it was trained on nothing")
         with raised_as(ModelError):
-            stored = read_crfsuite(data, encoding)
-        super().__init__(stored.weights, len(stored.labels))
-        self.labels, self.transitions = stored.labels, stored.transitions
+            self.labels, rows, self.transitions = read_crfsuite(data, encoding)
+        super().__init__(rows, len(self.labels))
         self.header: dict[str, Any] = dict(zip(_HEADER_FIELDS, _HEADER.unpack_from(data)))
         self.data = data[: self.header["size"]]
         self._encoding = encoding

@@ -17,7 +17,7 @@ from itertools import accumulate, islice
 from operator import lt
 from typing import Any
 
-from ..core.basics import Entries
+from ..core.json_model import Entries
 from ..errors import ModelError, brief
 from ..features.columns import Template
 from ..model import Model

@@ -14,7 +14,7 @@ _HEADER = """\
 # SPDX-License-Identifier: MIT
 # Copyright (c) 2026 The purecrf authors
 #
-# This file is a copy from purecrf {version}. Do not edit it; to remake or upgrade it, run
+# This file was made by purecrf {version}. Do not edit it. To remake or upgrade it, run:
 #     {command} -o {name}
 """
 COMMANDS = {"decoder": "purecrf vendor", "pycrfsuite": "purecrf vendor --pycrfsuite"}

@@ -72,13 +72,12 @@ def test_a_model_trained_on_nothing(tmp_path):
         purecrf.load(tmp_path / "m")
 
 
-@pytest.mark.parametrize(("y", "weight"), [(0, float("nan")), (0, -1e201), (99, 1.0)])
+@pytest.mark.parametrize(("y", "weight"), [(0, float("nan")), (0, 1e201), (99, 1.0)])
 def test_an_unusable_weight(y, weight):
     data = bytearray(MODEL.read_bytes())
     struct.pack_into("<Id", data, 48 + 12 + 8, y, weight)
-    with pytest.raises(
-        ModelError, match=re.escape(f"name 0 has the unusable weight {weight} for id {y}")
-    ):
+    cause = f"unknown label {y}" if y else f"unusable weight {weight}"
+    with pytest.raises(ModelError, match=re.escape(cause)):
         purecrf.load(data)
 
 

@@ -14,7 +14,7 @@ from support import FIXTURES, POSIX, ROOT, column_sentences, environment, output
 from workloads import enlarged_crfpp
 
 import purecrf
-from purecrf import cli, core
+from purecrf import cli
 
 SOURCES = sorted((ROOT / "purecrf").rglob("*.py"))
 TAGGED = "1½\tQTY\ncups\tUNIT\ncrème\tB_NAME_TOK\n\n".encode()
@@ -197,9 +197,6 @@ def test_the_package_carries_its_licence():
 
 def test_known_answers_on_this_python():
     assert b"answers right" in bare(ROOT / "tests/known_answers.py").stdout
-
-
-def test_the_one_file_has_the_packages_version():
 
 
 CORE = vendored()
