@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from ..core.basics import Path
 from ..decoding.lattice import Lattice
@@ -27,10 +27,12 @@ from .adjust import with_rows
 _MARGIN, _KEEPING_MARGIN = 1.5, 0.1
 _TOLERANCE = 0.01  # by which a constraint may be missed
 _MOST_SHARING = 3  # mistakes that make an attribute easier to move
-_LEAST_EASE = 1e-8
+# Examples that differ only in a common attribute need it to move, and the solver is slow to move
+# what has little ease. So if it fails, it starts again with the next of these floors.
+_LEAST_EASES = 1e-8, 1e-4, 1e-2
 _SOFTNESS = 1e-10  # lets two constraints that oppose each other settle halfway
 _MOST_ROUNDS = 100
-_MOST_STEPS = 100_000  # in a round, beyond some for each constraint
+_MOST_STEPS = 30_000  # in a round, beyond some for each constraint
 
 Weight = tuple[str, int]  # an attribute and a label
 Term = tuple[dict[int, float], int, float, float]  # an attribute's changes, y, value, value * ease
@@ -97,24 +99,29 @@ def learn(
         read_as=tagger.read_as,
     )
     corrected = sum(bool(example.mistakes) for example in examples)
-    solver = _Solver(model, examples)
-    for done in range(_MOST_ROUNDS if corrected else 0):
-        report(done)
-        if not sum(solver.add_rivals(tagger, example) for example in examples):
-            break
-        if not solver.solve():
-            break
-
-    # A quantized model keeps whole numbers, unless they are too coarse to hold the lesson.
-    for rounding in (round, float) if model.scale != 1 else (float,):
-        taught, count = _changed(model, solver.changes, rounding)
-        # Rounding may lose the margin, which a greedy search could overlook.
-        searches = {rules.search, "exact"} if corrected else {rules.search}
-        checkers = [Tagger(taught, [rules.rules, *rules.custom], cast(Search, s)) for s in searches]
-        wrong = [example for example in examples if any(map(example.wrong_positions, checkers))]
-        if not wrong:
-            return Lesson(taught, corrected, count)
+    if not corrected:
+        return Lesson(model, 0, 0)
+    eases = _eases(model, examples)
+    for least in _LEAST_EASES:
+        solver = _Solver({name: max(ease, least) for name, ease in eases.items()})
+        for done in range(_MOST_ROUNDS):
+            report(done)
+            added = sum(solver.add_rivals(tagger, example) for example in examples)
+            if not (added and solver.solve()):
+                break
+        # A quantized model keeps whole numbers, unless they are too coarse to hold the lesson.
+        for rounding in (round, float) if model.scale != 1 else (float,):
+            taught, count = _changed(model, solver.changes, rounding)
+            if not (wrong := _still_wrong(taught, tagger, examples)):
+                return Lesson(taught, corrected, count)
     raise solver.failure(wrong)
+
+
+def _still_wrong(taught: Model, tagger: Tagger, examples: Sequence[Exercise]) -> list[Exercise]:
+    """The exact search is asked too, since a greedy one could overlook a lost margin."""
+    rules: list[Any] = [tagger.rules.rules, *tagger.rules.custom]
+    checkers = [Tagger(taught, rules, cast(Search, search)) for search in {tagger.search, "exact"}]
+    return [example for example in examples if any(map(example.wrong_positions, checkers))]
 
 
 def _refuse_twins(examples: Sequence[Exercise]) -> None:
@@ -178,7 +185,7 @@ def _eases(model: Model, examples: Sequence[Exercise]) -> dict[str, float]:
         sharers = min(shared[name] or 1, _MOST_SHARING)
         ease = (sharers / (1 + count) / (1 + size)) ** 2 / (1 + on_right_items[name])
         # A large value multiplies a change, on other items too.
-        eases[name] = max(ease, _LEAST_EASE) / value / value
+        eases[name] = ease / value / value
     return eases
 
 
@@ -210,10 +217,10 @@ class _Constraint:
 class _Solver:
     """Minimises the sum of change ** 2 / ease, over the constraints that it has been given."""
 
-    def __init__(self, model: Model, examples: Sequence[Exercise]) -> None:
+    def __init__(self, eases: dict[str, float]) -> None:
         self.changes: dict[str, dict[int, float]] = {}  # attribute -> label -> real change
         self._constraints: dict[tuple[Exercise, tuple[int, ...]], _Constraint] = {}
-        self._eases = _eases(model, examples)
+        self._eases = eases
 
     def add_rivals(self, tagger: Tagger, example: Exercise) -> int:
         """Constrain the labelling that comes furthest inside the margin, and count what is new."""

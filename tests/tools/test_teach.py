@@ -249,6 +249,7 @@ def test_a_taught_model_runs_on_python_crfsuite_and_has_the_same_bytes_each_time
         ("2\tQTY\ncups\n", "fixes.txt, line 2: expected a token and its label"),
         ("# 0 0.912345\n2\tQTY\n", "line 1: this is the output of tag -n or -v2"),
         ("# 0.912345\n2\tQTY/0.900000\tQTY/0.900000\tUNIT/0.100000\n", "tag -n or -v2"),
+        ("2\tQTY\ngulden\tflour\tUNIT\n", "line 2: expected a token and its label"),
         ("\n", "no examples"),
     ],
 )
@@ -349,3 +350,25 @@ def test_the_manuals_route_for_a_library(folder):
     output(*documented("usaddr.crfsuite", "teaching.md"), env=site)
     code = "import usaddress as u, sys; u.TAGGER.open('mine.crfsuite'); print(u.parse(sys.argv[1]))"
     assert python(code, text) == f"{right}\n"
+
+
+def test_examples_that_differ_only_in_a_common_attribute_are_learnt():
+    weights = {"comma": [40, 30], "word": [1, 0]}
+    tagger = Tagger(Model(["P", "Q"], weights, FLAT))
+    examples = [([["word", "rare"]], ["P"]), ([["word", "rare", "comma"]], ["Q"])]
+    taught = Tagger(purecrf.teach(tagger, examples).model)
+    assert [taught.tag(items) for items, _ in examples] == [["P"], ["Q"]]
+
+
+def test_one_large_value_does_not_stop_an_attribute_being_learnt_at_small_ones():
+    tagger = Tagger(Model(["P", "Q"], {"bias": [1, 0], "z": [0, 0]}, FLAT))
+    examples = [([{"bias": 1, "z": z}], [y]) for z, y in [(1e7, "P"), (-1, "Q"), (1, "P")]]
+    taught = Tagger(purecrf.teach(tagger, examples).model)
+    assert all(taught.tag(items) == labels for items, labels in examples)
+
+
+def test_a_json_line_may_give_tokens(folder):
+    (folder / "fixes.jsonl").write_text('{"tokens": ["the", "yak"], "labels": ["B-NP", "B-VP"]}')
+    output("teach", "-m", CHUNKS, FEATURES, "fixes.jsonl", "-o", "new.json")
+    report = output("eval", "-m", "new.json", FEATURES, "fixes.jsonl", "--json")
+    assert json.loads(report)["token_accuracy"] == 1

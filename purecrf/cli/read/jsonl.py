@@ -1,4 +1,4 @@
-"""JSON lines: each is a list of items, or an object with `items` or `text`."""
+"""JSON lines: each is a list of items, or an object with `items`, `text` or `tokens`."""
 
 from __future__ import annotations
 
@@ -27,11 +27,16 @@ def parse(record: Record, tagger: Tagger | None, labelled: bool) -> Example:
         raise InputError("the JSON nests too deeply, or holds a number too long to read") from None
     if isinstance(data, list):
         data = {"items": data}
-    if not isinstance(data, dict) or not data.keys() & {"items", "text"}:
+    takes_tokens = tagger is not None and (tagger.tokenizer or tagger.features)
+    known = {"items", "text", "tokens"} if takes_tokens else {"items", "text"}
+    if not isinstance(data, dict) or not data.keys() & known:
         raise InputError('expected a list of items, or an object with "items" or "text"')
     takes_text = "spans" in data if tagger is None else tagger.tokenizer
     if "text" in data and (takes_text or "items" not in data):
         example = from_text(record, tagger, data["text"])
+    elif tagger is not None and "items" not in data:
+        tokens = _strings(data, "tokens")
+        example = Example(record, tagger.items(tokens), [(token,) for token in tokens])
     else:
         example = _from_items(record, model, data)
     # Whatever is not read here is the user's own, and the output carries it along.
@@ -64,10 +69,15 @@ def _from_items(record: Record, model: Model | None, data: dict[str, object]) ->
     return Example(record, items, cells)
 
 
-def _one_string_each(data: dict[str, object], key: str, count: int) -> list[str]:
+def _strings(data: dict[str, object], key: str) -> list[str]:
     values = data[key]
     if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
         raise InputError(f'"{key}" must be a list of strings, not {brief(values)}')
+    return values
+
+
+def _one_string_each(data: dict[str, object], key: str, count: int) -> list[str]:
+    values = _strings(data, key)
     if len(values) != count:
         raise InputError(f'"{key}" has {len(values)} entries, but there are {count} items')
     return values

@@ -28,7 +28,7 @@ def parse(record: Record, tagger: Tagger) -> Example:
     tokens, labels = [], []
     for offset, line in enumerate(record.lines):
         token, _, label = line.strip(" \t").replace("\t", " ").rpartition(" ")
-        if not token:
+        if not token or len(list(filter(None, line.strip().split("\t")))) > 2:
             raise record.error("expected a token and its label, as tag prints them", offset)
         tokens.append(token.rstrip(" "))
         labels.append(label)
