@@ -17,7 +17,7 @@ import purecrf
 from purecrf.compat import pycrfsuite
 
 RELEASED = FIXTURES / "released"
-RELEASES = [RELEASED / commit for commit in ("8b148d7", "d64bbb0", "1d28af6")]
+RELEASES = [RELEASED / commit for commit in ("8b148d7", "d64bbb0", "1d28af6", "08a3762")]
 FIRST = RELEASES[0]
 ANSWERS = {release: json.loads(read_bytes(release / "answers.json")) for release in RELEASES}
 make = SimpleNamespace(**runpy.run_path(str(RELEASED / "make.py")))
@@ -70,11 +70,12 @@ def test_a_pickled_tagger_and_its_copies_read_text_as_released(release, name, ex
         assert make.ask_text(tagger) == close_to(expected)
 
 
-def test_a_pickled_bundles_model_keeps_its_functions_and_readings():
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda release: release.name)
+def test_a_pickled_bundles_model_keeps_its_functions_and_readings(release):
     name = "text-bundled-functions"
-    model = unpickled(RELEASES[2], name).model
+    model = unpickled(release, name).model
     for again in model, pickle.loads(pickle.dumps(model)):
-        assert make.ask_text(purecrf.Tagger(again)) == close_to(ANSWERS[RELEASES[2]]["texts"][name])
+        assert make.ask_text(purecrf.Tagger(again)) == close_to(ANSWERS[release]["texts"][name])
 
 
 def names_in(data):
@@ -165,6 +166,11 @@ def test_a_pickled_model_can_be_edited_and_saved(release, name, expected, tmp_pa
 @each(ANSWERS, "models")
 def test_a_model_file_gives_the_released_answers(release, name, expected):
     assert make.ask(purecrf.load(release / name), release) == close_to(expected)
+
+
+@each(ANSWERS, "options")
+def test_a_model_file_keeps_its_search_readings_and_encoding(release, name, expected):
+    assert make.ask_options(purecrf.load(release / name)) == expected
 
 
 @each(ANSWERS, "rules")
