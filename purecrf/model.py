@@ -155,8 +155,10 @@ class Model:
         return rebuild, ("model", fields, *subclass)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Only old pickles come this way."""
+        """Only old pickles come this way. They have their masks as they were written."""
         _restore(self, old_pickles.model_fields(state))
+        self.weights = checked_weights(self.weights, self.labels)
+        self.bigrams = checked_bigrams(self.bigrams, self.labels)
 
 
 def unpickled_model(fields: dict[str, Any], cls: type[Model] = Model) -> Model:

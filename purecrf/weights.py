@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from math import isfinite
 from typing import Any, TypeVar
 
 from . import limits
 from .core import basics
-from .core.basics import MAX_LABELS, MAX_SCORE
+from .core.basics import MASK, MAX_LABELS, MAX_SCORE, usable
 from .core.json_model import Entries
 from .errors import ModelError, brief, unknown
 from .pickles import Recipe
@@ -101,6 +102,15 @@ class SparseMatrices(LazyWeights[Matrix]):
 
     def recipe(self) -> Recipe:
         return "sparse matrices", dict(self.entries), self.label_count
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An old pickle has its masks as they were written."""
+        vars(self).update(state)
+        if isinstance(self.entries, dict):
+            self.entries = {
+                name: [(p, y, checked_weight(weight, "a bigram")) for p, y, weight in entries]
+                for name, entries in self.entries.items()
+            }
 
 
 def recipe_of(table: Mapping[str, object]) -> Recipe:
@@ -214,6 +224,14 @@ def checked_number(value: Any, where: str) -> float:
     raise ModelError(f"{where} is {brief(value)}, not a finite number below {MAX_SCORE:g}")
 
 
+def checked_weight(value: Any, where: str) -> float:
+    """As in a file, one such as -1e300 or -inf is read as a mask."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if hasattr(value, "__float__") and usable(float(value)) == MASK:
+            return MASK
+    return checked_number(value, where)
+
+
 def all_finite(numbers: Iterable[Any]) -> bool:
     """A quick test that all are plain, finite numbers. After False, each needs its own check."""
     try:
@@ -275,7 +293,7 @@ def _checked_row(row: object, labels: list[str], where: str) -> Row:
     values = _one_per_label(row, labels, where)
     if all_finite(values):
         return values
-    return [checked_number(value, f"{where}[{label!r}]") for value, label in zip(values, labels)]
+    return [checked_weight(value, f"{where}[{label!r}]") for value, label in zip(values, labels)]
 
 
 def _one_per_label(values: object, labels: list[str], where: str) -> list[Any]:

@@ -13,11 +13,12 @@ from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, takewhile
-from math import isfinite
+from math import inf, isfinite
 from operator import add
 from typing import Any
 
 from .. import limits
+from ..core.basics import usable
 from ..errors import ModelError, brief
 from ..features.columns import Template
 from ..model import Model
@@ -100,10 +101,13 @@ class _Weights(LazyWeights[Any]):
         if start is None:
             return default
         run = list(self._run(start))
-        if len(run) < self._size or not isfinite(sum(run)):
+        total = sum(run)
+        if len(run) < self._size or not total < inf:
             raise ModelError(
                 f"damaged CRF++ model: the weights of {brief(name)} are missing or not finite"
             )
+        if not isfinite(total):  # in float32, a mask such as -1e300 is -inf
+            run = list(map(usable, run))
         return run if self._kind == "U" else [run[i : i + count] for i in range(0, len(run), count)]
 
     def __getitem__(self, name: str) -> Any:

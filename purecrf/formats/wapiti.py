@@ -17,6 +17,7 @@ from itertools import accumulate, islice
 from operator import lt
 from typing import Any
 
+from ..core.basics import usable
 from ..core.json_model import Entries
 from ..errors import ModelError, brief
 from ..features.columns import Template
@@ -149,12 +150,18 @@ def _weights(file: io.BytesIO, count: int) -> tuple[array[int], array[float]]:
             raise _damaged("a weight is not NUMBER=VALUE") from None
     if file.read().strip():
         raise _damaged(f"it has more than the {count:,} weights that it announces")
-    if not all_finite(values):
-        raise _damaged("a weight is not finite")
+    values = _usable(values)
     if not all(map(lt, numbers, islice(numbers, 1, None))):
         ordered = dict(sorted(dict(zip(numbers, values)).items()))  # as in Wapiti, the last wins
         return array("q", ordered), array("d", ordered.values())
     return numbers, values
+
+
+def _usable(values: array[float]) -> array[float]:
+    try:
+        return values if all_finite(values) else array("d", map(usable, values))
+    except ValueError as error:
+        raise _damaged(str(error)) from None
 
 
 def _tables(
@@ -184,6 +191,10 @@ class _Table(LazyWeights[Any]):
     def __init__(self, numbers: array[int], values: array[float], count: int) -> None:
         self._numbers, self._values, self.label_count = numbers, values, count
         self.starts: dict[str, int] = {}  # the number of each observation's first weight
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An old pickle has its masks as they were written."""
+        vars(self).update(state, _values=_usable(state["_values"]))
 
     def _owned(self, name: str, size: int) -> Iterator[tuple[int, float]]:
         start = self.starts[name]

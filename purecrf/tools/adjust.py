@@ -9,7 +9,7 @@ from typing import Any, Optional, cast
 from ..errors import ModelError, brief, unknown
 from ..model import Model, check_is_model
 from ..pickles import Recipe, rebuild
-from ..weights import LazyWeights, Row, checked_number, recipe_of
+from ..weights import LazyWeights, Row, checked_weight, recipe_of
 
 Changes = Mapping[str, Mapping[str, float]]
 
@@ -21,6 +21,7 @@ def adjust(
 
     `weights` is {attribute: {label: weight}} and `transitions` {previous: {label: weight}}.
     A new attribute is added. A weight of 0 is removed, and so is an attribute left with none.
+    A weight of -inf is a mask.
     """
     check_is_model(model, "adjust")
 
@@ -32,8 +33,8 @@ def adjust(
     def changed(row: Row, changes: object, where: str) -> Row:
         row = list(row)
         for label, weight in _items(changes, where):
-            real = checked_number(weight, f"{where}[{brief(label)}]")
-            row[label_id(label, where)] = checked_number(real * model.scale, where)
+            real = checked_weight(weight, f"{where}[{brief(label)}]")
+            row[label_id(label, where)] = checked_weight(real * model.scale, where)
         return row
 
     matrix = list(model.transitions)
@@ -90,6 +91,14 @@ class _Overlay(LazyWeights[Row]):
 
     def recipe(self) -> Recipe:
         return "adjusted", recipe_of(self._base), self._rows
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An old pickle has its masks as they were written."""
+        vars(self).update(state)
+        self._rows = {
+            name: [checked_weight(weight, "a weight") for weight in row]
+            for name, row in self._rows.items()
+        }
 
 
 def unpickled_overlay(recipe: Recipe, rows: dict[str, Row]) -> Mapping[str, Row]:

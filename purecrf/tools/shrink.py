@@ -7,11 +7,13 @@ from itertools import chain
 from math import isfinite
 from numbers import Real
 
+from ..core.basics import MASK
 from ..errors import InputError, brief
 from ..model import Model, check_is_model
 from ..weights import Row, SparseMatrices, entries_of
 
 FEWEST_BITS, MOST_BITS = 2, 32
+_MILDEST_MASK = -1e9  # a real weight that leaves no room for others, even in 32 bits
 
 
 def check_bits(bits: object) -> None:
@@ -32,17 +34,26 @@ def quantize(model: Model, bits: int) -> Model:
 
     Each is round(real weight * scale), where the scale is (2 ** (bits - 1) - 1) divided by the
     largest absolute real weight. Quantizing a second time also starts from the real weights.
+
+    A real weight of -1e9 or lower is a mask. It stays one, and so does not fit in `bits`.
     """
     check_is_model(model, "quantize")
     check_bits(bits)
     model = model.replace()
     model.check_size()
     before = model.scale
-    largest = max(map(abs, chain.from_iterable(_rows(model)))) / before
+    mask = _MILDEST_MASK * before
+    unmasked = (abs(w) for row in _rows(model) for w in row if w and w > mask)
+    largest = max(unmasked, default=0) / before
     scale = (2 ** (bits - 1) - 1) / largest if largest else 1.0
     if not (scale and isfinite(scale)):
         raise InputError(f"the largest weight, {largest}, is too extreme to quantize")
-    return _mapped(model, lambda row: [round(w / before * scale) if w else 0 for w in row], scale)
+
+    def quantized(weight: float) -> float:
+        scaled = weight / before * scale
+        return round(scaled) if weight > mask else max(scaled, MASK)
+
+    return _mapped(model, lambda row: [quantized(w) if w else 0 for w in row], scale)
 
 
 def prune(model: Model, threshold: float) -> Model:

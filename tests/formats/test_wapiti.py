@@ -178,7 +178,7 @@ SMALL = model_file([b"u%x[0,0]", b"b"], "PQ", [b"ua", b"b"], {0: 1, 5: 2})
         (b"\n5=", b"\n5 ", "NUMBER=VALUE"),
         (b"p+1", b"", "no exponent"),
         (b"p+1", b"p+9999", "NUMBER=VALUE"),
-        (b"0x1.0000000000000p+1", b"nan", "not finite"),
+        (b"0x1.0000000000000p+1", b"nan", "unusable weight nan"),
     ],
 )
 def test_damaged_files(old, new, cause):
