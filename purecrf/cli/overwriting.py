@@ -46,6 +46,8 @@ def _identity(file: str | int) -> object:
     """Equal for two names of one file. None for what has nothing to lose, such as a pipe."""
     try:
         status = os.stat(file)
+    except NotADirectoryError:  # a model inside a zip is lost with the zip
+        return _identity(os.path.dirname(str(file)))
     except (OSError, ValueError):
         return None
     if not stat.S_ISREG(status.st_mode):

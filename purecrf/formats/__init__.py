@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import BinaryIO, Optional, Union
 
+from ..core.files import read_file
 from ..errors import ModelError, brief
 from ..model import Model
 from ..rules import RuleSet
@@ -47,6 +48,7 @@ _OTHER_FILES = (
 def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
     """Open a model from a path, bytes or a binary file; with no argument, the bundled one.
 
+    The path may lead into a zip, as in "deps.zip/mylib/model.crfsuite".
     The content decides the format. `encoding` is that of the names in a CRF++, Wapiti
     or CRFsuite model, which those formats do not record; the default is UTF-8. Of a large
     CRF++ model only samples are checked against it, so the error may come during tagging.
@@ -59,13 +61,19 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
         if "\0" in os.fsdecode(source):
             raise ModelError(f"{brief(source)} is not a file name")
         try:
-            with open(source, "rb", buffering=0) as file:
-                return parse(_content(file), encoding)
+            return parse(_content_at(os.fsdecode(source)), encoding)
         except ModelError as error:
             raise ModelError(f"{os.fsdecode(source)}: {error}") from None
     if not hasattr(source, "read") or not isinstance(source.read(0), bytes):
         raise ModelError(f"a model is a path, bytes or a file in binary mode, not {brief(source)}")
     return parse(read_all(source), encoding)
+
+
+def _content_at(path: str) -> bytes:
+    if not os.path.exists(path):  # it may lead into a zip
+        return read_file(path)
+    with open(path, "rb", buffering=0) as file:
+        return _content(file)
 
 
 def _content(file: BinaryIO) -> bytes:

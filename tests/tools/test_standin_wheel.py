@@ -226,3 +226,19 @@ def test_rules_may_name_any_label(tmp_path):
     rules = {"forbid": {"A": ["B"]}, "history": [{"label": "C", "after": ["D"]}]}
     (tmp_path / "rules").write_text(json.dumps({**rules, "at_least_one": [["E"], ["F"]]}))
     assert build(tmp_path, "--rules-for", "m", tmp_path / "rules").exists()
+
+
+@pytest.mark.parametrize("is_relative", [True, False])
+def test_usaddress_runs_from_one_zip(wheel, tmp_path, is_relative):
+    usaddress, deps = peer("usaddress"), tmp_path / "deps.zip"
+    shutil.copy(wheel, deps)
+    with zipfile.ZipFile(deps, "a", zipfile.ZIP_DEFLATED) as archive:
+        for module in usaddress, peer("probableparsing"):
+            for path in Path(module.__file__).parent.glob("*.*"):
+                archive.write(path, f"{module.__name__}/{path.name}")
+    address = "12 Elm St Apt 4, Dayton, OH 45402"
+    code = f"import usaddress; print(usaddress.parse({address!r}))"
+    env = environment(PYTHONPATH=deps.name if is_relative else str(deps))
+    command = [sys.executable, "-S", "-W", "error", "-c", code]
+    printed = subprocess.check_output(command, env=env, cwd=tmp_path, text=True)
+    assert printed == f"{usaddress.parse(address)}\n"

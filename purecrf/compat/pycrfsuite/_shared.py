@@ -16,6 +16,7 @@ import time
 from typing import NamedTuple
 
 from ... import limits
+from ...core.files import read_file
 from ...errors import ModelError
 from ...formats import load
 from ...model import Model
@@ -37,6 +38,8 @@ _sizes: tuple[int, ...] = ()  # of recent models; one opened only once is not wo
 
 
 def from_file(path: str, constraints: Constraints) -> Tagger:
+    if not os.path.exists(path):  # it may lead into a zip
+        return _shared(read_file(path), None, constraints, path)
     if os.path.isfile(path):  # a pipe can be opened only once
         with open(path, "rb", buffering=0) as file:
             status = os.fstat(file.fileno())
