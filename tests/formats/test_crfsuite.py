@@ -10,6 +10,7 @@ from support import DECODERS, FIXTURES, failure, json_lines, output, peer
 
 import purecrf
 from purecrf import Model, ModelError, Tagger
+from purecrf.compat import pycrfsuite as stand_in
 
 MODEL = FIXTURES / "chunks.crfsuite"
 ANSWERS = json_lines(FIXTURES / "items.jsonl")
@@ -36,6 +37,21 @@ def test_info_gives_the_same_model_to_six_decimals():
     assert rounded.transitions != model.transitions
     with pytest.raises(ModelError, match="not the result of"):
         Model.from_info({})
+
+
+def test_version_101_opens_as_in_python_crfsuite(tmp_path):
+    path, data = tmp_path / "fork.crfsuite", MODEL.read_bytes()
+    path.write_bytes(data[:12] + struct.pack("<I", 101) + data[16:])
+    theirs, ours = peer("pycrfsuite").Tagger(), stand_in.Tagger()
+    theirs.open(str(path))
+    ours.open(path)
+    assert ours.info().header["version"] == "101"
+    assert vars(ours.info()) == vars(theirs.info())
+    tagger = Tagger(purecrf.load(path))
+    for answer in ANSWERS:
+        labels = theirs.tag(answer["items"])
+        assert ours.tag(answer["items"]) == tagger.tag(answer["items"]) == labels
+        assert ours.probability(labels) == pytest.approx(theirs.probability(labels), abs=1e-9)
 
 
 def test_many_labels_and_odd_attributes(tmp_path):
