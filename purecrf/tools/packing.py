@@ -9,7 +9,10 @@ from typing import Any, BinaryIO
 
 
 def package_files() -> dict[str, bytes]:
-    """This copy's sources and data, by their paths inside the package."""
+    """This copy's sources and data, by their paths inside the package.
+
+    Its own text has Unix line ends, whatever Git made of them, since users pin the hash of a copy.
+    """
     return dict(_files(resources.files(__name__.rsplit(".", 2)[0]), ""))
 
 
@@ -31,5 +34,7 @@ def _files(folder: Any, prefix: str) -> Iterator[tuple[str, bytes]]:
             continue
         if child.is_dir():
             yield from _files(child, f"{name}/")
-        elif name.startswith("data/") or name.endswith((".py", "py.typed", "LICENSE")):
+        elif name.startswith("data/") and name != "data/NOTICE":  # a model, or a user's file
             yield name, child.read_bytes()
+        elif name.endswith((".py", "py.typed", "LICENSE", "NOTICE")):
+            yield name, child.read_bytes().replace(b"\r\n", b"\n")

@@ -28,7 +28,7 @@ def joined(entry: str, name: str, version: str) -> str:
 
     def add(module: str) -> str:
         """Returns its docstring."""
-        source = files[f"core/{module}.py"].decode().replace("\r\n", "\n")
+        source = files[f"core/{module}.py"].decode()
         tree, end = ast.parse(source), 0
         for node in tree.body:
             if isinstance(node, ast.Import):

@@ -77,6 +77,20 @@ def test_a_bundle_writes_the_same_bytes(wheel, tmp_path):
     assert (tmp_path / wheel.name).read_bytes() == wheel.read_bytes()
 
 
+def test_a_copy_with_windows_line_ends_writes_the_same_bytes(wheel, tmp_path):
+    copy = tmp_path / "clone/purecrf"
+    shutil.copytree(ROOT / "purecrf", copy, ignore=shutil.ignore_patterns("__pycache__"))
+    for path in copy.rglob("*"):
+        if path.is_file() and b"\0" not in (data := path.read_bytes()):  # as Git tells text
+            path.write_bytes(data.replace(b"\n", b"\r\n"))
+    options = {"env": environment(PYTHONPATH=str(copy.parent)), "cwd": tmp_path}
+    output("standin", "-o", ".", **options)
+    assert (tmp_path / wheel.name).read_bytes() == wheel.read_bytes()
+    output("bundle", "-o", "windows.pyz", **options)
+    output("bundle", "-o", tmp_path / "unix.pyz")
+    assert (tmp_path / "windows.pyz").read_bytes() == (tmp_path / "unix.pyz").read_bytes()
+
+
 def test_the_record_and_the_metadata(wheel):
     version = f"0.9.12+purecrf.{purecrf.__version__}"
     assert wheel.name == f"python_crfsuite-{version}-py3-none-any.whl"
