@@ -19,6 +19,7 @@ _MAKERS = {
     # A model's weights or bigrams
     "table": "weights:from_compressed",
     "sparse rows": "weights:SparseRows",
+    "compressed rows": "weights:from_compressed_rows",
     "sparse matrices": "weights:SparseMatrices",
     "crfsuite file": "formats.crfsuite:CrfsuiteFile",
     "crfpp file": "formats.crfpp:unpickled_weights",

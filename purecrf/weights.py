@@ -54,10 +54,10 @@ class SparseRows(LazyWeights[Row]):
         self.label_count = label_count
 
     def __getitem__(self, name: str) -> Row:
-        row: Row = [0.0] * self.label_count
-        for y, weight in self.rows[name]:
-            row[y] += weight
-        return row
+        return filled_in(self.rows[name], self.label_count)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self.rows else default
 
     def __contains__(self, name: object) -> bool:
         return name in self.rows
@@ -71,8 +71,23 @@ class SparseRows(LazyWeights[Row]):
     def names(self) -> Container[str]:
         return self.rows
 
+    def with_rows(self, changed: Mapping[str, Row]) -> SparseRows:
+        """A table with these rows in place of its own, less those that are all zeros."""
+        rows = {name: row for name, row in self.rows.items() if name not in changed}
+        for name, weights in changed.items():
+            if any(weights):
+                rows[name] = [(y, weight) for y, weight in enumerate(weights) if weight]
+        return SparseRows(rows, self.label_count)
+
     def recipe(self) -> Recipe:
-        return "sparse rows", self.rows, self.label_count
+        return "compressed rows", _compressed(self.rows), self.label_count
+
+
+def filled_in(row: Iterable[tuple[int, float]], label_count: int) -> Row:
+    weights: Row = [0] * label_count  # so that whole weights stay ints
+    for y, weight in row:
+        weights[y] += weight
+    return weights
 
 
 class SparseMatrices(LazyWeights[Matrix]):
@@ -115,13 +130,15 @@ class SparseMatrices(LazyWeights[Matrix]):
 
 def recipe_of(table: Mapping[str, object]) -> Recipe:
     """Rows are mostly zeros, which pickle would spell out one by one, so they are compressed."""
+    return table.recipe() if isinstance(table, LazyWeights) else ("table", _compressed(table))
+
+
+def _compressed(table: Mapping[str, object]) -> bytes:
     import json
     import zlib
 
-    if isinstance(table, LazyWeights):
-        return table.recipe()
     text = json.dumps(dict(table), separators=(",", ":"), default=_plain)
-    return "table", zlib.compress(text.encode(), 4)
+    return zlib.compress(text.encode(), 4)
 
 
 def _plain(value: Any) -> Any:
@@ -134,6 +151,11 @@ def from_compressed(data: bytes) -> Any:
     import zlib
 
     return json.loads(zlib.decompress(data))
+
+
+def from_compressed_rows(data: bytes, label_count: int) -> SparseRows:
+    rows = from_compressed(data).items()
+    return SparseRows({name: list(map(tuple, row)) for name, row in rows}, label_count)
 
 
 def entries_of(bigrams: Mapping[str, Matrix], name: str) -> Entries:

@@ -11,7 +11,7 @@ A shape that occurs at one distance only gains nothing by that. `CellLookup` sco
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import islice, repeat
 from operator import add, itemgetter
 from typing import Any, NamedTuple
@@ -20,11 +20,12 @@ from ..core.templates import MAX_OFFSET
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
 from ..features.columns import Columns, Template, TemplateFeatures
 from ..model import Model
-from ..weights import LazyWeights
+from ..weights import LazyWeights, SparseRows
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
 from .lattice import ConstantLattice, PackedChain, PackedLattice
 
 _lookup = dict.__getitem__
+_Pack = Callable[[Any], int]  # packs a row, in whichever form the model keeps it
 
 
 class ColumnScorer:
@@ -43,18 +44,21 @@ class ColumnScorer:
             from .steps import StepScorer  # few models need it, and start-up is shorter
 
             self._steps = StepScorer(model, features.bigrams, chain, budget)
-        weights = model.weights
+        weights: Mapping[str, Any] = model.weights
+        pack: _Pack = lanes.pack
+        if isinstance(weights, SparseRows):
+            weights, pack = weights.rows, lanes.pack_sparse
         constants = (weights.get(template.pattern) for template in templates if not template.cells)
-        self._constant = sum(map(lanes.pack, filter(None, constants)))
+        self._constant = sum(map(pack, filter(None, constants)))
         names = (isinstance(weights, LazyWeights) and weights.prefixes()) or Prefixes(weights)
         trees, single, sample = [], [], sample_names(weights)
         for family in _families(templates):
             if len({template.cells[0][0] for template in family}) > 1:
-                trees.append(_Tree(family, names, lanes, budget))
+                trees.append(_Tree(family, names, pack, lanes, budget))
             else:
                 for template in family:
                     seen = sample.get(template.literals[0], [])
-                    single.append(CellLookup(template, seen, weights, lanes, budget))
+                    single.append(CellLookup(template, seen, weights, pack, lanes, budget))
         # Many templates read the same cell, whose values are sliced out of its column once.
         places = {cell: i for i, cell in enumerate({c for one in single for c in one.cells})}
         self._cells = [(MAX_OFFSET + row, column) for row, column in places]
@@ -136,7 +140,7 @@ class _Shape(NamedTuple):
 
 class _Tree:
     def __init__(
-        self, family: list[Template], names: Prefixes, lanes: Lanes, budget: Budget
+        self, family: list[Template], names: Prefixes, pack: _Pack, lanes: Lanes, budget: Budget
     ) -> None:
         rows = [template.cells[0][0] for template in family]
         self.span: int = max(rows) - min(rows)
@@ -144,7 +148,7 @@ class _Tree:
             (MAX_OFFSET + min(rows) + row, column) for row, column in _relative(family[0])
         ]
         self.names = names
-        self.pack = lanes.pack
+        self.pack = pack
         self.spend = budget.spend
         self.strip_bytes = lanes.row_bytes * (self.span + 1)
         alike: dict[tuple[str, ...], list[Template]] = {}
@@ -213,7 +217,7 @@ class _Node(dict[str, Any]):
 _SAMPLED_NAMES = 1000
 
 
-def sample_names(weights: Mapping[str, Sequence[float]]) -> dict[str, list[list[str]]]:
+def sample_names(weights: Mapping[str, Any]) -> dict[str, list[list[str]]]:
     """Some names of the usual form `prefix:cell/cell`, cut up. They affect only the speed."""
     sample: dict[str, list[list[str]]] = {}
     if isinstance(weights, LazyWeights):
@@ -233,7 +237,8 @@ class CellLookup:
         self,
         template: Template,
         seen: Sequence[Sequence[str]],
-        weights: Mapping[str, Sequence[float]],
+        weights: Mapping[str, Any],
+        pack: _Pack,
         lanes: Lanes,
         budget: Budget,
     ) -> None:
@@ -246,7 +251,8 @@ class CellLookup:
         self.pattern = template.pattern
         self.in_template_order = itemgetter(*map(order.index, places))
         self.row = weights.get
-        self.lanes = lanes
+        self.pack = pack
+        self.row_bytes = lanes.row_bytes
         self.spend = budget.spend
         self.root = _Table(self, ())
         budget.tables.append(self.root)
@@ -267,8 +273,8 @@ class _Table(dict[str, Any]):
             found = _Table(lookup, values)
             size += 2 * ENTRY_BYTES
         elif row := lookup.row(lookup.pattern % lookup.in_template_order(values)):
-            found = lookup.lanes.pack(row)
-            size += lookup.lanes.row_bytes
+            found = lookup.pack(row)
+            size += lookup.row_bytes
         self[value] = found
         lookup.spend(size)
         return found
@@ -285,7 +291,7 @@ Places = list[tuple[int, Any]]  # (which prefix a lookup began with, how far it 
 class Prefixes:
     """The version for any mapping: how far a lookup has got is simply the text so far."""
 
-    def __init__(self, weights: Mapping[str, Sequence[float]]) -> None:
+    def __init__(self, weights: Mapping[str, Any]) -> None:
         self._get = weights.get
 
     def begin(self, prefixes: Sequence[str]) -> Places:
@@ -295,7 +301,7 @@ class Prefixes:
         """The places after more text. Those that lead to no name may be left out."""
         return [(index, name + text) for index, name in places]
 
-    def rows(self, places: Places, text: str) -> list[tuple[int, Sequence[float]]]:
+    def rows(self, places: Places, text: str) -> list[tuple[int, Any]]:
         """(index, row) for each place where `text` completes a name. Rows may hold NaN."""
         found = []
         for index, name in places:

@@ -156,8 +156,8 @@ class _Packer:
         self.budget.spend(size + self._lanes.row_bytes)
         if factor != 1:
             return self._lanes.pack([weight * factor for weight in self._weights[name]])
-        if (few := self._sparse.get(name)) and (term := self._lanes.pack_sparse(few)):
-            return term
+        if few := self._sparse.get(name):
+            return self._lanes.pack_sparse(few)
         return self._lanes.pack(self._weights[name])
 
     def products(self, features: list[tuple[str, float]]) -> int:

@@ -21,6 +21,8 @@ from math import frexp, ldexp
 from operator import mul
 from struct import Struct
 
+from ..weights import filled_in
+
 TERM = 2**47
 MAX_TERMS = 2**13
 GUARD = 2**63
@@ -79,14 +81,14 @@ class Lanes:
             raise UnpackableError
         return lifted - self._lifted_bias
 
-    def pack_sparse(self, row: Sequence[tuple[int, float]]) -> int | None:
-        """What `pack` gives, from (label, weight) pairs. None if `pack` is better at this row."""
+    def pack_sparse(self, row: Sequence[tuple[int, float]]) -> int:
+        """What `pack` gives, from (label, weight) pairs."""
         if len(row) > _FEW_WEIGHTS or len(dict(row)) < len(row):  # a repeat would be rounded twice
-            return None
+            return self.pack(filled_in(row, self.count))
         term, unit = 0, self.unit
         for label, weight in row:
             if not abs(units := weight / unit) < TERM - 1:
-                return None
+                raise UnpackableError
             if weight % 1:
                 self.rounded = True
             term += round(units) << 64 * label

@@ -17,7 +17,6 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from .. import limits
-from ..core.basics import dense
 from ..core.json_model import read_json
 from ..errors import ModelError, brief, raised_as
 from ..features.columns import is_wapiti
@@ -26,6 +25,7 @@ from ..weights import (
     Matrix,
     Row,
     SparseMatrices,
+    SparseRows,
     check_cells,
     checked_strings,
     entries_of,
@@ -47,10 +47,9 @@ def read(data: bytes, encoding: str) -> Model:
         check_cells(len(rows) + len(entries) * count, count)  # CRF++'s matrices are full anyway
         bigrams = dict(bigrams)
     known = {key: options[key] for key in _OPTIONS if key in options}
-    model = Model(labels, {}, transitions, scale=scale, bigrams=bigrams or None, **known)
+    weights = SparseRows(rows, count)
+    model = Model(labels, weights, transitions, scale=scale, bigrams=bigrams or None, **known)
     model.origin["format"] = "JSON"
-    # They are already checked, and Model would go through all their zeros too.
-    model.weights = dict(zip(rows, dense(rows.values(), count)))
     return model
 
 

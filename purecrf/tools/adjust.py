@@ -9,7 +9,7 @@ from typing import Any, Optional, cast
 from ..errors import ModelError, brief, unknown
 from ..model import Model, check_is_model
 from ..pickles import Recipe, rebuild
-from ..weights import LazyWeights, Row, checked_weight, recipe_of
+from ..weights import LazyWeights, Row, SparseRows, checked_weight, recipe_of
 
 Changes = Mapping[str, Mapping[str, float]]
 
@@ -51,6 +51,8 @@ def adjust(
 
 def with_rows(model: Model, rows: dict[str, Row]) -> Model:
     """A model with these rows of stored weights in place of its own."""
+    if isinstance(model.weights, SparseRows):
+        return model.replace(weights=model.weights.with_rows(rows))
     overlay = _Overlay(model.weights, rows)
     if isinstance(model.weights, LazyWeights):
         return model.replace(weights=overlay)

@@ -101,5 +101,8 @@ def test_a_sparse_row_packs_as_its_dense_form_does(scale):
         assert lanes.pack_sparse(list(few.items())) == lanes.pack(
             [few.get(y, 0) for y in range(12)]
         )
-    for row in [(0, math.nan)], [(0, 4096 * scale)], [(1, scale), (1, scale)]:
-        assert lanes.pack_sparse(row) is None
+    assert lanes.pack_sparse([(1, scale), (1, scale)]) == lanes.pack([0, 2 * scale] + [0] * 10)
+    assert lanes.pack_sparse([(y, scale) for y in range(12)]) == lanes.pack([scale] * 12)
+    for weight in math.nan, 4096 * scale:
+        with pytest.raises(UnpackableError):
+            lanes.pack_sparse([(0, weight)])

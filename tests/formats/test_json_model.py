@@ -33,7 +33,7 @@ def load(data):
 def test_the_schema(separator):
     model = load(document(separator))
     assert model == Model(["X", "Y"], {"a|b": [0, 4], "c": [-2, 0]}, [[0, 6], [0, 0]], scale=2)
-    assert type(model.weights) is dict
+    assert type(model.copy().weights) is dict
     assert Tagger(model).decode([[], ["a|b"]]).score == 5
 
 
@@ -147,7 +147,7 @@ def test_a_bad_hand_made_model(arguments, message):
 
 
 def test_a_bad_edit_is_caught_before_tagging_or_saving(tmp_path):
-    model = load(document())
+    model = load(document()).copy()
     model.weights["c"][0] = float("nan")
     kept = json.dumps(document())
     (tmp_path / "kept.json").write_text(kept)
@@ -168,7 +168,7 @@ def test_a_model_pickles_compactly():
     model = purecrf.load()
     data = pickle.dumps(model)
     assert pickle.loads(data) == model
-    assert len(data) < len(pickle.dumps(model.weights)) / 2
+    assert len(data) < len(pickle.dumps(model.copy().weights)) / 2
 
 
 def test_format_version_1_opens_whole():
