@@ -24,7 +24,7 @@ class ConstraintError(Error):
 
 @contextmanager
 def raised_as(kind: type[Error]) -> Iterator[None]:
-    """core.py knows only ValueError. This gives its errors their class."""
+    """core/ knows only ValueError. This gives its errors their class."""
     try:
         yield
     except Error:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Optional, SupportsFloat
 
 from . import limits, old_pickles
 from .errors import InputError, ModelError, brief, raised_as
-from .features.columns import Template
+from .features.columns import AnyTemplate
 from .pickles import rebuild
 from .weights import (
     LazyWeights,
@@ -176,8 +176,8 @@ def _restore(model: Model, fields: dict[str, Any]) -> None:
     model.weights, model.bigrams = fields["weights"], fields["bigrams"]
 
 
-def parsed_templates(model: Model) -> list[Template]:
-    return list(map(Template, model.templates))
+def parsed_templates(model: Model) -> list[AnyTemplate]:
+    return list(map(AnyTemplate, model.templates))
 
 
 def check_is_model(value: object, user: str) -> None:

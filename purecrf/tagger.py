@@ -26,9 +26,9 @@ from .rules.automata import Automaton
 from .weights import LazyWeights
 
 Search = Optional[Literal["exact", "greedy"]]
-Decoder = Optional[Literal["packed", "plain"]]
+DecoderName = Optional[Literal["packed", "plain"]]
 Tokenizer = Union[str, Callable[[str], Any], None]
-Features = Optional[Callable[[list[Any]], Any]]
+ItemMaker = Optional[Callable[[list[Any]], Any]]
 
 
 class Tagger:
@@ -59,9 +59,9 @@ class Tagger:
         constraints: Constraints = None,
         search: Search = None,
         *,
-        decoder: Decoder = None,
+        decoder: DecoderName = None,
         tokenizer: Tokenizer = None,
-        features: Features = None,
+        features: ItemMaker = None,
         read_as: Optional[Mapping[str, str]] = None,
     ) -> None:
         check_is_model(model, "a Tagger")
@@ -245,9 +245,9 @@ def unpickled_tagger(
     model: Model,
     rules: Constraints,
     search: Search,
-    decoder: Decoder,
+    decoder: DecoderName,
     tokenizer: Tokenizer = None,
-    features: Features = None,
+    features: ItemMaker = None,
     read_as: Optional[Mapping[str, str]] = None,
 ) -> Tagger:
     return Tagger(
@@ -272,8 +272,8 @@ copyreg.pickle(Automaton, _reduce_automaton)  # a user's subclass still pickles 
 
 
 def _text_functions(
-    model: Model, tokenizer: Tokenizer, features: Features
-) -> tuple[Tokenizer, Features]:
+    model: Model, tokenizer: Tokenizer, features: ItemMaker
+) -> tuple[Tokenizer, ItemMaker]:
     """Those that were given, or else those that a bundle packed, or else the model's tokenizer."""
     if isinstance(tokenizer, str):
         check_name(tokenizer)

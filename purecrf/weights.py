@@ -10,14 +10,13 @@ from math import isfinite
 from typing import Any, TypeVar
 
 from . import limits
-from .core import basics
-from .core.basics import MASK, MAX_LABELS, MAX_SCORE, usable
+from .core.basics import MASK, MAX_LABELS, MAX_SCORE, Row, usable
 from .core.json_model import Entries
 from .errors import ModelError, brief, unknown
 from .pickles import Recipe
 
-Row = list[float]
-Matrix = list[Row]
+DenseRow = list[float]  # a weight for each label; a Row lists only those that are not 0
+DenseMatrix = list[DenseRow]
 _Value = TypeVar("_Value")
 
 
@@ -46,14 +45,14 @@ class LazyWeights(Mapping[str, _Value]):
         return recipe_of(dict(self))
 
 
-class SparseRows(LazyWeights[Row]):
-    """Weights as core.py reads them. Each row is filled in when it is asked for."""
+class SparseRows(LazyWeights[DenseRow]):
+    """Weights as core reads them. Each row is filled in when it is asked for."""
 
-    def __init__(self, rows: dict[str, basics.Row], label_count: int) -> None:
+    def __init__(self, rows: dict[str, Row], label_count: int) -> None:
         self.rows = rows
         self.label_count = label_count
 
-    def __getitem__(self, name: str) -> Row:
+    def __getitem__(self, name: str) -> DenseRow:
         return filled_in(self.rows[name], self.label_count)
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -71,7 +70,7 @@ class SparseRows(LazyWeights[Row]):
     def names(self) -> Container[str]:
         return self.rows
 
-    def with_rows(self, changed: Mapping[str, Row]) -> SparseRows:
+    def with_rows(self, changed: Mapping[str, DenseRow]) -> SparseRows:
         """A table with these rows in place of its own, less those that are all zeros."""
         rows = {name: row for name, row in self.rows.items() if name not in changed}
         for name, weights in changed.items():
@@ -83,22 +82,22 @@ class SparseRows(LazyWeights[Row]):
         return "compressed rows", _compressed(self.rows), self.label_count
 
 
-def filled_in(row: Iterable[tuple[int, float]], label_count: int) -> Row:
-    weights: Row = [0] * label_count  # so that whole weights stay ints
+def filled_in(row: Iterable[tuple[int, float]], label_count: int) -> DenseRow:
+    weights: DenseRow = [0] * label_count  # so that whole weights stay ints
     for y, weight in row:
         weights[y] += weight
     return weights
 
 
-class SparseMatrices(LazyWeights[Matrix]):
+class SparseMatrices(LazyWeights[DenseMatrix]):
     """What `Model.bigrams` is for a Wapiti model. Each matrix is filled in when it is asked for."""
 
     def __init__(self, entries: Mapping[str, Entries], label_count: int) -> None:
         self.entries = entries
         self.label_count = label_count
 
-    def __getitem__(self, name: str) -> Matrix:
-        matrix: Matrix = [[0] * self.label_count for _ in range(self.label_count)]
+    def __getitem__(self, name: str) -> DenseMatrix:
+        matrix: DenseMatrix = [[0] * self.label_count for _ in range(self.label_count)]
         for previous, label, weight in self.entries[name]:
             matrix[previous][label] = weight
         return matrix
@@ -158,7 +157,7 @@ def from_compressed_rows(data: bytes, label_count: int) -> SparseRows:
     return SparseRows({name: list(map(tuple, row)) for name, row in rows}, label_count)
 
 
-def entries_of(bigrams: Mapping[str, Matrix], name: str) -> Entries:
+def entries_of(bigrams: Mapping[str, DenseMatrix], name: str) -> Entries:
     """The weights in one of a model's `bigrams` that are not zero, however it keeps them."""
     if isinstance(bigrams, SparseMatrices):
         return bigrams.entries.get(name, ())
@@ -166,13 +165,13 @@ def entries_of(bigrams: Mapping[str, Matrix], name: str) -> Entries:
     return [(p, y, weight) for p, row in rows for y, weight in enumerate(row) if weight]
 
 
-def tables_of(info: Any) -> tuple[list[str], dict[str, Row], Matrix]:
+def tables_of(info: Any) -> tuple[list[str], dict[str, DenseRow], DenseMatrix]:
     """The labels, weights and transitions in what python-crfsuite's `info()` returns."""
     try:
         labels = checked_labels(sorted(info.labels, key=lambda name: int(info.labels[name])))
         ids = {label: i for i, label in enumerate(labels)}
         check_cells(len(info.attributes), len(labels))
-        weights: dict[str, Row] = {name: [0.0] * len(labels) for name in info.attributes}
+        weights: dict[str, DenseRow] = {name: [0.0] * len(labels) for name in info.attributes}
         transitions = [[0.0] * len(labels) for _ in labels]
         for (attribute, label), weight in info.state_features.items():
             weights[attribute][ids[label]] = weight
@@ -279,7 +278,7 @@ def _named(table: Mapping[str, _Value], where: str) -> Mapping[str, _Value]:
     return table
 
 
-def checked_weights(weights: Mapping[str, Any], labels: list[str]) -> Mapping[str, Row]:
+def checked_weights(weights: Mapping[str, Any], labels: list[str]) -> Mapping[str, DenseRow]:
     if isinstance(weights, LazyWeights):
         return weights
     rows = _named(weights, "weights").values()
@@ -297,7 +296,7 @@ def checked_weights(weights: Mapping[str, Any], labels: list[str]) -> Mapping[st
 
 def checked_bigrams(
     bigrams: Mapping[str, object] | None, labels: list[str]
-) -> Mapping[str, Matrix]:
+) -> Mapping[str, DenseMatrix]:
     if isinstance(bigrams, LazyWeights):
         return bigrams
     return {
@@ -306,12 +305,12 @@ def checked_bigrams(
     }
 
 
-def checked_matrix(matrix: object, labels: list[str], where: str) -> Matrix:
+def checked_matrix(matrix: object, labels: list[str], where: str) -> DenseMatrix:
     rows = _one_per_label(matrix, labels, where)
     return [_checked_row(row, labels, f"{where}[{label!r}]") for row, label in zip(rows, labels)]
 
 
-def _checked_row(row: object, labels: list[str], where: str) -> Row:
+def _checked_row(row: object, labels: list[str], where: str) -> DenseRow:
     values = _one_per_label(row, labels, where)
     if all_finite(values):
         return values

@@ -3,7 +3,9 @@
 import ast
 import graphlib
 import pydoc
+import re
 import typing
+from collections import defaultdict
 
 import pytest
 from known_answers import public_functions
@@ -65,6 +67,28 @@ def test_no_module_reads_a_private_field_of_anothers():
             private = node.attr.startswith("_") and not node.attr.endswith("__")
             if private and ast.unparse(node.value) != "self":
                 assert node.attr in own, (module, ast.unparse(node))
+
+
+def types_in(tree):
+    """The classes and type aliases that a module defines. A TypeVar is neither."""
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Assign) and "TypeVar" not in ast.unparse(node.value):
+            yield from re.findall(r"^_?[A-Z]\w*[a-z]\w*$", ast.unparse(node.targets[0]))
+
+
+def test_each_type_has_a_name_of_its_own():
+    homes = defaultdict(set)
+    for module, tree in TREES.items():
+        for name in types_in(tree):
+            homes[name].add("/".join(module))
+    # Each output format has its Writer, and a stand-in takes the names of what it replaces.
+    homes["Writer"] = {home for home in homes["Writer"] if not home.startswith("cli/write/")}
+    for name in "Model", "Tagger":
+        homes[name] -= {"compat/CRFPP", "compat/pycrfsuite/__init__", "core/pycrfsuite"}
+    assert (homes["Row"], homes["Tagger"]) == ({"core/basics"}, {"tagger"})
+    assert {name: found for name, found in homes.items() if len(found) > 1} == {}
 
 
 def test_dir_and_help_show_every_public_name():

@@ -13,13 +13,15 @@ from ..rules.language import PRESETS
 from .formats import INPUTS, chosen
 from .parser import Args, Parser
 
-Number = TypeVar("Number", int, float)
+_IntOrFloat = TypeVar("_IntOrFloat", int, float)
 
 
-def bounded(kind: type[Number], low: float, high: float, what: str) -> Callable[[str], Number]:
+def bounded(
+    kind: type[_IntOrFloat], low: float, high: float, what: str
+) -> Callable[[str], _IntOrFloat]:
     """An argparse type for a number from `low` to `high`."""
 
-    def convert(text: str) -> Number:
+    def convert(text: str) -> _IntOrFloat:
         try:
             if low <= (number := kind(text)) <= high:
                 return number

@@ -1,4 +1,4 @@
-"""What the package adds to core.py's decoding: lattices, n-best and entities.
+"""What the package adds to core's decoding: lattices, n-best and entities.
 
 As there, t is a position in the sequence, y a label there, and p the label before it.
 """

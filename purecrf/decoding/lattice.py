@@ -42,7 +42,7 @@ class Lattice:
         return viterbi(self.states, self._matrices())
 
     def _matrices(self) -> list[Matrix]:
-        """The transitions as core.py takes them. A tagger's own have learnt their reach."""
+        """The transitions as core takes them. A tagger's own have learnt their reach."""
         return each_once(lambda m: m if isinstance(m, Matrix) else Matrix(m), self.transitions)
 
     def best_path_avoiding(self, banned: Banned, choices: Choices) -> Path:

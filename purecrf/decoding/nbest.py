@@ -23,7 +23,7 @@ class State(Protocol):
         """The state after this label, or None if the label is illegal here."""
 
 
-Column = dict[Any, dict[int, float]]  # one position of the table: State -> label -> best score
+TableColumn = dict[Any, dict[int, float]]  # one position of the table: State -> label -> best score
 
 # A choice of label at one position, when all later labels are fixed. It is a tuple of
 #   loss      how far the best unused path with this choice trails the best one with any choice
@@ -34,7 +34,7 @@ Column = dict[Any, dict[int, float]]  # one position of the table: State -> labe
 _Choice = tuple[float, int, float, int, Any]
 
 
-def ranked_paths(lattice: Lattice, table: list[Column]) -> Iterator[tuple[Path, float]]:
+def ranked_paths(lattice: Lattice, table: list[TableColumn]) -> Iterator[tuple[Path, float]]:
     """Every legal path in the table, best first, each with how far it trails the first.
 
     Picture a tree that fixes labels from the last position backwards, so each leaf is a path.
@@ -69,7 +69,7 @@ def ranked_paths(lattice: Lattice, table: list[Column]) -> Iterator[tuple[Path, 
 class _Tree:
     """Makes the heaps of choices. Many branches need the same one, which is worked out once."""
 
-    def __init__(self, lattice: Lattice, table: list[Column]) -> None:
+    def __init__(self, lattice: Lattice, table: list[TableColumn]) -> None:
         self._transitions = lattice.transitions
         self._table = table
         self._known: dict[tuple[int, int, int], tuple[_Choice, ...]] = {}

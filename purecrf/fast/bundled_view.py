@@ -15,7 +15,7 @@ from typing import Any
 from ..formats import parse
 from ..formats.files import decompressed
 from ..model import Model
-from ..weights import LazyWeights, Row
+from ..weights import DenseRow, LazyWeights
 
 SHIPPED = bytes.fromhex("61022573c2981f00")  # how its gzip ends: the content's CRC and length
 _PAGE = 2048  # bytes between the names that are indexed
@@ -36,7 +36,7 @@ def view(packed: bytes) -> Model | None:
     return model
 
 
-class _Searched(LazyWeights[Row]):
+class _Searched(LazyWeights[DenseRow]):
     """Finds rows in `text`, which has ,"<name><separator><label>":<integer> for each weight."""
 
     def __init__(self, data: bytes, text: bytes, labels: list[str]) -> None:
@@ -51,7 +51,7 @@ class _Searched(LazyWeights[Row]):
         self._bounds = [*starts, len(text)]
 
     @cached_property
-    def _rows(self) -> Mapping[str, Row]:
+    def _rows(self) -> Mapping[str, DenseRow]:
         return parse(self._data, None).weights
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -62,13 +62,13 @@ class _Searched(LazyWeights[Row]):
         end = self._bounds[bisect_right(self.some_names, name) + 1]
         opening = b"," + json.dumps(name).encode()[:-1] + _SEPARATOR
         _, *entries = self._text[start:end].split(opening)
-        row: Row = [0] * self.label_count
+        row: DenseRow = [0] * self.label_count
         for entry in entries:
             label, _, rest = entry.partition(b'":')
             row[self._ids[label]] = int(rest.partition(b",")[0])
         return row if entries else default
 
-    def __getitem__(self, name: str) -> Row:
+    def __getitem__(self, name: str) -> DenseRow:
         return self._rows[name]
 
     def __iter__(self) -> Iterator[str]:

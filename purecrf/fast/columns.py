@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from ..core.templates import MAX_OFFSET
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
-from ..features.columns import Columns, Template, TemplateFeatures
+from ..features.columns import AnyTemplate, Columns, TemplateFeatures
 from ..model import Model
 from ..weights import LazyWeights, SparseRows
 from .lanes import MAX_TERMS, Lanes, Strips, UnpackableError
@@ -54,7 +54,7 @@ class ColumnScorer:
         trees, single, sample = [], [], sample_names(weights)
         for family in _families(templates):
             if len({template.cells[0][0] for template in family}) > 1:
-                trees.append(_Tree(family, names, pack, lanes, budget))
+                trees.append(_ShapeTree(family, names, pack, lanes, budget))
             else:
                 for template in family:
                     seen = sample.get(template.literals[0], [])
@@ -107,13 +107,13 @@ def _added(terms: Sequence[Iterable[int]]) -> Iterable[int]:
     return map(add, first, others[0]) if others else first
 
 
-def _relative(template: Template) -> list[tuple[int, Any]]:
+def _relative(template: AnyTemplate) -> list[tuple[int, Any]]:
     return [(row - template.cells[0][0], column) for row, column in template.cells]
 
 
-def _families(templates: Sequence[Template]) -> list[list[Template]]:
+def _families(templates: Sequence[AnyTemplate]) -> list[list[AnyTemplate]]:
     """Templates that can share a tree. Each family's first has the most cells."""
-    families: dict[frozenset[Hashable], list[list[Template]]] = {}  # by the columns read
+    families: dict[frozenset[Hashable], list[list[AnyTemplate]]] = {}  # by the columns read
     for template in sorted(templates, key=lambda template: -len(template.cells)):
         if not template.cells:
             break
@@ -138,9 +138,9 @@ class _Shape(NamedTuple):
     shifts: list[int]  # where each template's row goes in a strip
 
 
-class _Tree:
+class _ShapeTree:
     def __init__(
-        self, family: list[Template], names: Prefixes, pack: _Pack, lanes: Lanes, budget: Budget
+        self, family: list[AnyTemplate], names: Prefixes, pack: _Pack, lanes: Lanes, budget: Budget
     ) -> None:
         rows = [template.cells[0][0] for template in family]
         self.span: int = max(rows) - min(rows)
@@ -151,7 +151,7 @@ class _Tree:
         self.pack = pack
         self.spend = budget.spend
         self.strip_bytes = lanes.row_bytes * (self.span + 1)
-        alike: dict[tuple[str, ...], list[Template]] = {}
+        alike: dict[tuple[str, ...], list[AnyTemplate]] = {}
         for template in family:
             alike.setdefault(tuple(template.literals[1:]), []).append(template)
         pending = [
@@ -178,7 +178,9 @@ class _Node(dict[str, Any]):
 
     __slots__ = ("_depth", "_pending", "_tree", "strip")
 
-    def __init__(self, tree: _Tree, depth: int, strip: int, pending: list[tuple[_Shape, Places]]):
+    def __init__(
+        self, tree: _ShapeTree, depth: int, strip: int, pending: list[tuple[_Shape, Places]]
+    ):
         self._tree = tree
         self._depth = depth  # cells read so far
         self.strip = strip  # of the shapes that those cells completed
@@ -235,7 +237,7 @@ class CellLookup:
 
     def __init__(
         self,
-        template: Template,
+        template: AnyTemplate,
         seen: Sequence[Sequence[str]],
         weights: Mapping[str, Any],
         pack: _Pack,
@@ -254,11 +256,11 @@ class CellLookup:
         self.pack = pack
         self.row_bytes = lanes.row_bytes
         self.spend = budget.spend
-        self.root = _Table(self, ())
+        self.root = _CellTable(self, ())
         budget.tables.append(self.root)
 
 
-class _Table(dict[str, Any]):
+class _CellTable(dict[str, Any]):
     __slots__ = ("_lookup", "_values")
 
     def __init__(self, lookup: CellLookup, values: tuple[str, ...]) -> None:
@@ -270,7 +272,7 @@ class _Table(dict[str, Any]):
         size = ENTRY_BYTES + CHARACTER_BYTES * len(value)
         found: Any = 0
         if len(values) < len(lookup.cells):
-            found = _Table(lookup, values)
+            found = _CellTable(lookup, values)
             size += 2 * ENTRY_BYTES
         elif row := lookup.row(lookup.pattern % lookup.in_template_order(values)):
             found = lookup.pack(row)

@@ -23,7 +23,7 @@ _TOLERANCE = 1e-8  # what such errors may add up to, in log Z or a probability
 _sumprod = getattr(math, "sumprod", None)  # from Python 3.12, a dot product is one call into C
 
 Vector = tuple[float, ...]
-Rows = Union[list[Scores], "FloatRows"]
+ScoreRows = Union[list[Scores], "FloatRows"]
 
 
 class _Sweep:
@@ -42,11 +42,13 @@ class _Sweep:
             self._picks = [itemgetter(*found, 0, 0) for found in places]
             self._entries = [[x for x in column if x] for column in self._doubled]
 
-    def run(self, factors: Iterable[Scores], length: int) -> tuple[Rows, MutableSequence[float]]:
+    def run(
+        self, factors: Iterable[Scores], length: int
+    ) -> tuple[ScoreRows, MutableSequence[float]]:
         """Each position's vector at length 1, and the length that it had."""
         columns, squares = self._columns, self._squares
         by_distance = length <= self._longest_for_dist
-        vectors: Rows = [] if length < LONG else FloatRows(len(columns))
+        vectors: ScoreRows = [] if length < LONG else FloatRows(len(columns))
         norms: MutableSequence[float] = [] if length < LONG else array("d")
         vector: Vector = ()
         # raw[t][y] = factors[t][y] * 2 * dot(vector[t - 1], columns[y]);  vector[t] = raw / |raw|

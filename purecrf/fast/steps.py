@@ -21,7 +21,7 @@ from ..core.viterbi import Matrix
 from ..decoding import Pairs, Path, Scores
 from ..decoding.lattice import Posterior
 from ..decoding.plain import CHARACTER_BYTES, ENTRY_BYTES, Budget
-from ..features.columns import Columns, Template
+from ..features.columns import AnyTemplate, Columns
 from ..model import Model
 from ..weights import entries_of
 from .forward_backward import VaryingPosterior
@@ -61,7 +61,7 @@ class PackedMatrix:
         return reach
 
 
-class _Weights(PackedMatrix):
+class _Bigram(PackedMatrix):
     """One of the model's matrices. It keeps the unrounded weights too."""
 
     def __init__(self, entries: Entries, limit: float, lanes: Lanes, budget: Budget) -> None:
@@ -105,7 +105,7 @@ class _Weights(PackedMatrix):
 class _Combination:
     """The constant matrix, and the dense ones that some step adds to it."""
 
-    def __init__(self, parts: tuple[_Weights, ...], chain: PackedChain, budget: Budget) -> None:
+    def __init__(self, parts: tuple[_Bigram, ...], chain: PackedChain, budget: Budget) -> None:
         self._parts, self._chain, self._budget = parts, chain, budget
         self._uses = 0
         self.sum: tuple[PackedMatrix, ...] = ()
@@ -133,17 +133,17 @@ class _Combination:
         return factors, top / scale, (top - min(total)) / scale
 
 
-class _Matrices(dict[Union[str, tuple[str, ...]], Optional[_Weights]]):
+class _Matrices(dict[Union[str, tuple[str, ...]], Optional[_Bigram]]):
     """The values of one template's cells -> its matrix, or None if the model has none."""
 
     def __init__(
-        self, pattern: str, model: Model, pack: Callable[[Entries], _Weights], budget: Budget
+        self, pattern: str, model: Model, pack: Callable[[Entries], _Bigram], budget: Budget
     ) -> None:
         self._pattern, self._bigrams, self._pack = pattern, model.bigrams, pack
         self._spend, self._key_bytes = budget.spend, ENTRY_BYTES * pattern.count("%s")
         budget.tables.append(self)
 
-    def __missing__(self, values: str | tuple[str, ...]) -> Optional[_Weights]:
+    def __missing__(self, values: str | tuple[str, ...]) -> Optional[_Bigram]:
         name = self._pattern % values
         entries = entries_of(self._bigrams, name)
         found = self[values] = self._pack(entries) if entries else None
@@ -151,17 +151,17 @@ class _Matrices(dict[Union[str, tuple[str, ...]], Optional[_Weights]]):
         return found
 
 
-class StepScorer(dict[tuple[_Weights, ...], _Combination]):
+class StepScorer(dict[tuple[_Bigram, ...], _Combination]):
     """Finds the matrices of each step. As a table, it holds the combinations of dense ones."""
 
     def __init__(
-        self, model: Model, templates: Sequence[Template], chain: PackedChain, budget: Budget
+        self, model: Model, templates: Sequence[AnyTemplate], chain: PackedChain, budget: Budget
     ) -> None:
         self._chain, self._budget = chain, budget
         rows = enumerate(chain.transitions)
         entries = [(p, y, weight) for p, row in rows for y, weight in enumerate(row) if weight]
         limit = min(TERM // 4, _LARGEST_SUM // (len(templates) + 1)) * chain.lanes.unit
-        pack = partial(_Weights, limit=limit, lanes=chain.lanes, budget=budget)
+        pack = partial(_Bigram, limit=limit, lanes=chain.lanes, budget=budget)
         self._constant = pack(entries)
         self._lookups = [
             (
@@ -172,7 +172,7 @@ class StepScorer(dict[tuple[_Weights, ...], _Combination]):
         ]
         budget.tables.append(self)
 
-    def __missing__(self, dense: tuple[_Weights, ...]) -> _Combination:
+    def __missing__(self, dense: tuple[_Bigram, ...]) -> _Combination:
         found = self[dense] = _Combination((self._constant, *dense), self._chain, self._budget)
         self._budget.spend(3 * ENTRY_BYTES + 16 * len(dense))
         return found
@@ -199,7 +199,7 @@ class VaryingLattice(PackedLattice):
         chain: PackedChain,
         packed: Sequence[int],
         terms: int,
-        steps: Sequence[tuple[_Weights, ...]],
+        steps: Sequence[tuple[_Bigram, ...]],
         combinations: StepScorer,
     ) -> None:
         super().__init__(chain, packed, terms)

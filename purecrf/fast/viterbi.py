@@ -22,7 +22,9 @@ _EXACT = 2**50  # a best score within this reads exactly, and so do those that c
 
 # At one position: the best label, if no other can matter; else each (label, score - best score).
 Contenders = Union[int, list[tuple[int, float]]]
-Column = Union[Sequence[float], Mapping[int, float]]  # the weights into a label, by predecessor
+WeightsInto = Union[
+    Sequence[float], Mapping[int, float]
+]  # the weights into a label, by predecessor
 
 
 class MaxPlus:
@@ -122,7 +124,7 @@ def walk_back(
     history: list[Contenders],
     scores: Sequence[float],
     columns: Pairs,
-    ways_in: Callable[[int, int], tuple[Contenders, Column]] | None = None,
+    ways_in: Callable[[int, int], tuple[Contenders, WeightsInto]] | None = None,
 ) -> tuple[Path, float]:
     """The best path, from what `sweep` returns, and the least by which a label on it won.
 
@@ -233,7 +235,7 @@ class MaskedViterbi:
                 best += floor((lanes.zero - top) / lanes.unit) * lanes.ones
                 arriving = arriving & self._wide_lanes | best & self._narrow_lanes
 
-        def ways_in(t: int, label: int) -> tuple[Contenders, Column]:
+        def ways_in(t: int, label: int) -> tuple[Contenders, WeightsInto]:
             ways = self._narrow.get(label)
             if ways is None:
                 return history[t], self._columns[label]

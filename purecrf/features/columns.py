@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, Union
 
-from ..core import templates
-from ..core.templates import AFTER, BEFORE, expand, row_cells
+from ..core.templates import AFTER, BEFORE, Template, expand, row_cells
 from ..errors import InputError, ModelError, brief, raised_as
+from . import Column
 from .items import Features, Steps
 
 # ---- Feature templates, such as CRF++'s `U05:%x[-1,0]/%x[0,0]` or Wapiti's `*:cap=%t[0,0,"^\u"]`.
@@ -19,8 +19,8 @@ from .items import Features, Steps
 EVERY_CELL = ("%c", "u%c")  # not a template: each cell of a row is an attribute, perhaps after a u
 
 
-class Template(templates.Template):
-    """`pattern % values` is the attribute, where `values` are those of `cells`.
+class AnyTemplate(Template):
+    """CRF++'s or Wapiti's. `pattern % values` is the attribute, given the values of `cells`.
 
     cells    (row, column) of each. A Wapiti column is a view: one that is made from the input's.
     columns  how many columns the input needs
@@ -55,7 +55,6 @@ def is_wapiti(text: str) -> bool:
 _PLAIN_ROWS = frozenset((list, tuple))
 _PLAIN_CELLS = frozenset((str,))
 
-Column = tuple[str, ...]
 Columns = Union[Sequence[Column], Mapping[Any, Column]]  # by number, or by one of Wapiti's views
 
 
@@ -90,10 +89,10 @@ class TemplateFeatures(Features):
 
     def __init__(self, templates: Sequence[str], width: int, encoding: str | None) -> None:
         self._width = width
-        self.unigrams: list[Template] = []  # these give the attributes of an item
-        self.bigrams: list[Template] = []  # and these, of the step from the item before
+        self.unigrams: list[AnyTemplate] = []  # these give the attributes of an item
+        self.bigrams: list[AnyTemplate] = []  # and these, of the step from the item before
         self.cell_prefixes: list[str] = []  # for a Wapiti model whose attributes are the cells
-        for text, template in zip(templates, map(Template, templates)):
+        for text, template in zip(templates, map(AnyTemplate, templates)):
             if text in EVERY_CELL:
                 self.cell_prefixes.append(template.pattern)
                 continue

@@ -61,7 +61,7 @@ def attributes(items: Sequence[object]) -> list[Attributes]:
 
 
 def item_attributes(item: object, prefix: str = "") -> Attributes:
-    """core.py reads the item, for a model in which each attribute has a label of its own."""
+    """core/ reads the item, for a model in which each attribute has a label of its own."""
     names: list[str] = []
     values: dict[int, float] = defaultdict(float)
 

@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 from ..core.templates import MAX_OFFSET
 from ..errors import ModelError, brief
-
-Column = tuple[str, ...]
+from . import Column
 
 _MACRO = re.compile(
     r'%([xtmXTM])\[(@?)\s*([-+]?[0-9]{1,9}),\s*\+?([0-9]{1,7})(?:,"((?:[^"\\]|\\.)*)")?\]',

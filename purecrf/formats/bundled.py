@@ -23,10 +23,10 @@ FEATURES = "default.features"
 WHOLE_ROWS = "default.whole-rows"
 
 Files = Callable[[str], "bytes | None"]  # a name in FOLDER -> that file's content, if it is there
-Parser = Callable[[bytes, "str | None"], Model]
+ModelParser = Callable[[bytes, "str | None"], Model]
 
 
-def own_model(parse: Parser) -> Model:
+def own_model(parse: ModelParser) -> Model:
     """This copy's default model, with the functions that were packed with it."""
     if _own_file(MODEL) is None:
         _refuse_hidden_bundle()
@@ -53,7 +53,7 @@ def _function(reference: str) -> Callable[[Any], Any] | None:
     return NamedFunction(reference)
 
 
-def model_in_bundle(data: bytes, parse: Parser) -> Model:
+def model_in_bundle(data: bytes, parse: ModelParser) -> Model:
     """Another bundle's model. None of its code is run, so its functions stay behind."""
     import zipfile
     import zlib
@@ -91,7 +91,7 @@ def _ingredient_model(files: Files) -> bytes:
     return data
 
 
-def _model(files: Files, parse: Parser) -> Model:
+def _model(files: Files, parse: ModelParser) -> Model:
     model = parse(files(MODEL) or _ingredient_model(files), _text(files, ENCODING) or None)
     if readings := _text(files, READINGS):
         import json  # only now: every `tag` comes here, and most need no JSON

@@ -20,19 +20,19 @@ from typing import Any
 from .. import limits
 from ..core.basics import usable
 from ..errors import ModelError, brief
-from ..features.columns import Template
+from ..features.columns import AnyTemplate
 from ..model import Model
 from ..pickles import Recipe
-from ..weights import LazyWeights, Matrix, checked_labels
+from ..weights import DenseMatrix, LazyWeights, checked_labels
 
 HEADER = "IIdIII"  # version, type, cost factor, weights, columns, trie bytes
-Places = list[tuple[int, int]]  # in the trie: (any index, a node)
+TriePlaces = list[tuple[int, int]]  # in the trie: (any index, a node)
 Runs = Callable[[int], Sequence[float]]  # from an id to the weights that start there
 
 
 def read(data: bytes, encoding: str) -> Model:
     file = _BinaryFile(data, encoding)
-    file.trie.check_encoding([Template(text).literals[0] for text in file.templates])
+    file.trie.check_encoding([AnyTemplate(text).literals[0] for text in file.templates])
     return assemble(file, file.templates, file.columns, "CRF++")
 
 
@@ -55,10 +55,10 @@ class Store:
 def assemble(store: Store, templates: list[str], columns: int, name: str) -> Model:
     count = len(store.labels)
     bigrams = _Weights(store, "B")
-    transitions: Matrix = [[0.0] * count for _ in range(count)]
+    transitions: DenseMatrix = [[0.0] * count for _ in range(count)]
     varying = False
     for text in templates:
-        template = Template(text)
+        template = AnyTemplate(text)
         if template.is_bigram and template.cells:
             varying = True
         elif template.is_bigram and (matrix := bigrams.get(text)):
@@ -144,14 +144,14 @@ class _TriePrefixes:
         self._run = run
         self._size = size
 
-    def begin(self, prefixes: Sequence[str]) -> Places:
+    def begin(self, prefixes: Sequence[str]) -> TriePlaces:
         walks = (self.extend([(i, self._trie.root)], text) for i, text in enumerate(prefixes))
         return [place for places in walks for place in places]
 
-    def extend(self, places: Places, text: str) -> Places:
+    def extend(self, places: TriePlaces, text: str) -> TriePlaces:
         return self._trie.walk(places, text)
 
-    def rows(self, places: Places, text: str) -> list[tuple[int, Sequence[float]]]:
+    def rows(self, places: TriePlaces, text: str) -> list[tuple[int, Sequence[float]]]:
         rows = []
         for index, start in self._trie.walk(places, text, True):
             row = self._run(start)
@@ -252,7 +252,7 @@ class Trie:
         self.root = self._base[0] if words else 0
         self._encoding_fits = False
 
-    def walk(self, places: Places, text: str, to_key: bool = False) -> Places:
+    def walk(self, places: TriePlaces, text: str, to_key: bool = False) -> TriePlaces:
         """Where `text` leads from each place, if anywhere; with `to_key`, the id found there."""
         try:
             key = text.encode(self._encoding)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import chain
 
 from ..errors import ModelError, brief
-from ..features.columns import Template, is_wapiti
+from ..features.columns import AnyTemplate, is_wapiti
 from ..model import Model
 from .crfpp import HEADER
 
@@ -74,7 +74,7 @@ def _with_transitions(model: Model) -> tuple[list[str], dict[str, list[float]]]:
     """
     templates = list(model.templates)
     matrices = {name: list(chain(*matrix)) for name, matrix in model.bigrams.items()}
-    parsed = [template for template in map(Template, templates) if template.is_bigram]
+    parsed = [template for template in map(AnyTemplate, templates) if template.is_bigram]
     constants = [template.pattern for template in parsed if not template.cells]
     stems = tuple(template.literals[0] for template in parsed if template.cells)
     # A cell has at least one character, so a macro's names are longer than its stem.
@@ -95,7 +95,7 @@ def _with_transitions(model: Model) -> tuple[list[str], dict[str, list[float]]]:
 
 def _standard_spelling(text: str) -> str:
     """purecrf also reads `%x[+1,0]` and an unclosed `%x[1,0`, which crf_test gets wrong."""
-    template = Template(text)
+    template = AnyTemplate(text)
     return template.pattern % tuple(f"%x[{row},{column}]" for row, column in template.cells)
 
 

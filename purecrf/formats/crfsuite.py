@@ -1,4 +1,4 @@
-"""CRFsuite's binary model, which core.py reads, and this module writes."""
+"""CRFsuite's binary model, which core reads, and this module writes."""
 
 from __future__ import annotations
 

@@ -22,8 +22,8 @@ from ..errors import ModelError, brief, raised_as
 from ..features.columns import is_wapiti
 from ..model import Model
 from ..weights import (
-    Matrix,
-    Row,
+    DenseMatrix,
+    DenseRow,
     SparseMatrices,
     SparseRows,
     check_cells,
@@ -42,7 +42,7 @@ def read(data: bytes, encoding: str) -> Model:
         labels, rows, transitions, entries, scale, options = read_json(data)
     count = len(labels)
     check_cells(len(rows), count)
-    bigrams: Mapping[str, Matrix] = SparseMatrices(entries, count)
+    bigrams: Mapping[str, DenseMatrix] = SparseMatrices(entries, count)
     if not any(map(is_wapiti, checked_strings(options.get("templates", ()), "templates"))):
         check_cells(len(rows) + len(entries) * count, count)  # CRF++'s matrices are full anyway
         bigrams = dict(bigrams)
@@ -74,7 +74,7 @@ def dump(model: Model, separator: str = "\x1f", *, compress: bool) -> bytes:
             raise ModelError(f"label {brief(label)} holds the key separator {separator!r}")
     suffixes = [separator + label for label in labels]
 
-    def table(rows: Iterable[tuple[str, Row]]) -> dict[str, float]:
+    def table(rows: Iterable[tuple[str, DenseRow]]) -> dict[str, float]:
         return {name + end: w for name, row in rows for end, w in zip(suffixes, row) if w}
 
     attributes = sorted(model.weights)

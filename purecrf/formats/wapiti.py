@@ -20,12 +20,12 @@ from typing import Any
 from ..core.basics import usable
 from ..core.json_model import Entries
 from ..errors import ModelError, brief
-from ..features.columns import Template
+from ..features.columns import AnyTemplate
 from ..model import Model
 from ..pickles import Recipe
 from ..weights import (
+    DenseRow,
     LazyWeights,
-    Row,
     SparseMatrices,
     all_finite,
     check_label_count,
@@ -85,9 +85,9 @@ def read(data: bytes, encoding: str) -> Model:
     )
 
 
-def _template(pattern: str, encoding: str) -> Template:
+def _template(pattern: str, encoding: str) -> AnyTemplate:
     try:
-        return Template(pattern)
+        return AnyTemplate(pattern)
     except ModelError:
         if not re.search("[\udc80-\udcff]", pattern):  # bytes that could not be decoded
             raise
@@ -97,7 +97,7 @@ def _template(pattern: str, encoding: str) -> Template:
         ) from None
 
 
-def _reads_other_rows(template: Template) -> bool:
+def _reads_other_rows(template: AnyTemplate) -> bool:
     cells = [part for cell in template.cells for part in getattr(cell[1], "cells", [cell])]
     return any(row or view.far_row or view.is_absolute for row, view in cells)
 
@@ -213,7 +213,7 @@ class _Table(LazyWeights[Any]):
 
 
 class _Rows(_Table):
-    def __getitem__(self, name: str) -> Row:
+    def __getitem__(self, name: str) -> DenseRow:
         row = [0.0] * self.label_count
         for label, weight in self._owned(name, self.label_count):
             row[label] = weight

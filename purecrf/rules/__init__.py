@@ -1,7 +1,7 @@
 """Rules: which labellings are legal, and how to find the best one that is.
 
 language.py finds the rules that a `constraints` argument names.
-Greedy tracking is core.py's, search.py is the exact search that scales, and legal.py sums over
+Greedy tracking is core's, search.py is the exact search that scales, and legal.py sums over
 legal paths. Those three are imported when needed, so a model without rules starts without them.
 """
 
@@ -108,9 +108,11 @@ class RuleSet:
         if self.search == "greedy" and (path := self._greedy_path(lattice, choices)):
             return path, 0  # if it ran into a dead end, exact search avoids that
 
-        from .search import Search
+        from .search import ExactSearch
 
-        search = Search(lattice, self.checker, self.names, choices, self.checker.broken_by(illegal))
+        search = ExactSearch(
+            lattice, self.checker, self.names, choices, self.checker.broken_by(illegal)
+        )
         ((path, _),) = search.best_paths(1)
         return path, search.lead
 
@@ -136,9 +138,9 @@ class RuleSet:
 
     def nbest(self, lattice: Lattice, choices: Choices, count: int) -> list[tuple[Path, float]]:
         """Up to `count` legal paths, best first, each with how far it trails the first."""
-        from .search import Search
+        from .search import ExactSearch
 
-        return Search(lattice, self.checker, self.names, choices, []).best_paths(count)
+        return ExactSearch(lattice, self.checker, self.names, choices, []).best_paths(count)
 
     def posterior(self, lattice: Lattice, choices: Choices) -> Posterior:
         """Probabilities over the legal paths alone."""

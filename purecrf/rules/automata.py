@@ -38,7 +38,7 @@ class Automaton:
 
 
 class CustomRule:
-    """A user's automaton in the form of core.py's rules: it reads label ids, and starts at 0."""
+    """A user's automaton in the form of core's rules: it reads label ids, and starts at 0."""
 
     kind = "custom"
     labels = others = frozenset[int]()

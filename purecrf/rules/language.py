@@ -1,4 +1,4 @@
-"""Where rules come from, and how they are spelt and named. core.py reads their language."""
+"""Where rules come from, and how they are spelt and named. core/ reads their language."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _KINDS = ("forbid", "not_first", "not_last", *_RECORDS, "at_least_one", "contigu
 
 
 def checked_rules(rules: object, labels: Sequence[str]) -> list[Rule]:
-    """What core.py reads in a rules dict. In Python, one may have tuples and sets for lists."""
+    """What core reads in a rules dict. In Python, one may have tuples and sets for lists."""
     try:
         return read_rules(json.loads(json.dumps(rules, default=sorted)), labels)
     except (TypeError, ValueError, RecursionError) as error:

@@ -1,7 +1,7 @@
 """Exact search for the best legal paths.
 
 Viterbi over every rule's state at once would be exact, but its table can be enormous. Four
-shortcuts keep it small, and none changes the answer. Each has one method of `Search`:
+shortcuts keep it small, and none changes the answer. Each has one method of `ExactSearch`:
 
   active rules  Track only the rules that some answer has broken. If the best paths under those
                 obey all the rules, they are the best under all.
@@ -23,7 +23,7 @@ from .. import limits
 from ..core.viterbi import LARGE_TOTAL
 from ..decoding import Banned, Choices, Pairs, Path, Scores
 from ..decoding.lattice import Lattice, each_once
-from ..decoding.nbest import Column, ranked_paths
+from ..decoding.nbest import TableColumn, ranked_paths
 from ..errors import ConstraintError
 from .automata import AnyRule, Checker, JointState, Parts, Product, banned_by
 
@@ -35,7 +35,7 @@ _MULTIPLIERS_FROM_STATES = 200  # at one position; from here, they save more tha
 Found = list[tuple[Path, float]]  # paths, best first, each with how far it trails the first
 
 
-class Search:
+class ExactSearch:
     """One search of one lattice. `active` are the rules to track from the start."""
 
     def __init__(
@@ -143,7 +143,7 @@ def legal_table(
     choices: Mapping[int, Collection[int]],
     thresholds: Iterable[Scores] | None,
     most_states: int,
-) -> list[Column]:
+) -> list[TableColumn]:
     """The best score of each cell that a legal path reaches. Empty if no path gets through.
 
     Only the differences between the scores at one position mean anything.
@@ -152,14 +152,14 @@ def legal_table(
     below thresholds[t][y]. A state's refund must never be higher than that of the one before.
     """
     labels = range(len(lattice.states[0]))
-    table: list[Column] = []
-    column: Column = {start: {}}
+    table: list[TableColumn] = []
+    column: TableColumn = {start: {}}
     states_in_all = 0
     taken: float = 0  # from every cell so far, to keep the totals small
     # With q a rule state, and q[y] the state after label y:
     #   table[t][q[y]][y] = max over (q, p) of table[t - 1][q][p] + T[p][y] + states[t][y]
     for t, (scores, least) in enumerate(zip(lattice.states, thresholds or repeat(()))):
-        following: Column = {}
+        following: TableColumn = {}
         permitted = choices.get(t)
         if taken:
             least = [threshold - taken for threshold in least]
@@ -196,7 +196,7 @@ def _arriving(cells: dict[int, float], matrix: Pairs) -> Scores:
     return list(map(max, *rows) if len(rows) > 1 else rows[0])
 
 
-def _lower_if_large(column: Column) -> float:
+def _lower_if_large(column: TableColumn) -> float:
     """As in Viterbi, take the top score from every cell if it is large. Returns what was taken."""
     top = max([max(cells.values()) for cells in column.values()])
     if abs(top) <= LARGE_TOTAL:

@@ -9,7 +9,7 @@ from typing import Any, Optional, cast
 from ..errors import ModelError, brief, unknown
 from ..model import Model, check_is_model
 from ..pickles import Recipe, rebuild
-from ..weights import LazyWeights, Row, SparseRows, checked_weight, recipe_of
+from ..weights import DenseRow, LazyWeights, SparseRows, checked_weight, recipe_of
 
 Changes = Mapping[str, Mapping[str, float]]
 
@@ -30,7 +30,7 @@ def adjust(
             raise ModelError(f"{where}: {unknown('label', label, model.labels)}")
         return model.labels.index(label)
 
-    def changed(row: Row, changes: object, where: str) -> Row:
+    def changed(row: DenseRow, changes: object, where: str) -> DenseRow:
         row = list(row)
         for label, weight in _items(changes, where):
             real = checked_weight(weight, f"{where}[{brief(label)}]")
@@ -41,7 +41,7 @@ def adjust(
     for previous, changes in _items(transitions or {}, "transitions"):
         i = label_id(previous, "transitions")
         matrix[i] = changed(matrix[i], changes, f"transitions[{previous!r}]")
-    zeros: Row = [0] * len(model.labels)
+    zeros: DenseRow = [0] * len(model.labels)
     rows = {
         name: changed(model.weights.get(name, zeros), changes, f"weights[{brief(name)}]")
         for name, changes in _items(weights or {}, "weights")
@@ -49,7 +49,7 @@ def adjust(
     return with_rows(model.replace(transitions=matrix), rows)
 
 
-def with_rows(model: Model, rows: dict[str, Row]) -> Model:
+def with_rows(model: Model, rows: dict[str, DenseRow]) -> Model:
     """A model with these rows of stored weights in place of its own."""
     if isinstance(model.weights, SparseRows):
         return model.replace(weights=model.weights.with_rows(rows))
@@ -66,18 +66,20 @@ def _items(table: object, where: str) -> Iterator[tuple[str, Any]]:
     return iter(table.items())
 
 
-class _Overlay(LazyWeights[Row]):
+class _Overlay(LazyWeights[DenseRow]):
     """A file's weights with some rows replaced, so that a large file need not be unpacked."""
 
-    def __init__(self, base: Mapping[str, Row], rows: dict[str, Row]) -> None:
-        self._base: Mapping[str, Row] = base._base if isinstance(base, _Overlay) else base
-        self._rows: dict[str, Row] = {**base._rows, **rows} if isinstance(base, _Overlay) else rows
+    def __init__(self, base: Mapping[str, DenseRow], rows: dict[str, DenseRow]) -> None:
+        self._base: Mapping[str, DenseRow] = base._base if isinstance(base, _Overlay) else base
+        self._rows: dict[str, DenseRow] = (
+            {**base._rows, **rows} if isinstance(base, _Overlay) else rows
+        )
 
     @property
     def label_count(self) -> int:  # type: ignore[override]
-        return cast(LazyWeights[Row], self._base).label_count
+        return cast(LazyWeights[DenseRow], self._base).label_count
 
-    def __getitem__(self, name: str) -> Row:
+    def __getitem__(self, name: str) -> DenseRow:
         if name not in self._rows:
             return self._base[name]
         if not any(self._rows[name]):
@@ -103,7 +105,7 @@ class _Overlay(LazyWeights[Row]):
         }
 
 
-def unpickled_overlay(recipe: Recipe, rows: dict[str, Row]) -> Mapping[str, Row]:
+def unpickled_overlay(recipe: Recipe, rows: dict[str, DenseRow]) -> Mapping[str, DenseRow]:
     base = rebuild(*recipe)
     overlay = _Overlay(base, rows)
     return overlay if isinstance(base, LazyWeights) else dict(overlay)

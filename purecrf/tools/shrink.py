@@ -10,7 +10,7 @@ from numbers import Real
 from ..core.basics import MASK
 from ..errors import InputError, brief
 from ..model import Model, check_is_model
-from ..weights import Row, SparseMatrices, entries_of
+from ..weights import DenseRow, SparseMatrices, entries_of
 
 FEWEST_BITS, MOST_BITS = 2, 32
 _MILDEST_MASK = -1e9  # a real weight that leaves no room for others, even in 32 bits
@@ -75,12 +75,12 @@ def shrink(model: Model, threshold: float | None, bits: int | None) -> Model:
     return model if bits is None else quantize(model, bits)
 
 
-def _rows(model: Model) -> Iterator[Row]:
+def _rows(model: Model) -> Iterator[DenseRow]:
     bigrams = ([w for _, _, w in entries_of(model.bigrams, name)] for name in model.bigrams)
     return chain(model.weights.values(), model.transitions, bigrams)
 
 
-def _mapped(model: Model, change: Callable[[Row], Row], scale: float) -> Model:
+def _mapped(model: Model, change: Callable[[DenseRow], DenseRow], scale: float) -> Model:
     """The model with every row changed, less the attributes that are left with no weight."""
     weights = ((name, change(row)) for name, row in model.weights.items())
     entries = {}

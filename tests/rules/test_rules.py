@@ -153,7 +153,7 @@ def test_pairwise_rules_at_the_edges(decoder):
 
 
 def test_pairwise_rules_need_no_search(monkeypatch):
-    monkeypatch.setattr(exact_search, "Search", None)
+    monkeypatch.setattr(exact_search, "ExactSearch", None)
     rng = random.Random(0)
     labels = ["O", *(f"{role}-{name}" for name in "xyz" for role in "BIES")]
     model, items = oracle.random_model(rng, labels, "real"), oracle.random_items(rng, 300)

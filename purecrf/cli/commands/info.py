@@ -11,7 +11,7 @@ from typing import Any
 from ...decoding.entities import OUTSIDE, Part, scheme_of
 from ...model import Model
 from ...rules import RuleSet
-from ...weights import Row
+from ...weights import DenseRow
 from .. import console, loading, options
 from ..parser import Args, Parser
 
@@ -69,7 +69,7 @@ def run(args: Args) -> None:
 
 
 def _survey(
-    model: Model, rows: Iterable[tuple[str, Row]], top: int
+    model: Model, rows: Iterable[tuple[str, DenseRow]], top: int
 ) -> tuple[int, list[tuple[float, str, str]]]:
     """How many weights are not zero, and the strongest as (real weight, name, label)."""
     count = 0

@@ -9,11 +9,11 @@ from ...decoding.entities import OUTSIDE, Part, scheme_of
 from ...errors import InputError, brief
 from ...tagger import Tagger
 
-Span = tuple[int, int, str]
+LabelledSpan = tuple[int, int, str]
 
 
 def span_labels(
-    text: str, tokens: Sequence[tuple[int, int]], spans: list[Span], tagger: Tagger | None
+    text: str, tokens: Sequence[tuple[int, int]], spans: list[LabelledSpan], tagger: Tagger | None
 ) -> list[str | None]:
     """Each token takes the span over its first character. With none, it has no reference."""
     covering = _covering(text, tokens, spans)
@@ -47,14 +47,16 @@ def _chunk_labels(kind: str, count: int, spellings: dict[Part, str]) -> list[str
     return labels
 
 
-def _covering(text: str, tokens: Sequence[tuple[int, int]], spans: object) -> list[Span | None]:
+def _covering(
+    text: str, tokens: Sequence[tuple[int, int]], spans: object
+) -> list[LabelledSpan | None]:
     if not isinstance(spans, list):
         raise InputError(f'"spans" must be a list, not {brief(spans)}')
     for span in spans:
         well_formed = isinstance(span, list) and list(map(type, span)) == [int, int, str]
         if not well_formed or not 0 <= span[0] < span[1] <= len(text):
             raise InputError(f"a span is [start, end, label] within the text, not {brief(span)}")
-    by_character: list[Span | None] = []
+    by_character: list[LabelledSpan | None] = []
     for span in sorted(spans):
         start, end, _ = span
         if start < len(by_character):

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...errors import InputError, brief
 from ...model import Model
-from ...weights import Row
+from ...weights import DenseRow
 
 STATE, TRANSITION = 0, 1  # the kinds of feature in a CRFsuite file
 
@@ -61,7 +61,7 @@ class CRFsuiteDumpParser:
 
 
 def describe(model: Model) -> ParsedDump:
-    def nonzero(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, str, float]]:
+    def nonzero(rows: Iterable[tuple[str, DenseRow]]) -> Iterator[tuple[str, str, float]]:
         for name, row in rows:
             yield from ((name, y, w / model.scale) for y, w in zip(model.labels, row) if w)
 
