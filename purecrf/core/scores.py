@@ -15,9 +15,7 @@ from .basics import MAX_SCORE, Row, Scores, brief
 RowOf = Callable[[str], "Row | None"]  # finds an attribute's row, if the model has one
 TEXT = (str, bytes)
 NESTED = (dict, list, set)
-MAX_PREFIX = (
-    4096  # characters in the keys above a nested value, which each name repeats
-)
+MAX_PREFIX = 4096  # characters in the keys above a nested value
 
 
 def state_scores(
@@ -60,7 +58,11 @@ def add_weights(scores: Any, row_of: RowOf, item: Any, prefix: str) -> None:
         elif isinstance(value, TEXT):
             name = f"{prefix}{key}:{as_text(value)}"
         else:  # {"length": 3} is length, with three times its weights
-            add_multiple(scores, row_of, prefix + key, value)
+            factor = as_number(prefix + key, value)
+            row = row_of((prefix + key).partition("\0")[0])
+            if row and factor:
+                for y, weight in row:
+                    scores[y] = scores[y] + weight * factor
             continue
         row = row_of(name)
         if row is None and "\0" in name:  # in C, that ends a string
@@ -70,17 +72,14 @@ def add_weights(scores: Any, row_of: RowOf, item: Any, prefix: str) -> None:
                 scores[y] = scores[y] + weight
 
 
-def add_multiple(scores: Any, row_of: RowOf, name: str, value: Any) -> None:
+def as_number(name: str, value: Any) -> float:
     try:
-        is_number = isfinite(value) and not hasattr(value, "split")  # nor its text
+        if isfinite(value) and not hasattr(value, "split"):  # not a number's text
+            return float(value)
     except (TypeError, ValueError, OverflowError):
-        is_number = False
-    if not is_number:
-        found = f"feature {brief(name)} has the value {brief(value)}"
-        raise TypeError(f"{found}, not text or a number")
-    factor = float(value)
-    for y, weight in row_of(name.partition("\0")[0]) or ():
-        scores[y] = scores[y] + weight * factor
+        pass
+    found = f"feature {brief(name)} has the value {brief(value)}"
+    raise TypeError(f"{found}, not text or a number")
 
 
 def is_collection(value: object) -> bool:
