@@ -19,16 +19,14 @@ def read_crfsuite(
         size, form, label_count, name_count = struct.unpack_from("<4xI4s8xII", data)
         features_at, labels_at, names_at = struct.unpack_from("<III", data, 28)
         if size > len(data):
-            raise ValueError(
-                f"it is cut short: expected {size} bytes, found {len(data)}"
-            )
+            cause = f"expected {size} bytes, found {len(data)}"
+            raise ValueError(f"it is cut short: {cause}")
         if form != b"FOMC":  # a first-order Markov chain
             raise ValueError(f"its type is unknown: {form!r}")
         labels = read_names(chunk(data, labels_at, b"CQDB"), label_count, encoding)
         names = read_names(chunk(data, names_at, b"CQDB"), name_count, encoding)
-        rows, followers = read_features(
-            chunk(data, features_at, b"FEAT"), names, labels
-        )
+        features = chunk(data, features_at, b"FEAT")
+        rows, followers = read_features(features, names, labels)
     except (struct.error, IndexError):
         cause = "it is cut short, or points astray"
         raise ValueError(f"damaged CRFsuite model: {cause}") from None

@@ -47,11 +47,8 @@ def load(source: Any = None, search: str | None = None) -> Decoder:
     if data.startswith(b"lCRF"):
         labels, weights, transitions = read_crfsuite(data)
         return Decoder(Stored(labels, weights, transitions, {}, 1.0, {}), search)
-    if (
-        not data[:1024]
-        .lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
-        .startswith((b"{", b"["))
-    ):
+    start = data[:1024].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")  # past any BOM
+    if not start.startswith((b"{", b"[")):
         raise ValueError(
             "this is no CRFsuite or JSON model; for a pickle or another format, "
             "run `purecrf convert MODEL model.json.gz`"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from functools import cache
 from math import inf
 from typing import Any, NamedTuple
 
 from .basics import Pairs, Path, Scores
 from .rules import Rule
-from .viterbi import Matrix, lowered, viterbi
+from .viterbi import Matrices, Matrix, lowered, viterbi
 
 RuleStates = tuple[Any, ...]  # one for each rule that is tracked
 Moves = Callable[[RuleStates], list[tuple[int, RuleStates]]]
@@ -30,7 +30,7 @@ class Cell(NamedTuple):
 
 
 def legal_path(
-    states: list[Scores], transitions: Sequence[Matrix], rules: list[Rule], search: str
+    states: list[Scores], transitions: Matrices, rules: list[Rule], search: str
 ) -> Path:
     """The best path that obeys the rules. Forbidden pairs must already be -inf."""
     for rule in rules:
@@ -63,7 +63,7 @@ def without(scores: Scores, labels: Container[int]) -> Scores:
 
 
 def tracked_viterbi(
-    states: Pairs, transitions: Sequence[Matrix], rules: list[Any], greedy: bool
+    states: Pairs, transitions: Matrices, rules: list[Any], greedy: bool
 ) -> Path:
     """Viterbi over the legal paths; empty if it finds none. -inf rules a label out.
 
