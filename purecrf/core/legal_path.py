@@ -14,10 +14,10 @@ from .viterbi import Matrices, Matrix, lowered, viterbi
 RuleStates = tuple[Any, ...]  # one for each rule that is tracked
 Moves = Callable[[RuleStates], list[tuple[int, RuleStates]]]
 
-# A search gives up once it has made this many cells, beyond a few for each label at
-# each position. That takes a fraction of a second.
-MAX_CELLS = 12_000
+# Each position may have FREE_CELLS for each label, so a few rules never stop a long
+# sequence. A search gives up after MAX_CELLS more, which take a fraction of a second.
 FREE_CELLS = 8
+MAX_CELLS = 18_000
 
 
 class Cell(NamedTuple):
