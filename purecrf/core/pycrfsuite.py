@@ -23,7 +23,7 @@ from .basics import Row, Scores, brief
 from .crfsuite import read_crfsuite
 from .files import read_file
 from .marginals import forward_backward, softmax
-from .scores import state_scores
+from .scores import as_text, state_scores
 from .viterbi import Matrix, viterbi
 
 
@@ -70,16 +70,18 @@ class Tagger:
 
     def set(self, xseq: Iterable[object]) -> None:
         """Make these items the current sequence."""
-        self._sequence(xseq)
+        self._set(xseq)
 
     def tag(self, xseq: Iterable[object] | None = None) -> list[str]:
         """The best labels for these items, or else for the current sequence."""
-        sequence = self._sequence(xseq)
+        self._check_is_open()
+        sequence = self._current if xseq is None else self._set(xseq)
         return [self._labels[y] for y in viterbi(sequence.states, sequence.transitions)]
 
     def probability(self, yseq: Iterable[str]) -> float:
         """The probability that the current sequence has these labels."""
-        sequence, labels = self._sequence(), list(yseq)
+        self._check_is_open()
+        sequence, labels = self._current, list(yseq)
         length = len(sequence.states)
         if not length:
             return 0.0
@@ -93,19 +95,20 @@ class Tagger:
 
     def marginal(self, y: str, pos: int) -> float:
         """The probability that the current sequence has label y at this position."""
-        marginals, _ = self._sequence().marginals_and_log_z
+        self._check_is_open()
+        marginals, _ = self._current.marginals_and_log_z
         if not marginals:
             return 0.0
         if not 0 <= pos < len(marginals):
             raise ValueError(f"no position {pos} among {len(marginals)} items")
         return marginals[pos][self._id_of(y)]
 
-    def _sequence(self, xseq: Iterable[object] | None = None) -> ScoredSequence:
-        """The current sequence, which becomes `xseq` if that is given."""
+    def _set(self, xseq: Iterable[object]) -> ScoredSequence:
+        """Returns the sequence, since another thread may soon make its own current."""
         self._check_is_open()
-        if xseq is None:
-            return self._current
-        states = state_scores(self._weights.get, xseq, len(self._labels))
+        # To python-crfsuite, a string is a list of one-letter attributes.
+        items = [list(item) if isinstance(item, str) else item for item in xseq]
+        states = state_scores(self._weights.get, items, len(self._labels))
         self._current = sequence = ScoredSequence(states, self._matrix)
         return sequence
 
@@ -114,6 +117,7 @@ class Tagger:
             raise ValueError("The tagger is not opened")
 
     def _id_of(self, label: str) -> int:
+        label = as_text(label)
         if label not in self._labels:
             raise RuntimeError(f"the model has no label {brief(label)}")
         return self._labels.index(label)
