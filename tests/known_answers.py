@@ -22,6 +22,7 @@ import oracle  # noqa: E402
 import purecrf  # noqa: E402
 from purecrf.compat import CRFPP, pycrfsuite  # noqa: E402
 from purecrf.formats.json_model import dump  # noqa: E402
+from purecrf.tools.vendor import joined  # noqa: E402
 
 
 def read(name):
@@ -92,22 +93,28 @@ def brute_force_answers():
             yield [path.labels for path in tagger.decode(items).nbest(9)] == legal[:9]
 
 
-def vendored(entry="decoder"):
-    from purecrf import __version__
-    from purecrf.tools.vendor import joined
-
-    return joined(entry, "_crf.py", __version__).encode()
+def vendored(entry="decoder", path="_crf.py"):
+    return joined(entry, path, purecrf.__version__).encode()
 
 
-def copied_core():
+def copied_core(entry="decoder"):
     """What `vendor` writes, imported from a file that is in no package."""
+    name = f"_vendored_{entry}"
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "_crf.py")
-        path.write_bytes(vendored())
-        spec = importlib.util.spec_from_file_location("_crf", path)
-        module = sys.modules["_crf"] = importlib.util.module_from_spec(spec)
+        path = Path(folder, f"{name}.py")
+        path.write_bytes(vendored(entry))
+        spec = importlib.util.spec_from_file_location(name, path)
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
     return module
+
+
+def small_file_answers():
+    with copied_core("pycrfsuite").Tagger().open(HERE / "fixtures/chunks.crfsuite") as tagger:
+        for answer in map(json.loads, read("items.jsonl").splitlines()):
+            yield tagger.tag(answer["items"]) == answer["labels"]
+            ours = [tagger.marginal(label, t) for t, label in enumerate(answer["labels"])]
+            yield near(ours, answer["confidences"], 1e-9)
 
 
 def one_file_answers():
@@ -159,7 +166,8 @@ def readable_annotations():
 def main():
     total = 0
     answers = crfsuite_answers, crfpp_answers, wapiti_answers, brute_force_answers, bundled_answers
-    for check in (*answers, one_file_answers, ingredient_answers, readable_annotations):
+    copies = one_file_answers, small_file_answers
+    for check in (*answers, *copies, ingredient_answers, readable_annotations):
         outcomes = list(check())
         if not all(outcomes):
             raise AssertionError(f"{check.__name__}: answer {outcomes.index(False)} is wrong")

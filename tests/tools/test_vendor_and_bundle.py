@@ -3,6 +3,7 @@
 import ast
 import errno
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -199,7 +200,7 @@ def test_known_answers_on_this_python():
     assert b"answers right" in bare(ROOT / "tests/known_answers.py").stdout
 
 
-CORE = vendored()
+CORE = vendored(path="myapp/_crf.py")
 CRFPP, CRFSUITE = FIXTURES / "varying.crfpp", FIXTURES / "chunks.crfsuite"
 
 
@@ -261,10 +262,11 @@ def test_vendor_runs_from_a_bundle_and_under_another_name(host, myapp):
     assert vendor("-m", CRFPP) == 0
     expected = written(myapp)
     output("bundle", "-m", CRFPP, "-o", "a.pyz")
-    for name, program in [("a", [myapp.parent / "a.pyz"]), ("b", ["-m", "host._crf"])]:
-        (host / name).mkdir()
-        bare(*program, "vendor", "-m", CRFPP, "-o", f"{name}/_crf.py", cwd=host, check=True)
-        assert written(host / name) == expected
+    for program in [myapp.parent / "a.pyz"], ["-m", "host._crf"]:
+        (host / "myapp").mkdir()
+        bare(*program, "vendor", "-m", CRFPP, "-o", "myapp/_crf.py", cwd=host, check=True)
+        assert written(host / "myapp") == expected
+        shutil.rmtree(host / "myapp")
 
 
 def chunk_model(kinds):
@@ -304,3 +306,80 @@ def test_vendor_needs_a_modules_name(name, myapp, capsys):
     with pytest.raises(SystemExit):
         cli.main(["vendor", "-o", name])
     assert "a module's file name" in capsys.readouterr().err
+
+
+KINDS = pytest.mark.parametrize("flags", [[], ["--pycrfsuite"]], ids=["full", "small"])
+
+
+def test_the_printed_line_imports_the_small_file(myapp, capsys):
+    assert vendor("--pycrfsuite") == 0
+    assert written(myapp) == {"_crf.py": vendored("pycrfsuite", "myapp/_crf.py")}
+    code = f"{capsys.readouterr().out}print(pycrfsuite.Tagger.__module__)"
+    assert bare("-c", code).stdout.split() == [b"myapp._crf"]
+
+
+@pytest.mark.parametrize("flags", [["-m", CRFSUITE], ["--quantize=8"]])
+def test_the_small_file_takes_no_model(flags, myapp):
+    with pytest.raises(SystemExit):
+        vendor("--pycrfsuite", *flags)
+    assert written(myapp) == {}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [([], ["--pycrfsuite"]), (["--pycrfsuite"], []), (["--pycrfsuite"], ["-m", CRFPP])],
+)
+def test_neither_command_replaces_the_others_file(first, second, myapp, capsys):
+    assert vendor(*first) == 0
+    before = written(myapp)
+    assert vendor(*second) == 1
+    assert f"`{' '.join(['purecrf vendor', *first])}` wrote" in capsys.readouterr().err
+    assert written(myapp) == before
+    assert vendor(*first) == 0
+
+
+TOP_OF_0_3_0 = b'''\
+# SPDX-License-Identifier: MIT
+# Copyright (c) 2026 The purecrf authors
+"""A decoder for linear-chain CRFs. This file needs only the standard library: copy it anywhere.
+'''
+
+
+def test_a_copy_from_0_3_0_is_upgraded_to_the_full_file_only(myapp):
+    (myapp / "_crf.py").write_bytes(TOP_OF_0_3_0)
+    assert vendor("--pycrfsuite") == 1
+    assert written(myapp) == {"_crf.py": TOP_OF_0_3_0}
+    assert vendor() == 0
+    assert written(myapp) == {"_crf.py": CORE}
+
+
+@KINDS
+@pytest.mark.parametrize(
+    ("folder", "is_named"),
+    [("myapp", True), ("./my app's/src", True), ("{cwd}/myapp", False), ("long" * 20, False)],
+)
+def test_the_headers_command_remakes_the_file(folder, is_named, flags, myapp, monkeypatch):
+    folder = folder.format(cwd=myapp.parent)
+    file = myapp.parent / folder / "_crf.py"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    assert cli.main(["vendor", *flags, "-o", f"{folder}/_crf.py"]) == 0
+    first = file.read_text("utf-8").splitlines()
+    assert max(map(len, first)) <= 88
+    advice, command = first[4:6]
+    output = f"{folder}/_crf.py" if is_named else "_crf.py"
+    assert shlex.split(command) == ["#", "purecrf", "vendor", *flags, "-o", output]
+    assert ("in its folder" in advice) != is_named
+
+    file.unlink()
+    if not is_named:
+        monkeypatch.chdir(file.parent)
+    assert cli.main(shlex.split(command)[2:]) == 0
+    assert file.read_text("utf-8").splitlines()[5:] == first[5:]
+
+
+@KINDS
+def test_a_very_long_name_stays_out_of_the_header(flags, myapp):
+    file = myapp / f"{'long' * 20}.py"
+    for _ in range(2):  # the second run must know it for its own
+        assert cli.main(["vendor", *flags, "-o", str(file)]) == 0
+    assert max(map(len, file.read_text("utf-8").splitlines())) <= 88

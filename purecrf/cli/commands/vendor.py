@@ -42,7 +42,7 @@ def run(args: Args) -> None:
         args.bad_call("--pycrfsuite opens a library's own model files, so it takes no -m")
     entry = "pycrfsuite" if args.pycrfsuite else "decoder"
     _check_replaces_its_like(module, entry)
-    source = joined(entry, module.name, __version__).encode()
+    source = joined(entry, args.output, __version__).encode()
     beside = module.with_suffix(".json.gz")
     if args.model is None:
         for flag in "prune", "quantize", "constraints", "search", "read_as", "model_encoding":
@@ -50,10 +50,8 @@ def run(args: Args) -> None:
                 args.bad_call(f"--{flag.replace('_', '-')} is for a model; name one with -m")
         with console.output(str(module)) as code:
             code.write(source)
-        usage = [f"# Wrote {module}.", f"{_import_of(module)} as pycrfsuite"]
-        console.show(
-            map(console.printable, usage if args.pycrfsuite else _usage(module, beside, None))
-        )
+        usage = _tagger_usage(module) if args.pycrfsuite else _usage(module, beside, None)
+        console.show(map(console.printable, usage))
         return
 
     overwriting.check_output(str(beside), ["JSON model"], args)
@@ -82,6 +80,11 @@ def _check_replaces_its_like(module: Path, entry: str) -> None:
             f"`{COMMANDS[found]}` wrote {module}, and code that imports it would break; "
             "run that command to upgrade it, or delete it first to change its kind"
         )
+
+
+def _tagger_usage(module: Path) -> Iterator[str]:
+    yield f"# Wrote {module}. In place of `import pycrfsuite`, write:"
+    yield f"{_import_of(module)} as pycrfsuite"
 
 
 def _usage(module: Path, beside: Path, model: Model | None) -> Iterator[str]:
