@@ -45,7 +45,9 @@ def joined(entry: str, path: str, version: str) -> str:
                 add(str(node.module))
             end = node.end_lineno or 0
         docstring = ast.get_docstring(tree) or ""
-        heading = f"{'-' * (_WIDTH - 2)}\n{'Putting it together.' if module == entry else docstring}"
+        heading = (
+            f"{'-' * (_WIDTH - 2)}\n{'Putting it together.' if module == entry else docstring}"
+        )
         comment = "".join(f"# {line}".rstrip() + "\n" for line in heading.split("\n"))
         modules[module] = comment + "".join(source.splitlines(keepends=True)[end:])
         return docstring

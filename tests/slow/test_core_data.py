@@ -6,8 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import DATA, ROOT, json_lines, output, peer
-from test_core import (
+from lone_copy import (
     CORE,
     alone,
     as_json,
@@ -17,6 +16,7 @@ from test_core import (
     assert_opens_as_crfsuite,
     printed_rows,
 )
+from support import DATA, ROOT, json_lines, output, peer
 
 import purecrf
 

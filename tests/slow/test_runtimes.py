@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 import pytest
+from lone_copy import assert_as_crfsuite
 from support import FIXTURES, ROOT, output
-from test_core import assert_as_crfsuite
 from test_workers import assert_a_death_ends_the_run
 
 NAMES = [*(f"python3.{n}" for n in range(9, 15)), "python3.14t", "pypy3"]
