@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 from math import inf
 from typing import Any, NamedTuple
 
 from .basics import Pairs, Path, Scores
 from .rules import Rule
-from .viterbi import Matrices, Matrix, lowered, viterbi
+from .viterbi import Matrix, lowered, viterbi
 
+Matrices = Sequence[Matrix]  # the transitions from each position to the next
 RuleStates = tuple[Any, ...]  # one for each rule that is tracked
 Moves = Callable[[RuleStates], list[tuple[int, RuleStates]]]
 

@@ -33,10 +33,7 @@ class Matrix(list[list[float]]):
         return self.reaches[leader]
 
 
-Matrices = Sequence[Matrix]  # the transitions from each position to the next
-
-
-def viterbi(states: Sequence[Scores], transitions: Matrices) -> Path:
+def viterbi(states: Sequence[Scores], transitions: Sequence[Matrix]) -> Path:
     """The best path. A tie goes to the lowest label, from the last position back."""
     if not states:
         return []
