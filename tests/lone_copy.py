@@ -5,6 +5,7 @@ import json
 import pickle
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 from known_answers import vendored
@@ -20,6 +21,33 @@ EVERY_KEY = (FIXTURES / "format-1.json").read_bytes()  # templates, bigrams and 
 ROWS = [["egg", "x", *"-" * 14], ["cup", "unit", *"-" * 14], ["egg", "x", *"-" * 14]]
 CRFSUITE = FIXTURES / "chunks.crfsuite"
 PLAIN = Model(["P", "Q"], {"p": [1, 0], "q": [0, 1]}, [[0, 0.5], [0.25, 0]])
+
+
+ODD_ITEMS = [
+    [],
+    {},
+    ["a", "a", "unknown"],
+    ("a", b"b"),
+    {"a", "é"},
+    "ab",  # its letters
+    ["é".encode()],
+    ["a\0b"],
+    {"a": True, "b": False},
+    {"a": 2, "b": -0.5, "é": 0},
+    {"a": 2, b"a": 0.5},
+    {"k": "a"},
+    {"k": ""},
+    {"k": "1.5"},
+    {b"k": b"a"},
+    {"k": "a\0b", "a\0b": 3},
+    {"k": "a", "k:a": 2},
+    {"k": ["a", b"b", "a"]},
+    {"k": {"a", "b"}},
+    {"k": {"a": 0.5, "k": "a"}},
+    {"k": {"k": {"a": True, "b": False}}},
+    {"k": {"k": ["a"]}, "a": [], "b": {}},
+    {"": {"": "a"}},
+]
 
 
 DRIVER = """
@@ -98,6 +126,31 @@ def assert_as_crfsuite(folder, python=sys.executable):
     (answers,) = alone(folder, [(model, None, [row["items"] for row in recorded])], python)
     assert [labels for labels, _ in answers] == [row["labels"] for row in recorded]
     assert_close([confidences(*a) for a in answers], [r["confidences"] for r in recorded], 1e-9)
+
+
+SMALL_DRIVER = """
+import json, sys
+from concurrent.futures import ThreadPoolExecutor
+sys.path.insert(0, "deps.zip")
+from lib import _crf
+
+sequences = json.load(sys.stdin)
+with _crf.Tagger().open("deps.zip/lib/model") as tagger, ThreadPoolExecutor(4) as pool:
+    print(json.dumps(list(pool.map(tagger.tag, sequences))))
+"""
+
+
+def assert_small_file_as_crfsuite(folder, python):
+    """From a zip, in threads that share one tagger."""
+    with zipfile.ZipFile(folder / "deps.zip", "w") as archive:
+        archive.writestr("lib/__init__.py", "")
+        archive.writestr("lib/_crf.py", vendored("pycrfsuite"))
+        archive.write(CRFSUITE, "lib/model")
+    recorded = json_lines(FIXTURES / "items.jsonl") * 20
+    request = json.dumps([row["items"] for row in recorded]).encode()
+    command = [python, "-I", "-S", "-W", "error", "-c", SMALL_DRIVER]
+    printed = subprocess.check_output(command, input=request, cwd=folder)
+    assert json.loads(printed) == [row["labels"] for row in recorded]
 
 
 def assert_opens_as_crfsuite(folder, path, sequences):

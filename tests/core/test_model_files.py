@@ -4,6 +4,7 @@ import codecs
 import gzip
 import json
 import math
+import pickle
 import random
 import subprocess
 import sys
@@ -207,3 +208,33 @@ def test_a_mutated_model_gives_a_value_error_or_the_packages_answer(crf):
         assert labels == expected, seed
         agreed += 1
     assert min(refused, agreed) > 50
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_a_pickle_names_the_command_that_converts_it(crf, protocol, pack):
+    data = pickle.dumps({"__FILE_RESOURCE_DATA__": CRFSUITE.read_bytes()}, protocol)
+    with pytest.raises(ValueError, match="purecrf convert"):
+        crf.load(pack(data))
+
+
+def test_gzip_unpacks_only_as_far_as_the_packages_limit(crf, monkeypatch):
+    assert crf.MAX_MODEL_BYTES == purecrf.limits.MODEL_BYTES
+    monkeypatch.setattr(crf, "MAX_MODEL_BYTES", 2**20)
+    model = as_json(PLAIN)
+    assert crf.load(gzip.compress(model.ljust(2**20))).labels == PLAIN.labels
+    just_over = gzip.compress(model.ljust(2**20 + 1))
+    cut_short = gzip.compress(model.ljust(2**22))[:-20]  # it must stop before it sees that
+    for data in just_over, cut_short:
+        with pytest.raises(ValueError, match="limit of 1 MiB"):
+            crf.load(data)
+
+
+@pytest.mark.parametrize("mask", [-1e300, -sys.float_info.max])
+def test_a_mask_forbids_a_pair(crf, mask):
+    decoder = crf.load(edited(as_json(PLAIN), "transitions", "P\x1fQ", to=mask))
+    items = [["p"], ["q"], ["q"]]
+    paths = oracle.all_paths(PLAIN, items)
+    legal = [(path, score) for path, score in paths if "PQ" not in "".join(path)]
+    assert decoder.tag(items) == legal[0][0] != paths[0][0]
+    assert_close(decoder.marginals(items), oracle.marginals(PLAIN, legal), 1e-9)

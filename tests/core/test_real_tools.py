@@ -6,6 +6,7 @@ import pytest
 from fixtures.make import train_crfsuite
 from lone_copy import (
     CRFSUITE,
+    ODD_ITEMS,
     as_json,
     assert_as_crf_test,
     assert_as_crfsuite,
@@ -40,33 +41,6 @@ def test_crf_tests_answers(name, tmp_path):
     model = purecrf.load(FIXTURES / f"{name}.crfpp")
     assert bool(model.bigrams) == (name == "varying")
     assert_as_crf_test(tmp_path, model, printed_rows(FIXTURES / f"{name}.v2.out"))
-
-
-ODD_ITEMS = [
-    [],
-    {},
-    ["a", "a", "unknown"],
-    ("a", b"b"),
-    {"a", "é"},
-    "ab",  # its letters
-    ["é".encode()],
-    ["a\0b"],
-    {"a": True, "b": False},
-    {"a": 2, "b": -0.5, "é": 0},
-    {"a": 2, b"a": 0.5},
-    {"k": "a"},
-    {"k": ""},
-    {"k": "1.5"},
-    {b"k": b"a"},
-    {"k": "a\0b", "a\0b": 3},
-    {"k": "a", "k:a": 2},
-    {"k": ["a", b"b", "a"]},
-    {"k": {"a", "b"}},
-    {"k": {"a": 0.5, "k": "a"}},
-    {"k": {"k": {"a": True, "b": False}}},
-    {"k": {"k": ["a"]}, "a": [], "b": {}},
-    {"": {"": "a"}},
-]
 
 
 def test_items_are_read_as_python_crfsuite_reads_them(crf, tmp_path):

@@ -140,6 +140,12 @@ def test_the_pruned_viterbi_equals_the_textbooks(crf):
     assert compared > 800
 
 
+def test_pruning_keeps_a_tie_that_rounding_hides(crf):
+    # Both ways into label 0 score 0.7, and yet 0.0 + (0.7 - 0.3) is less than 0.4.
+    states, transitions = [[0.0, 0.4], [1.0, 0.0]], [crf.Matrix([[0.7, 0.4], [0.3, 0.8]])]
+    assert crf.viterbi(states, transitions) == textbook_viterbi(states, transitions)[0] == [0, 0]
+
+
 def test_bioes_with_73_labels_equals_the_package(crf, tmp_path):
     rng = random.Random(0)
     labels = ["O", *(f"{role}-{kind}" for kind in range(18) for role in "BIES")]
@@ -170,6 +176,17 @@ def test_the_bundled_models_rules_fit(crf):
     for line in (ROOT / "examples/input.txt").read_text("utf-8").splitlines()[:20]:
         rows = tagger.tokenize(line)[1]
         assert decoder.tag(rows) == tagger.tag(rows)
+
+
+def test_the_bundled_models_rules_never_count_towards_the_cell_limit(crf, monkeypatch):
+    monkeypatch.setattr(crf, "MAX_CELLS", 0)  # so it holds for any length
+    model = purecrf.load()
+    labels, rng = model.labels, random.Random(0)
+    weights = {y: [int(y == other) for other in labels] for y in labels}
+    flat = Model(labels, weights, [[0] * len(labels) for _ in labels])
+    items = [[y] for y in rng.choices(labels, k=300)] + [["NAME_VAR"], ["PUNC"]]
+    answer = crf.load(as_json(flat, rules=model.rules)).tag(items)
+    assert answer == purecrf.Tagger(flat, model.rules).tag(items)
 
 
 def test_past_the_cell_limit_the_error_points_to_the_package(crf, monkeypatch):

@@ -1,4 +1,4 @@
-"""A lone copy of purecrf/core.py on real models, and under its users' own checkers."""
+"""The vendored files on real models, and under their users' own checkers."""
 
 import re
 import subprocess
@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import workloads
+from known_answers import vendored
 from lone_copy import (
-    CORE,
     alone,
     as_json,
     assert_as_crf_test,
@@ -86,6 +87,17 @@ def test_contiguous_on_usaddress_equals_the_package(tmp_path):
     assert list(map(purecrf.Tagger(model).tag, sequences)) != expected
 
 
+def test_several_addresses_under_contiguous_are_answered_rightly_or_refused(tmp_path):
+    tagger = purecrf.Tagger(purecrf.load(peer("usaddress").MODEL_PATH), "contiguous")
+    texts = workloads.addresses(8)
+    fields = [workloads.address_features(" ".join(texts[:n])) for n in (2, 3, 4, 5, 8)]
+    model = as_json(tagger.model, rules=tagger.rules.rules)
+    (answers,) = alone(tmp_path, [(model, None, fields)], marginals=False)
+    assert answers[0][0] is not None
+    for items, (labels, message) in zip(fields, answers):
+        assert labels == tagger.tag(items) if labels else "split the input" in message
+
+
 @pytest.mark.parametrize("name", "bigram conll2000 japanese-ne-eucjp nyt-ingredients seg".split())
 def test_crf_test(name, tmp_path):
     folder, encoding = DATA / "crfpp" / name, "euc-jp" if "eucjp" in name else "utf-8"
@@ -97,15 +109,18 @@ def test_crf_test(name, tmp_path):
     assert [labels for labels, _ in answers] == [[row[-1] for row in rows] for rows in sentences]
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        ["mypy", "--strict", "--config-file="],
-        ["ruff", "check", "--isolated"],
-        ["ruff", "check", "--config", ROOT / "pyproject.toml"],
-    ],
-    ids=["mypy", "ruff's defaults", "our ruff"],
-)
-def test_the_copy_passes_checkers_alone(command, tmp_path):
-    (tmp_path / "_crf.py").write_bytes(CORE)
-    subprocess.run([sys.executable, "-m", *command, "_crf.py"], cwd=tmp_path, check=True)
+CHECKERS = {
+    "black": ["black", "--check"],
+    "flake8": ["flake8", "--isolated", "--max-line-length=88"],
+    "isort": ["isort", "--check", "--profile=black"],
+    "mypy": ["mypy", "--strict", "--config-file="],
+    "ruff's defaults": ["ruff", "check", "--isolated"],
+    "our ruff": ["ruff", "check", "--config", ROOT / "pyproject.toml"],
+}
+
+
+@pytest.mark.parametrize("checker", CHECKERS)
+@pytest.mark.parametrize("entry", ["decoder", "pycrfsuite"])
+def test_a_copy_passes_checkers_alone(entry, checker, tmp_path):
+    (tmp_path / "_crf.py").write_bytes(vendored(entry))
+    subprocess.run([sys.executable, "-m", *CHECKERS[checker], "_crf.py"], cwd=tmp_path, check=True)

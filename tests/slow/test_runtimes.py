@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from lone_copy import assert_as_crfsuite
+from lone_copy import assert_as_crfsuite, assert_small_file_as_crfsuite
 from support import FIXTURES, ROOT, output
 from test_workers import assert_a_death_ends_the_run
 
@@ -49,7 +49,6 @@ def test_python(name, count, tmp_path):
     done, runtime = answers([python, "-S", ROOT / "tests/known_answers.py"])
     assert done == count
     assert runtime.startswith("pypy" if name == "pypy3" else f"cpython {name[6:].rstrip('t')} ")
-    assert_as_crfsuite(tmp_path, python)  # the one file, with nothing else in reach
     columns = ["-m", FIXTURES / "varying.crfpp", FIXTURES / "columns.txt"]
     for args in (
         ["tag", "--jobs=2", "-n2", ROOT / "examples/input.txt"],
@@ -67,6 +66,12 @@ def test_python(name, count, tmp_path):
     subprocess.run([python, tmp_path / "a.pyz", "bundle", "-o", tmp_path / "b.pyz"], check=True)
     assert (tmp_path / "a.pyz").read_bytes() == (tmp_path / "b.pyz").read_bytes()
     assert subprocess.check_output([python, tmp_path / "b.pyz", "tag"], input=b"2") == b"2\tQTY\n\n"
+
+
+@PYTHONS
+def test_the_vendored_files_with_nothing_else_in_reach(name, tmp_path):
+    assert_as_crfsuite(tmp_path, installed(name))
+    assert_small_file_as_crfsuite(tmp_path, installed(name))
 
 
 @PYTHONS
