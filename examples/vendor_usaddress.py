@@ -2,7 +2,7 @@
 
 PYTHONPATH=. python examples/vendor_usaddress.py FOLDER
 
-This fetches usaddress, changes a copy of it, and writes the wheel into FOLDER. Its model
+This fetches usaddress, changes one import in a copy, and writes the wheel into FOLDER. Its model
 file stays as it is, and so does the way to retrain it.
 """
 
@@ -12,10 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-EDITS = {
-    "import pycrfsuite\n": "\nfrom . import _crf\n",
-    "pycrfsuite.Tagger()\n    TAGGER.open(MODEL_PATH)": "_crf.load(MODEL_PATH)",
-}
+# The whole patch. The blank line is isort's, before an import of the package's own.
+OLD, NEW = "import pycrfsuite\n", "\nfrom . import _crf as pycrfsuite\n"
+
 # As in usaddress's own, less the dependency on python-crfsuite.
 PYPROJECT = """
 [build-system]
@@ -45,11 +44,9 @@ def build(project, wheels):
     shutil.copy(metadata / "licenses/LICENSE", project)
     shutil.rmtree(metadata)
 
-    run("purecrf", "vendor", "-o", package / "_crf.py")
+    run("purecrf", "vendor", "--pycrfsuite", "-o", package / "_crf.py")
     source = (package / "__init__.py").read_text("utf-8")
-    for old, new in EDITS.items():
-        source = source.replace(old, new)
-    (package / "__init__.py").write_text(source, "utf-8")
+    (package / "__init__.py").write_text(source.replace(OLD, NEW), "utf-8")
     (project / "pyproject.toml").write_text(PYPROJECT, "utf-8")
 
     run("pip", "wheel", "-q", "--no-deps", "--wheel-dir", wheels, project)
