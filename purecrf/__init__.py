@@ -8,6 +8,7 @@
 
 import typing as _typing
 
+from . import ingredients as ingredients
 from .decoding.lattice import Lattice, Posterior
 from .errors import ConstraintError, Error, InputError, ModelError
 from .formats import load, save
@@ -54,7 +55,6 @@ __all__ = [
 
 if _typing.TYPE_CHECKING:
     from . import compat as compat
-    from . import ingredients as ingredients
     from .tools.adjust import adjust
     from .tools.compare import Answer, Comparison, Difference, compare
     from .tools.derive import derive_rules
@@ -68,8 +68,6 @@ else:  # hidden from type checkers, which would take any misspelt name for one o
         """Importing these only on first use takes a third off the start-up of tagging."""
         if name == "compat":
             from .compat import install  # noqa: F401  (this binds the folder's name here)
-        elif name == "ingredients":
-            from .ingredients import parse  # noqa: F401
         elif name in __all__:
             from .tools import adjust, compare, derive, evaluate, explain, shrink, teach
 
@@ -80,4 +78,4 @@ else:  # hidden from type checkers, which would take any misspelt name for one o
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__, "compat", "ingredients"})
+        return sorted({*globals(), *__all__, "compat"})

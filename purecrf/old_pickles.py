@@ -18,10 +18,11 @@ _MOVED: dict[str, dict[str, str]] = {
     "constraints": {},
     "constraints.automata": {"Automaton": "rules.automata:Automaton"},
     "decoding.exact": {"ExactLattice": "decoding.lattice:Lattice"},
+    "fast.bundled_view": {"_Searched": "ingredients.model_file:_Searched"},
     "features.ingredients": {"tokenize": "features.ingredient_lines.phrases:tokenize"},
     "features.ingredients_2": {"tokenize": "features.ingredient_lines.kinds:tokenize"},
     "features.ingredients_3": {"tokenize": "features.ingredient_lines.recipe_sites:tokenize"},
-    "formats.bundled_view": {"_Searched": "fast.bundled_view:_Searched"},
+    "formats.bundled_view": {"_Searched": "ingredients.model_file:_Searched"},
     "sparse": {"SparseMatrices": "weights:SparseMatrices"},
 }
 _LOWEST = -(10**250)  # as good as a ban, yet a path's sum of them fits in a float

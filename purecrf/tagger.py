@@ -17,7 +17,6 @@ from .decoding.plain import Budget, PlainScorer
 from .errors import InputError, brief
 from .features.items import as_sequence
 from .features.tokenizers import check_name, read_text, rows_of
-from .formats import parse
 from .model import Model, check_is_model
 from .pickles import rebuild
 from .result import Entity, Result, Token
@@ -227,13 +226,6 @@ class Tagger:
     def __repr__(self) -> str:
         rules = len(self.rules.each)
         return f"<purecrf.Tagger: {len(self.labels)} labels, {rules} rules, {self.search} search>"
-
-
-def quickly_opened(data: bytes, encoding: str | None = None) -> Model:
-    """A model for a caller who only looks rows up, and may need few of them."""
-    from .fast.bundled_view import view  # it imports json
-
-    return view(data) or parse(data, encoding)
 
 
 def check_is_tagger(value: object, user: str) -> None:

@@ -31,6 +31,8 @@ LAYERS = [
     "ingredients tools",
     "__init__ __main__ compat cli",
 ]
+# Each has one entry that leads into ingredients/.
+TABLES = [("features", "tokenizers"), ("rules", "language")]
 
 
 def imported(module):
@@ -48,7 +50,8 @@ def test_no_layer_imports_a_later_one():
     rank = {name: i for i, names in enumerate(LAYERS) for name in names.split()}
     for module in TREES:
         for other in set(imported(module)):
-            assert rank[other[0]] <= rank[module[0]], (module, other)
+            is_entry = (module, other[0]) in ((table, "ingredients") for table in TABLES)
+            assert is_entry or rank[other[0]] <= rank[module[0]], (module, other)
 
 
 def test_no_imports_go_in_a_circle():

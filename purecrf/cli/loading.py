@@ -10,7 +10,7 @@ from ..formats import WITH_TEMPLATES, load
 from ..formats.bundled import own_model
 from ..model import Model
 from ..rules import RuleSet
-from ..tagger import Tagger, quickly_opened
+from ..tagger import Tagger
 from .formats import FORMATS
 from .options import is_function
 from .parser import Args
@@ -34,7 +34,11 @@ def load_model(args: Args, data: bytes | None = None) -> Model:
 
 def model_to_tag_with(args: Args) -> Model:
     """The same, for a command that only looks rows up, and may need few of them."""
-    return own_model(quickly_opened) if args.model is None else load_model(args)
+    if args.model is not None:
+        return load_model(args)
+    from ..ingredients.model_file import quickly_opened
+
+    return own_model(quickly_opened)
 
 
 def make_tagger(args: Args, model: Model) -> Tagger:

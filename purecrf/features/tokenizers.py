@@ -100,7 +100,7 @@ def reads_spacing(tokenizer: object) -> bool:
 
 def spaced_rows(tokens: list[str], tokenizer: str) -> Iterator[list[tuple[str, ...]]]:
     """The rows that such a tokenizer may have made of these tokens, the likeliest first."""
-    from .ingredient_lines.spacing import spacings
+    from ..ingredients.spacing import spacings
 
     for text, spans in spacings(tokens):
         yield _built_in(tokenizer)[1](text, spans)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..features.ingredient_lines.markup import Shown
 from ..features.ingredient_lines.phrases import LONGEST_WORD, spelling
 from ..features.ingredient_lines.recipe_sites import cleaned, describe
+from .markup import Shown
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
 OwnUnits = dict[int, tuple[str, int]]  # first token's position -> unit, number of tokens

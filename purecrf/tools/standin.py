@@ -18,6 +18,7 @@ _FOLLOWS = "0.9.12"  # the release of python-crfsuite whose behaviour the stand-
 _COPY = "_purecrf_standin"  # not "purecrf", which may be installed too, at another version
 _TAG = "py3-none-any"
 _UNUSED = ("__main__", "cli/", "data/", "ingredients/", "tools/")
+_PRESETS = ("ingredients/__init__.py", "ingredients/presets.py")
 _LOG_PARSER = "compat/pycrfsuite/_logparser.py"
 
 _INIT = '''"""Not python-crfsuite itself, but purecrf's stand-in for it. It cannot train."""
@@ -74,7 +75,11 @@ def standin_wheel(purecrf: str, rules_for: Mapping[str, Sequence[str]]) -> tuple
     }
     entries = {name: text.encode() for name, text in texts.items()}
     entries.update(
-        {f"{_COPY}/{n}": data for n, data in sources.items() if not n.startswith(_UNUSED)}
+        {
+            f"{_COPY}/{n}": data
+            for n, data in sources.items()
+            if n in _PRESETS or not n.startswith(_UNUSED)
+        }
     )
     # Defined under its real name, so that a CRF pickled here also loads with python-crfsuite.
     entries["pycrfsuite/_logparser.py"] = sources[_LOG_PARSER]

@@ -5,7 +5,7 @@ import re
 import pytest
 from support import ROOT
 
-from purecrf.ingredients import ingredient_tagger
+from purecrf.ingredients.record import ingredient_tagger
 
 SCRIPT = (ROOT / "examples/browser/page.js").read_text("utf-8")
 EXAMPLES = re.findall(r"^  ([A-Z_]+): .*“(.+)” in “(.+)”", SCRIPT, re.MULTILINE)

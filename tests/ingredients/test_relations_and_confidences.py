@@ -11,7 +11,8 @@ import pytest
 from support import ROOT, json_lines, output
 
 from purecrf import InputError
-from purecrf.ingredients import Amount, ingredient_tagger, parse
+from purecrf.ingredients import Amount, parse
+from purecrf.ingredients.record import ingredient_tagger
 
 RELATIONS = {
     "2 cups flour": "-",

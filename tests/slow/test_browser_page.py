@@ -17,7 +17,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import ROOT, output
 
-from purecrf.ingredients import ingredient_tagger, parse
+from purecrf.ingredients import parse
+from purecrf.ingredients.record import ingredient_tagger
 from purecrf.limits import SEQUENCE_ITEMS
 
 SLOW = 120_000  # milliseconds, for anything that waits for Python to start

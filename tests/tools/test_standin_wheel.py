@@ -109,7 +109,7 @@ def test_the_record_and_the_metadata(wheel):
     assert metadata["Requires-Dist"] is None
     assert {name.split("/")[0] for name in files} == {info, "pycrfsuite", "_purecrf_standin"}
     assert "_purecrf_standin/LICENSE" in files
-    unwanted = ("/cli/", "/tools/", "/data/", "standin/ingredients/")
+    unwanted = ("/cli/", "/tools/", "/data/", "standin/ingredients/lexicon")
     assert not [name for name in files if any(part in name.lower() for part in unwanted)]
 
 

@@ -25,7 +25,8 @@ from support import (
 
 import purecrf
 from purecrf import InputError, Model, Tagger
-from purecrf.ingredients import ingredient_tagger, parse
+from purecrf.ingredients import parse
+from purecrf.ingredients.record import ingredient_tagger
 
 CHUNKS = FIXTURES / "chunks.crfsuite"
 FLAT = [[0, 0], [0, 0]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...formats import load
-from ...ingredients import Ingredient, ingredient_tagger
+from ...ingredients.record import Ingredient, ingredient_tagger
 from ...result import Result
 from .. import loading, options
 from ..formats import FORMATS, INPUTS

@@ -7,10 +7,10 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
 
+from ...ingredients.markup import Shown
 from ..splitting import Span
 from . import kinds
 from .kinds import UNITS, Described
-from .markup import Shown
 from .phrases import LONGEST_WORD, spelling
 
 Rows = list[tuple[str, ...]]

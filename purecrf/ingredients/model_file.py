@@ -23,6 +23,11 @@ _SEARCHES = 4000  # these take a third as long as parsing everything, which then
 _SEPARATOR = rb"\u001f"
 
 
+def quickly_opened(data: bytes, encoding: str | None = None) -> Model:
+    """A model for a caller who only looks rows up, and may need few of them."""
+    return view(data) or parse(data, encoding)
+
+
 def view(packed: bytes) -> Model | None:
     """The model with read-only weights, or None if this is any other file."""
     if not (packed.startswith(b"\x1f\x8b") and packed.endswith(SHIPPED)):

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from ..splitting import Span
+from ..features.splitting import Span
 
 _BARE_TAGS = (
     "a|b|br|del|div|em|font|h[1-6]|i|ins|label|li|mark|ol|p|s|small|span|strong|sub|sup|td|u|ul"

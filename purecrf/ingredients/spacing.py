@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, islice
 
-from ..splitting import Span
-from . import kinds
+from ..features.ingredient_lines import kinds
+from ..features.splitting import Span
 
 _CLOSING, _OPENING, _LINKING = ",.;:)]%*!?'’\"”", "([“~#", "-–/"
 _METRIC = ("g", "kg", "ml", "cm", "mm")

@@ -8,15 +8,16 @@ from support import ROOT, output
 
 import purecrf
 from purecrf.cli import main
-from purecrf.fast import bundled_view
-from purecrf.tagger import quickly_opened
+from purecrf.ingredients import model_file
+from purecrf.ingredients.model_file import quickly_opened
+from purecrf.ingredients.record import ingredient_tagger
 
 PATH = ROOT / "purecrf/data/ingredients-en.json.gz"
 MODEL = purecrf.load()
 
 
 def test_the_view_knows_the_shipped_file():
-    assert PATH.read_bytes()[-8:].hex() == bundled_view.SHIPPED.hex(), "update SHIPPED"
+    assert PATH.read_bytes()[-8:].hex() == model_file.SHIPPED.hex(), "update SHIPPED"
     view = quickly_opened(PATH.read_bytes())
     assert not isinstance(view.weights, dict)
     assert view.origin == MODEL.origin
@@ -24,9 +25,9 @@ def test_the_view_knows_the_shipped_file():
 
 
 def test_a_search_finds_every_row_and_no_other(monkeypatch):
-    monkeypatch.setattr(bundled_view, "_SEARCHES", 10**9)
+    monkeypatch.setattr(model_file, "_SEARCHES", 10**9)
     weights = quickly_opened(PATH.read_bytes()).weights
-    monkeypatch.setattr(bundled_view, "parse", None)
+    monkeypatch.setattr(model_file, "parse", None)
     near = [other for name in MODEL.weights for other in (name, name[:-1], name[1:], name + '"')]
     for name in [
         *near,
@@ -54,15 +55,15 @@ def test_any_other_file_is_checked_in_full():
     with pytest.raises(purecrf.ModelError, match="unknown label 'PERP'"):
         quickly_opened(edited)
     with pytest.raises(purecrf.ModelError, match="damaged gzip"):
-        quickly_opened(edited[:-8] + bundled_view.SHIPPED)
+        quickly_opened(edited[:-8] + model_file.SHIPPED)
 
 
 def test_ingredient_records_use_it_too():
-    assert not isinstance(purecrf.ingredients.ingredient_tagger().model.weights, dict)
+    assert not isinstance(ingredient_tagger().model.weights, dict)
 
 
 def test_tagging_one_line_does_not_parse_every_weight(monkeypatch, tmp_path):
-    monkeypatch.setattr(bundled_view._Searched, "_rows", None)
+    monkeypatch.setattr(model_file._Searched, "_rows", None)
     (tmp_path / "line.txt").write_text("2 cups flour")
     assert main(["tag", str(tmp_path / "line.txt"), "-o", str(tmp_path / "out.txt")]) == 0
     assert (tmp_path / "out.txt").read_text().split()[1::2] == ["QTY", "UNIT", "B_NAME_TOK"]

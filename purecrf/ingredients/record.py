@@ -1,0 +1,200 @@
+"""Ingredient lines to records, by way of the bundled model's labels."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import Any
+from weakref import finalize
+
+from ..errors import InputError, brief
+from ..formats.bundled import read_ingredient_model
+from ..model import Model
+from ..result import Result
+from ..tagger import Tagger
+from .amounts import label_amounts, read_amounts
+from .model_file import quickly_opened
+from .words import NAME_LABELS, Line, OwnUnits, read_names, read_names_relation
+
+_FIELDS = "text names names_relation amounts size preparation comment purpose confidence".split()
+_FILLERS = {"of", "a", "an", "of a", "of an", "x", "×"}  # as in "a pinch of salt"
+_TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
+_UNIT_LEADS = set("a an of x - heaped heaping level rounded scant small medium large big".split())
+_LONGEST_UNIT = 5  # in tokens
+_TAGGERS: dict[int, Tagger] = {}  # by the id of their model, for as long as that lives
+
+
+class Ingredient:
+    """One line of a recipe. `parse` makes it, from the tokens' offsets and their labels."""
+
+    def __init__(
+        self,
+        text: str,
+        spans: Sequence[tuple[int, int]],
+        result: Result,
+        own_units: OwnUnits | None = None,
+    ) -> None:
+        line = Line(text, spans, result.labels)
+        line.own_units = own_units or {}
+        self.text = text
+        self.amounts, taken = read_amounts(line)
+        label_amounts(line, [i for positions in taken for i in positions])
+        self.names = read_names(line)
+        self.names_relation = read_names_relation(line) if len(self.names) > 1 else None
+        self.size = _field(line, "SIZE")
+        self.preparation = _field(line, "PREP")
+        self.comment = _field(line, "COMMENT")
+        self.purpose = _field(line, "PURPOSE")
+        self._line, self._result, self._taken = line, result, taken
+
+    @cached_property
+    def confidence(self) -> float:
+        """The model's probability for all the line's labels together, computed on first use."""
+        return self._result.probability
+
+    @cached_property
+    def confidences(self) -> dict[str, Any]:
+        """For each field, the mean of its tokens' confidences, computed on first use.
+
+        A word that two names repeat counts in both.
+        """
+        line, of_tokens = self._line, self._result.confidences
+
+        def mean(positions: list[int]) -> float:
+            values = [of_tokens[i] for i in positions]
+            return sum(values) / len(values) if values else self.confidence
+
+        found: dict[str, Any] = {"names": [mean(_tokens(line, n, NAME_LABELS)) for n in self.names]}
+        found["amounts"] = [mean(positions) for positions in self._taken]
+        for field, label in _TEXT_LABELS.items():
+            text = getattr(self, field)
+            found[field] = mean(_tokens(line, text, [label])) if text else None
+        return found
+
+    def as_dict(self) -> dict[str, Any]:
+        """The record as JSON can hold it: quantities become ints or floats."""
+        amounts = [{k: _plain(v) for k, v in amount._asdict().items()} for amount in self.amounts]
+        return {**self._values(), "amounts": amounts, "confidences": self.confidences}
+
+    def _values(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in _FIELDS}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ingredient) and self._values() == other._values()
+
+    def __getstate__(self) -> dict[str, object]:
+        """The confidences, and not the lattice that they come from."""
+        public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {**public, "confidence": self.confidence, "confidences": self.confidences}
+
+    def __repr__(self) -> str:
+        return f"Ingredient({', '.join(f'{k}={v!r}' for k, v in self._values().items())})"
+
+
+def parse(
+    line: str, units: Mapping[str, str] | None = None, *, model: Model | None = None
+) -> Ingredient:
+    """The record for one line. Any string gives one.
+
+    `units` maps your spellings to your units. `model` is one that came from the bundled model, as
+    by `teach`. Like a tagger, this takes a snapshot of it, so edit it first.
+    """
+    if not isinstance(line, str):
+        raise InputError(f"an ingredient line is a string, not {brief(line)}")
+    spellings = {} if units is None else _spellings(units)
+    tagger = ingredient_tagger(model)
+    try:
+        spans, items = tagger.tokenize(line)
+    except InputError:  # more tokens than a sequence may have
+        record = Ingredient(line, [], tagger.decode([]))
+        record.comment, record.confidence = line, 0.0
+        return record
+    result = tagger.decode(items)
+    if not spellings:
+        return Ingredient(line, spans, result)
+    first = Line(line, spans, result.labels)
+    if found := _find_units(first, spellings):
+        pins = {i + k: ["UNIT"] for i, (_, length) in found.items() for k in range(length)}
+        pins |= {i - 1: ["QTY"] for i in found if _is_set_apart(first, i - 1)}
+        result = tagger.decode(items, allowed=pins).given_rules()  # so a pin is no doubt
+    return Ingredient(line, spans, result, found)
+
+
+def _spellings(units: Mapping[str, str]) -> dict[str, str]:
+    """In lower case too, but for T and t, which differ. The case as given wins."""
+    if not isinstance(units, Mapping):
+        raise InputError(f'units is a dict such as {{"katoris": "katori"}}, not {brief(units)}')
+    for pair in units.items():
+        if not all(isinstance(text, str) and text.strip() for text in pair):
+            raise InputError(f"a spelling and its unit are strings with text, not {brief(pair)}")
+    given = {" ".join(spelling.split()): unit for spelling, unit in units.items()}
+    return {**{_folded(spelling): unit for spelling, unit in given.items()}, **given}
+
+
+def _folded(spelling: str) -> str:
+    return spelling if spelling == "T" else spelling.casefold()
+
+
+def _is_set_apart(line: Line, i: int) -> bool:
+    """The number of "rice (2 katoris)", which the model can take for a comment."""
+    return line.is_numeric(i) and line.word(i - 1) in ("(", ",", "/", ":")
+
+
+def _find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
+    """Spellings where a unit can stand: after a quantity, or first, as in "katori of rice"."""
+    found, before = {}, -1  # the latest token that is no filler or adjective
+    for i, (start, _) in enumerate(line.spans):
+        is_counted = line.label(before) == "QTY" or _is_set_apart(line, before)
+        if line.word(before) == ")" and line.label(0) == "QTY":  # 2 (100 g) katoris
+            is_counted = set(line.labels[:i]).isdisjoint(NAME_LABELS)
+        for end in range(i + 1, min(i + _LONGEST_UNIT, len(line.spans)) + 1):  # the longest wins
+            typed = " ".join(line.text[start : line.spans[end - 1][1]].split())
+            unit = spellings.get(typed) or spellings.get(_folded(typed))
+            if unit and (is_counted or (before < 0 and (i or line.word(end) == "of"))):
+                is_food = set(line.labels[:i] + line.labels[end:]).isdisjoint(NAME_LABELS)
+                if not (is_food and line.labels[i] in NAME_LABELS):  # as in "4 cloves"
+                    found[i] = unit, end - i
+        before = before if line.words[i] in _UNIT_LEADS else i
+    return found
+
+
+def ingredient_tagger(model: Model | None = None) -> Tagger:
+    if model is None:
+        return _bundled_tagger()
+    if (tagger := _TAGGERS.get(id(model))) is None:
+        tagger = Tagger(model)
+        if not str(model.tokenizer).startswith("ingredient-") or "QTY" not in model.labels:
+            raise InputError("records need a model that came from the bundled one, as by `teach`")
+        _TAGGERS[id(model)] = tagger
+        finalize(model, _TAGGERS.pop, id(model), None)
+    return tagger
+
+
+@cache
+def _bundled_tagger() -> Tagger:
+    return Tagger(quickly_opened(read_ingredient_model()))
+
+
+def _field(line: Line, label: str) -> str | None:
+    if label not in line.labels:
+        return None
+    pieces = line.pieces([i for i, own in enumerate(line.labels) if own == label])
+    return ", ".join([piece for piece in pieces if piece.lower() not in _FILLERS]) or None
+
+
+def _tokens(line: Line, text: str, labels: Sequence[str]) -> list[int]:
+    """The tokens with these labels whose words are in this text."""
+    words = set(re.findall(r"\w+", text))
+    return [
+        i
+        for i, label in enumerate(line.labels)
+        if label in labels and words.issuperset(re.findall(r"\w+", line.typed[i]))
+    ]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 else float(value)
+    return value
