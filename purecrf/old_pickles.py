@@ -19,9 +19,9 @@ _MOVED: dict[str, dict[str, str]] = {
     "constraints.automata": {"Automaton": "rules.automata:Automaton"},
     "decoding.exact": {"ExactLattice": "decoding.lattice:Lattice"},
     "fast.bundled_view": {"_Searched": "ingredients.model_file:_Searched"},
-    "features.ingredients": {"tokenize": "features.ingredient_lines.phrases:tokenize"},
-    "features.ingredients_2": {"tokenize": "features.ingredient_lines.kinds:tokenize"},
-    "features.ingredients_3": {"tokenize": "features.ingredient_lines.recipe_sites:tokenize"},
+    "features.ingredients": {"tokenize": "ingredients.tokenizer:tokenize"},
+    "features.ingredients_2": {"tokenize": "ingredients.tokenizer:tokenize"},
+    "features.ingredients_3": {"tokenize": "ingredients.tokenizer:tokenize"},
     "formats.bundled_view": {"_Searched": "ingredients.model_file:_Searched"},
     "sparse": {"SparseMatrices": "weights:SparseMatrices"},
 }

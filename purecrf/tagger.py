@@ -16,7 +16,7 @@ from .decoding.lattice import Lattice
 from .decoding.plain import Budget, PlainScorer
 from .errors import InputError, brief
 from .features.items import as_sequence
-from .features.tokenizers import check_name, read_text, rows_of
+from .features.tokenizers import FOR_RECIPES, check_name, read_text, rows_of
 from .model import Model, check_is_model
 from .pickles import rebuild
 from .result import Entity, Result, Token
@@ -183,7 +183,7 @@ class Tagger:
     def tokenize(self, text: str) -> tuple[list[tuple[int, int]], list[Any]]:
         """The (start, end) of each token in `text`, and the items to decode for them."""
         features = self.feature_function.items if self.feature_function else None
-        spans, items = read_text(self.tokenizer, features, text, self._known)
+        spans, items = read_text(self.tokenizer, features, text)
         if self.features is None:
             self._check_takes(items)
         return spans, items
@@ -192,11 +192,6 @@ class Tagger:
         if rows and not self._takes_tokens:
             _check_takes_tokens(self.model, len(rows[0]), self.tokenizer)
             self._takes_tokens = True
-
-    def _known(self, items: Iterable[object]) -> set[str]:
-        attributes, _ = self._plain.features.attributes(as_sequence(items))
-        names = {name for item in attributes for name, _ in item}
-        return {name for name in names if self.model.weights.get(name) is not None}
 
     def tag_text(self, text: str) -> list[Token]:
         """Tokenize one line of text, and label each token."""
@@ -283,8 +278,7 @@ def _check_takes_tokens(model: Model, columns: int, tokenizer: Tokenizer) -> Non
     if columns < model.columns:
         needs = f"the model needs {model.columns} columns for each token"
         raise InputError(f"{needs}, but is given {columns}; {advice}")
-    names_attributes = str(tokenizer).startswith("ingredient-")
-    names = [] if model.templates or names_attributes else list(islice(model.weights, 100))
+    names = [] if model.templates or tokenizer in FOR_RECIPES else list(islice(model.weights, 100))
     keyed = [name for name in names if ":" in name[1:] or "=" in name[1:]]
     if 2 * len(keyed) > len(names):
         raise InputError(

@@ -12,7 +12,7 @@ from collections import defaultdict
 
 from respell import SPACE, as_pieces, as_sentence, labels_of
 
-from purecrf.features.ingredient_lines.recipe_sites import describe
+from purecrf.ingredients.columns import describe
 
 B, I = "B_NAME_TOK", "I_NAME_TOK"  # noqa: E741
 SHORT = {"NAME": B, "MORE": I, "VAR": "NAME_VAR", "SEP": "NAME_SEP"}

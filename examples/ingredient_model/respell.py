@@ -7,7 +7,7 @@ A sentence is handled here as a list of (text, label), where the label of a gap 
 import random
 import re
 
-from purecrf.features.ingredient_lines.recipe_sites import describe
+from purecrf.ingredients.columns import describe
 
 SPACE = (" ", None)
 

@@ -17,8 +17,8 @@ from respell import respelled, with_count_and_size, with_whole_names
 
 import purecrf
 from purecrf.features.columns import Template, expand, padded_columns
-from purecrf.features.ingredient_lines import recipe_sites
-from purecrf.features.ingredient_lines.kinds import COLUMNS
+from purecrf.ingredients import tokenizer
+from purecrf.ingredients.columns import COLUMNS
 
 # Each feature joins columns of the tokenizer; `word-1` is the word one token back. A template
 # is named by its place in this list, so new ones go at the end.
@@ -90,8 +90,8 @@ def train(sentences):
     width = len(COLUMNS)
     examples = []
     for sentence in sentences:
-        tokens = recipe_sites.tokenize(sentence["text"])
-        columns = padded_columns(recipe_sites.rows(sentence["text"], tokens), width)
+        tokens = tokenizer.tokenize(sentence["text"])
+        columns = padded_columns(tokenizer.rows(sentence["text"], tokens), width)
         labels = token_labels(tokens, sentence["spans"])
         items = expand(parsed, columns, len(tokens))
         examples.append(([[a for a in item if HIDDEN not in a] for item in items], labels))

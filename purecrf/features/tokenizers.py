@@ -14,7 +14,7 @@ from .items import too_long
 from .splitting import Span
 
 _T = TypeVar("_T")
-_Splitter = Callable[..., Iterable[Span]]  # of a text; ingredient-3 also takes `known`
+_Splitter = Callable[[str], Iterable[Span]]
 _RowMaker = Callable[[str, list[Span]], list[tuple[str, ...]]]
 
 _GENERAL: dict[str, _Splitter] = {
@@ -23,24 +23,16 @@ _GENERAL: dict[str, _Splitter] = {
     "words": splitting.words,
     "treebank": splitting.treebank,
 }
-TOKENIZERS = (*_GENERAL, "ingredient-1", "ingredient-2", "ingredient-3")
+FOR_RECIPES = ("ingredient-1", "ingredient-2", "ingredient-3")  # three names for one tokenizer
+TOKENIZERS = (*_GENERAL, *FOR_RECIPES)
 
 
 @cache
 def _built_in(name: str) -> tuple[_Splitter, _RowMaker]:
-    """The ingredient tokenizers are imported on first use: their patterns are slow to compile."""
-    if name == "ingredient-1":
-        from .ingredient_lines import phrases
+    if name in FOR_RECIPES:
+        from ..ingredients import tokenizer  # on first use: its patterns are slow to compile
 
-        return phrases.tokenize, phrases.rows
-    if name == "ingredient-2":
-        from .ingredient_lines import kinds
-
-        return kinds.tokenize, kinds.rows
-    if name == "ingredient-3":
-        from .ingredient_lines import recipe_sites
-
-        return recipe_sites.tokenize, recipe_sites.rows
+        return tokenizer.tokenize, tokenizer.rows
     return _GENERAL[name], _one_column
 
 
@@ -53,12 +45,8 @@ def read_text(
     tokenizer: str | Callable[[str], object] | None,
     features: Callable[[list[Any]], list[Any]] | None,
     text: str,
-    known: Callable[[list[tuple[str, ...]]], set[str]] | None = None,
 ) -> tuple[list[Span], list[Any]]:
-    """The offsets of the tokens in `text`, and an item for each.
-
-    `known` gives the attributes of some rows that the model has weights for.
-    """
+    """The offsets of the tokens in `text`, and an item for each."""
     if tokenizer is None:
         raise InputError(
             "this model has no tokenizer, so it cannot tag text; "
@@ -73,8 +61,7 @@ def read_text(
         make_rows: _RowMaker = _one_column
     elif tokenizer in TOKENIZERS:
         split, make_rows = _built_in(tokenizer)
-        asks_model = tokenizer == "ingredient-3" and features is None
-        spans = _limited(split(text, known) if asks_model else split(text))
+        spans = _limited(split(text))
     else:
         raise ModelError(f"the model needs the unknown tokenizer {brief(tokenizer)}")
     if features is not None:
@@ -95,7 +82,7 @@ def rows_of(tokens: list[Any], tokenizer: object) -> list[tuple[str, ...]]:
 
 def reads_spacing(tokenizer: object) -> bool:
     """Whether its rows say which tokens touch."""
-    return tokenizer in TOKENIZERS and tokenizer not in _GENERAL
+    return tokenizer in FOR_RECIPES
 
 
 def spaced_rows(tokens: list[str], tokenizer: str) -> Iterator[list[tuple[str, ...]]]:

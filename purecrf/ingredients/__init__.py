@@ -22,9 +22,10 @@ else:
         """Plain tagging needs only the tokenizer, and starts sooner without the rest."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from . import record
+        from .amounts import Amount
+        from .record import Ingredient, parse
 
-        globals()[name] = getattr(record, name)
+        globals().update(Amount=Amount, Ingredient=Ingredient, parse=parse)
         return globals()[name]
 
     def __dir__() -> list[str]:

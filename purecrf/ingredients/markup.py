@@ -24,12 +24,21 @@ _LEADS_ON = ("(", "/", "⁄", "&frasl;", "&#8260;")
 _DECIMAL_MARKS = (">.", ">,", *(digit + mark for digit in "0123456789" for mark in ".,"))
 _SIGN = re.compile(f"[<&]|{_HIDDEN}")
 
+_KEYCAP = r"[\d#*]\ufe0f?\u20e3"
+_EMOJI = (
+    r"(?:[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]|[^\w\s]\ufe0f)"
+    r"[\ufe0f\u200d\U000e0020-\U000e007f]*"  # what styles or joins them, or names a flag
+)
+_INVISIBLE = r"[\u200e\u200f\u202a-\u202e\u2061-\u2069]"
+_PLURAL = r"(?<=[a-z])\(e?s\)"  # cup(s)
+_IGNORED = re.compile(rf"{_KEYCAP}|{_EMOJI}|{_INVISIBLE}|{_PLURAL}", re.IGNORECASE)
+
 
 class Shown:
     """`text` has no tags, entities or hidden marks. Each became one character, or none."""
 
     def __init__(self, source: str) -> None:
-        self.text = source
+        self.text = _cleaned(source)
         # Where each replacement begins and ends, after an empty one that stands before the line.
         self._starts, self._ends, self._source_ends = [-1], [0], [0]
         if not _SIGN.search(source):
@@ -42,7 +51,7 @@ class Shown:
                 self._starts.append(self._ends[-1] + len(kept))
                 self._ends.append(self._starts[-1] + len(shown))
                 self._source_ends.append(match.end())
-        self.text = "".join(pieces) + source[self._source_ends[-1] :]
+        self.text = _cleaned("".join(pieces) + source[self._source_ends[-1] :])
 
     def to_source(self, spans: list[Span]) -> list[Span]:
         """A span takes in the whole of an entity, but no tag at either of its ends."""
@@ -65,6 +74,13 @@ class Shown:
     def _shift(self, replacement: int) -> int:
         """By how much the source is ahead, once this replacement is past."""
         return self._source_ends[replacement] - self._ends[replacement]
+
+
+def _cleaned(text: str) -> str:
+    """The text with spaces in place of what is ignored, so that offsets stay the same."""
+    if text.isascii() and "s)" not in text.lower():
+        return text
+    return _IGNORED.sub(lambda match: " " * len(match[0]), text)
 
 
 def _shown(match: re.Match[str]) -> str | None:

@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, Optional
 
-from ..features.ingredient_lines.kinds import DENOMINATORS, MULTIPLES, NUMBERS, UNITS
-from ..features.ingredient_lines.recipe_sites import SPELLINGS, describe
+from .columns import describe
+from .lexicon import DENOMINATORS, MULTIPLES, NUMBERS, UNITS
 from .words import ANDS, NAME_LABELS, Line
 
 ARTICLES = ("a", "an")
@@ -25,7 +25,7 @@ _ROUND_THOUSANDS = re.compile(r"\d\.\d\d[05]|\d+\.[05]00")  # but 28.350 g is a 
 # A mixed number that lost its space: nobody means eleven halves by 11/2.
 _RUN_TOGETHER = re.compile(r"([1-9]\d?)(1/2|[12]/3|[13]/4|[1357]/8)")
 _OTHER_SPELLINGS = {"in": "inch", '"': "inch", "ct": "count", "ptn": "portion", "ptns": "portion"}
-_OTHER_SPELLINGS |= {**SPELLINGS, "spoonsful": "spoonful"}
+_OTHER_SPELLINGS |= {"spoonsful": "spoonful"}
 # The model labels these as part of a unit, as in "1 heaped tbsp", but they are none themselves.
 _ADJECTIVES = frozenset(
     """big fat fine full generous good healthy heaped heaping large level lg long md medium
@@ -102,7 +102,7 @@ def _number(line: Line, i: int) -> tuple[Fraction | None, int]:
     if is_size and line.label(i) != "SIZE":  # 4 3/4-inch steaks, but not 3 1/2- to 4-pound chicken
         return value, end
     if line.kind(at) == "digits":
-        shape = describe(line.typed[at]).spelling.shape
+        shape = describe(line.typed[at]).shape
         is_fraction = shape == "fraction" and (joiner or line.kinds[i] in ("digits", "times"))
         part, after = from_digits(line.typed[at]) if is_fraction else None, at + 1
     else:

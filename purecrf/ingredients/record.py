@@ -10,6 +10,7 @@ from typing import Any
 from weakref import finalize
 
 from ..errors import InputError, brief
+from ..features.tokenizers import FOR_RECIPES
 from ..formats.bundled import read_ingredient_model
 from ..model import Model
 from ..result import Result
@@ -165,7 +166,7 @@ def ingredient_tagger(model: Model | None = None) -> Tagger:
         return _bundled_tagger()
     if (tagger := _TAGGERS.get(id(model))) is None:
         tagger = Tagger(model)
-        if not str(model.tokenizer).startswith("ingredient-") or "QTY" not in model.labels:
+        if model.tokenizer not in FOR_RECIPES or "QTY" not in model.labels:
             raise InputError("records need a model that came from the bundled one, as by `teach`")
         _TAGGERS[id(model)] = tagger
         finalize(model, _TAGGERS.pop, id(model), None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import accumulate
 
-from ..features.ingredient_lines.kinds import UNITS
+from .lexicon import UNITS
 from .words import ANDS, NAME_LABELS, Line
 
 # The units that measure something, by scale. Each has its size in its scale's smallest unit.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, islice
 
-from ..features.ingredient_lines import kinds
 from ..features.splitting import Span
+from .lexicon import UNITS
 
 _CLOSING, _OPENING, _LINKING = ",.;:)]%*!?'’\"”", "([“~#", "-–/"
 _METRIC = ("g", "kg", "ml", "cm", "mm")
@@ -32,7 +32,7 @@ def _usually_touch(before: str, token: str) -> bool:
 def _goes_either_way(before: str, token: str) -> bool:
     """Each such gap could hide a real correction, so a rare slip, as in `a,b`, is not one."""
     if before[-1].isnumeric() and token[0].isalpha():
-        return len(token) <= 2 or token.lower() in kinds.UNITS
+        return len(token) <= 2 or token.lower() in UNITS
     has_mark = not (before[-1].isalnum() and token[0].isalnum())
     return has_mark and before != ","
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..features.ingredient_lines.phrases import LONGEST_WORD, spelling
-from ..features.ingredient_lines.recipe_sites import cleaned, describe
+from .columns import LONGEST_WORD, describe
 from .markup import Shown
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
@@ -22,12 +21,13 @@ class Line:
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> None:
         shown = Shown(text)
         text, spans = shown.text, shown.from_source(spans)
-        self.text = cleaned(text)
+        self.text = text
         self.spans = list(spans)
         self.own_units: OwnUnits = {}
         self.typed = [text[start:end][:LONGEST_WORD] for start, end in spans]
-        self.words = [spelling(token).word for token in self.typed]
-        self.kinds = [describe(token).kind for token in self.typed]
+        described = list(map(describe, self.typed))
+        self.words = [token.plain for token in described]
+        self.kinds = [token.kind for token in described]
         self.labels = list(labels)
 
     def word(self, i: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Optional
 from ... import limits
 from ...errors import Error, InputError
 from ...features.items import item_name, too_long
-from ...features.tokenizers import read_text
+from ...features.tokenizers import FOR_RECIPES, read_text
 from ...result import Result
 from ...tagger import Tagger
 
@@ -134,6 +134,6 @@ def each_block(lines: Iterable[str], file: Record) -> Iterator[Record]:
 
 
 def from_text(record: Record, tagger: Tagger | None, text: str) -> Example:
-    spans, items = tagger.tokenize(text) if tagger else read_text("ingredient-2", None, text)
+    spans, items = tagger.tokenize(text) if tagger else read_text(FOR_RECIPES[-1], None, text)
     cells = [(text[start:end],) for start, end in spans]
     return Example(record, items, cells, text=text, spans=spans, fields=record.fields)
