@@ -180,7 +180,7 @@ def test_a_rules_file_gives_the_released_answers(release, name, expected):
     assert make.ask(tagger, release) == close_to(expected)
 
 
-# Earlier names for the tokenizer of recipes. tests/slow/test_released_models.py scores their models.
+# Earlier names of the recipes' tokenizer. tests/slow/test_released_models.py scores their models.
 RENAMED = "ingredient-1", "ingredient-2"
 NO_UNITS = r"(?i)\b(leave|[cgl]s)\b"  # these were wrongly taken for plurals of leaf, c, g and l
 
