@@ -1,6 +1,6 @@
 """Sizes past which purecrf refuses, besides those in core/. docs/reference.md lists them."""
 
-from .core.decoder import MAX_MODEL_BYTES
+from .core.files import MAX_MODEL_BYTES
 
 MODEL_BYTES = MAX_MODEL_BYTES  # after decompression
 LZMA_BYTES = 128 * 2**20  # to decompress xz or lzma; the highest preset takes 65 MiB

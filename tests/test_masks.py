@@ -212,3 +212,10 @@ def test_quantizing_keeps_the_masks_and_the_other_weights(name, tmp_path):
 def test_quantizing_keeps_a_milder_mask():
     model = purecrf.quantize(Model(["A", "B"], {"a": [1, -0.25]}, [[0, -1e9], [0, 0]]), 8)
     assert (model.weights["a"], model.transitions[0]) == ([127, -32], [0, -127e9])
+
+
+def test_a_mask_survives_quantizing_saving_and_quantizing_again(tmp_path):
+    for top in range(1, 200, 2):
+        model = purecrf.Model(["A", "B"], {"a": [top / 7, -1e9], "b": [0.3, 0]}, [[0, 0], [0, 0]])
+        purecrf.save(purecrf.quantize(model, 16), tmp_path / "m.crfsuite")
+        assert purecrf.quantize(purecrf.load(tmp_path / "m.crfsuite"), 8).weights["b"][0] > 0

@@ -18,7 +18,7 @@ from typing import Any
 
 from .basics import Pairs, Scores, brief
 from .crfsuite import read_crfsuite
-from .files import read_file
+from .files import MAX_MODEL_BYTES, read_file
 from .json_model import Entries, Stored, checked, read_json
 from .legal_path import legal_path, without
 from .marginals import forward_backward, softmax
@@ -26,8 +26,6 @@ from .rules import read_rules
 from .scores import is_collection, state_scores
 from .templates import AFTER, BEFORE, Template, expand, row_cells, transition_scores
 from .viterbi import Matrix, viterbi
-
-MAX_MODEL_BYTES = 512 * 2**20  # after decompression
 
 
 def load(source: Any = None, search: str | None = None) -> Decoder:

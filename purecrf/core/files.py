@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
-from zipimport import zipimporter
+
+MAX_MODEL_BYTES = 512 * 2**20  # after decompression
 
 
 def read_file(path: str) -> bytes:
@@ -13,6 +13,20 @@ def read_file(path: str) -> bytes:
         with open(path, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
-        with suppress(ImportError, OSError):
-            return zipimporter(os.path.dirname(path)).get_data(path)
-        raise
+        import zipfile  # it is slow to import, and seldom needed
+
+        archive = os.path.abspath(path)
+        while not os.path.exists(archive) and archive != os.path.dirname(archive):
+            archive = os.path.dirname(archive)
+        if not zipfile.is_zipfile(archive):
+            raise
+    name = os.path.relpath(path, archive).replace(os.sep, "/")
+    try:
+        with zipfile.ZipFile(archive) as files:
+            if files.getinfo(name).file_size > MAX_MODEL_BYTES:
+                raise ValueError(f"it is past the limit of {MAX_MODEL_BYTES >> 20} MiB")
+            return files.read(name)
+    except KeyError:
+        raise FileNotFoundError(2, "No such file in the zip", path) from None
+    except Exception as error:  # each kind of compression has errors of its own
+        raise ValueError(f"cannot read {name} in {archive}: {error}") from error

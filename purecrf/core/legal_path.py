@@ -18,7 +18,7 @@ Moves = Callable[[RuleStates], list[tuple[int, RuleStates]]]
 # Each position may have FREE_CELLS for each label, so a few rules never stop a long
 # sequence. A search gives up after MAX_CELLS more, which take a fraction of a second.
 FREE_CELLS = 8
-MAX_CELLS = 18_000
+MAX_CELLS = 28_000
 
 
 class Cell(NamedTuple):

@@ -28,7 +28,8 @@ class Matrix(list[list[float]]):
         """For each label p, the most that it can gain on `leader` in one transition."""
         if leader not in self.reaches:
             # reach[p] = max over y of (matrix[p][y] - matrix[leader][y])
-            own = [max(weight, -1e300) for weight in self[leader]]  # -inf - -inf is NaN
+            # A pair that is forbidden may be -inf, and -inf - -inf would be NaN.
+            own = [max(weight, -1e300) for weight in self[leader]]
             self.reaches[leader] = [max(map(sub, row, own)) + ROUNDING for row in self]
         return self.reaches[leader]
 
@@ -74,7 +75,7 @@ def best_arrivals(totals: Scores, matrix: Matrix) -> tuple[Scores, list[int]]:
         for y in labels:
             if total + row[y] < highest[y]:
                 continue
-            if total + row[y] > highest[y] or p < winners[y]:
+            if total + row[y] > highest[y] or p < winners[y]:  # a tie: the lower p wins
                 highest[y] = total + row[y]
                 winners[y] = p
     return highest, winners

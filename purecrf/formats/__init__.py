@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import BinaryIO, Optional, Union
 
 from ..core.files import read_file
-from ..errors import ModelError, brief
+from ..errors import ModelError, brief, raised_as
 from ..model import Model
 from ..rules import RuleSet
 from ..weights import checked_encoding
@@ -71,7 +71,8 @@ def load(source: Source = None, *, encoding: Optional[str] = None) -> Model:
 
 def _content_at(path: str) -> bytes:
     if not os.path.exists(path):  # it may lead into a zip
-        return read_file(path)
+        with raised_as(ModelError):
+            return read_file(path)
     with open(path, "rb", buffering=0) as file:
         return _content(file)
 

@@ -42,7 +42,7 @@ def quantize(model: Model, bits: int) -> Model:
     model = model.replace()
     model.check_size()
     before = model.scale
-    mask = _MILDEST_MASK * before
+    mask = _MILDEST_MASK * before * 0.999  # scaling and unscaling may have left it a hair higher
     unmasked = (abs(w) for row in _rows(model) for w in row if w and w > mask)
     largest = max(unmasked, default=0) / before
     scale = (2 ** (bits - 1) - 1) / largest if largest else 1.0

@@ -48,7 +48,7 @@ def run(args: Args) -> None:
     parts = scheme_of(rules.labels, rules.read_as).parts
     facts = {
         "format": model.origin["format"],
-        "file_bytes": args.model and os.path.getsize(args.model),
+        "file_bytes": os.path.getsize(args.model) if os.path.exists(args.model or "") else None,
         "attributes": len(model.weights),
         "state_weights": weights,
         "transition_weights": transitions,
