@@ -60,10 +60,12 @@ def test_other_spellings_give_the_same_labels(respell):
         assert all(typed[token.start : token.end] == token.text for token in tokens)
 
 
-def test_tokens_cover_any_text_but_emoji():
+def test_tokens_cover_any_text_but_emoji_and_markup():
     rng = random.Random(0)
     alphabet = "ab1 /.-'(),½²é\u0301\u0308¨ß日😀_%\ud800٣İͅ"
     for _ in range(500):
         text = "x " + "".join(rng.choices(alphabet, k=rng.randint(1, 12)))
         joined = "".join(token.text for token in TAGGER.tag_text(text))
-        assert joined.replace(" ", "") == text.replace(" ", "").replace("😀", "")  # "2 %" is one
+        # "2 %" is one token, and the other two can be a footnote's mark or emphasis.
+        optional = str.maketrans("", "", " ²_")
+        assert joined.translate(optional) == text.translate(optional).replace("😀", "")

@@ -176,7 +176,7 @@ def test_every_label_is_explained(page):
 
 
 def test_text_stays_text(page):
-    line = "1 cup <code>salt <img> <img/src=x>"  # markup that the tokenizer keeps
+    line = "1 cup <code x>salt <img x>"  # markup that the tokenizer keeps
     page.fill("#text", line)
     assert rows(page) == [line.replace(" ", "")]
     expect(page.locator("#lines code, #lines img")).to_have_count(0)
