@@ -17,13 +17,12 @@ from ..result import Result
 from ..tagger import Tagger
 from .amounts import label_amounts, read_amounts
 from .model_file import quickly_opened
+from .own_units import find_units, is_set_apart, spellings_of
 from .words import NAME_LABELS, Line, OwnUnits, read_names, read_names_relation
 
 _FIELDS = "text names names_relation amounts size preparation comment purpose confidence".split()
 _FILLERS = {"of", "a", "an", "of a", "of an", "x", "×"}  # as in "a pinch of salt"
 _TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
-_UNIT_LEADS = set("a an of x - heaped heaping level rounded scant small medium large big".split())
-_LONGEST_UNIT = 5  # in tokens
 _TAGGERS: dict[int, Tagger] = {}  # by the id of their model, for as long as that lives
 
 
@@ -104,7 +103,7 @@ def parse(
     """
     if not isinstance(line, str):
         raise InputError(f"an ingredient line is a string, not {brief(line)}")
-    spellings = {} if units is None else _spellings(units)
+    spellings = {} if units is None else spellings_of(units)
     tagger = ingredient_tagger(model)
     try:
         spans, items = tagger.tokenize(line)
@@ -116,49 +115,11 @@ def parse(
     if not spellings:
         return Ingredient(line, spans, result)
     first = Line(line, spans, result.labels)
-    if found := _find_units(first, spellings):
+    if found := find_units(first, spellings):
         pins = {i + k: ["UNIT"] for i, (_, length) in found.items() for k in range(length)}
-        pins |= {i - 1: ["QTY"] for i in found if _is_set_apart(first, i - 1)}
+        pins |= {i - 1: ["QTY"] for i in found if is_set_apart(first, i - 1)}
         result = tagger.decode(items, allowed=pins).given_rules()  # so a pin is no doubt
     return Ingredient(line, spans, result, found)
-
-
-def _spellings(units: Mapping[str, str]) -> dict[str, str]:
-    """In lower case too, but for T and t, which differ. The case as given wins."""
-    if not isinstance(units, Mapping):
-        raise InputError(f'units is a dict such as {{"katoris": "katori"}}, not {brief(units)}')
-    for pair in units.items():
-        if not all(isinstance(text, str) and text.strip() for text in pair):
-            raise InputError(f"a spelling and its unit are strings with text, not {brief(pair)}")
-    given = {" ".join(spelling.split()): unit for spelling, unit in units.items()}
-    return {**{_folded(spelling): unit for spelling, unit in given.items()}, **given}
-
-
-def _folded(spelling: str) -> str:
-    return spelling if spelling == "T" else spelling.casefold()
-
-
-def _is_set_apart(line: Line, i: int) -> bool:
-    """The number of "rice (2 katoris)", which the model can take for a comment."""
-    return line.is_numeric(i) and line.word(i - 1) in ("(", ",", "/", ":")
-
-
-def _find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
-    """Spellings where a unit can stand: after a quantity, or first, as in "katori of rice"."""
-    found, before = {}, -1  # the latest token that is no filler or adjective
-    for i, (start, _) in enumerate(line.spans):
-        is_counted = line.label(before) == "QTY" or _is_set_apart(line, before)
-        if line.word(before) == ")" and line.label(0) == "QTY":  # 2 (100 g) katoris
-            is_counted = set(line.labels[:i]).isdisjoint(NAME_LABELS)
-        for end in range(i + 1, min(i + _LONGEST_UNIT, len(line.spans)) + 1):  # the longest wins
-            typed = " ".join(line.text[start : line.spans[end - 1][1]].split())
-            unit = spellings.get(typed) or spellings.get(_folded(typed))
-            if unit and (is_counted or (before < 0 and (i or line.word(end) == "of"))):
-                is_food = set(line.labels[:i] + line.labels[end:]).isdisjoint(NAME_LABELS)
-                if not (is_food and line.labels[i] in NAME_LABELS):  # as in "4 cloves"
-                    found[i] = unit, end - i
-        before = before if line.words[i] in _UNIT_LEADS else i
-    return found
 
 
 def ingredient_tagger(model: Model | None = None) -> Tagger:
