@@ -4,7 +4,8 @@
     lexer       cuts it into tokens
     columns     describes each token, with the words of `lexicon`
     (a Tagger)  labels the tokens, with the model that `model_file` opens
-    record      builds the record, with `words`, `numbers`, `amounts` and `relations`
+    record      builds the record, with `words`, `numbers`, `amounts` and `relations`,
+                and with `own_units` if the caller has some
 
 `tokenizer` joins the first three, and `presets` has ingredient-parser's own rules.
 """

@@ -5,15 +5,12 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple, Optional
 
+from .lexicon import ARTICLES, FILLERS, RANGE_WORDS, is_plural, usual_name
 from .numbers import (
-    ARTICLES,
-    RANGE_WORDS,
     is_certain_unit,
-    is_plural,
     read_added_fraction,
     read_quantity,
     read_unit,
-    usual_name,
 )
 from .relations import Draft, related
 from .words import NAME_LABELS, Line
@@ -165,7 +162,7 @@ def label_amounts(line: Line, taken: list[int]) -> None:
 
 def _free_fillers(line: Line, i: int) -> None:
     """Words that only lead from an amount to its food are no name: "3 x eggs", "1/2 of a lemon"."""
-    while line.word(i) in ("x", "of", *ARTICLES) and line.word(i + 1) not in ("-", "."):
+    while line.word(i) in FILLERS and line.word(i + 1) not in ("-", "."):
         if line.labels[i] in NAME_LABELS:
             line.labels[i] = "COMMENT"
         i += 1

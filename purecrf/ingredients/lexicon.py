@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 # Each unit: its name, the spellings that are common in the training data, then after the | rarer
 # ones. The model sees a rare spelling as the last common one. Plurals in -s and -es are implied.
-_MEASURES = """
+_WEIGHTS_AND_VOLUMES = """
     gram g | gr grm gm gramme; kilogram kg | kilo kilogramme; milligram mg;
     ounce oz | onz; pound lb; fluid-ounce floz | fl.oz fl-oz;
     milliliter ml | millilitre cc; centiliter cl | centilitre; deciliter dl | decilitre;
@@ -55,14 +55,49 @@ UNITS = {
         for hyphen in ("", "-")
         for ending in ("", "s", "ful", "fuls", "sful")
     },
-    **_by_spelling(measure=_MEASURES, length=_LENGTHS, container=_CONTAINERS, portion=_PORTIONS),
+    **_by_spelling(
+        measure=_WEIGHTS_AND_VOLUMES, length=_LENGTHS, container=_CONTAINERS, portion=_PORTIONS
+    ),
 }
 PORTIONS_IF_COUNTED = frozenset(
     """batch batches case cases item items ladle ladles ladleful ladlefuls pair pairs pat pats
     portion portions ptn ptns serving servings spoon spoons spoonful spoonfuls spoonsful
     unit units""".split()
 )
-BEFORE_UNIT = frozenset("a an few couple heaped heaping level rounded scant generous".split())
+# Spellings that mean a unit only where the model has labelled one.
+UNITS_IF_LABELLED = {"in": "inch", '"': "inch", "ct": "count", "ptn": "portion", "ptns": "portion"}
+UNITS_IF_LABELLED |= {"spoonsful": "spoonful"}
+FLUID = ("fl", "fluid")
+
+# The units that measure something, by scale. Each has its size in its scale's smallest unit.
+_SCALES = {
+    "metric weight": {"milligram": 1, "gram": 1000, "kilogram": 1_000_000},
+    "weight": {"ounce": 1, "pound": 16},
+    "metric volume": {"milliliter": 1, "centiliter": 10, "deciliter": 100, "liter": 1000},
+    "volume": {"teaspoon": 1, "dessertspoon": 2, "tablespoon": 3, "fluid ounce": 6, "cup": 48}
+    | {"pint": 96, "quart": 192, "gallon": 768},
+    "metric length": {"millimeter": 1, "centimeter": 10},
+    "length": {"inch": 1},
+}
+MEASURES = {unit: (scale, size) for scale, of in _SCALES.items() for unit, size in of.items()}
+TINY_UNITS = ("gram", "milligram", "milliliter")  # recipes have thousands of no others
+
+ARTICLES = ("a", "an")
+ANDS = ("and", "&")
+RANGE_WORDS = ("-", "to", "or")
+VAGUE_AMOUNTS = ("couple", "few", "little", "bit")
+FILLERS = frozenset(("of", "x", "×", *ARTICLES))  # as in "a pinch of salt"
+EACH = frozenset(("each", "ea", "apiece", "per", "x"))
+_ADDING = ("plus", "+", *ANDS)
+AMOUNT_LINKS = {**dict.fromkeys(_ADDING, "plus"), "minus": "minus", "less": "minus", "or": "or"}
+NAME_LINKS = {**dict.fromkeys(_ADDING, "and"), "or": "or", "/": "or"}
+
+_SIZES = frozenset("big extra-large jumbo large lg md med medium medium-sized sm small".split())
+_FULLNESS = frozenset("heaped heaping level rounded scant generous".split())
+_OF_UNITS = "fat fine full good healthy long miniature plump thick thin very whole"
+_UNIT_ADJECTIVES = _SIZES | _FULLNESS | frozenset(_OF_UNITS.split())
+BEFORE_UNIT = _FULLNESS | {"few", "couple", *ARTICLES}  # the model reads this, so it is fixed
+UNIT_LEADS = _UNIT_ADJECTIVES | FILLERS | {"-"}  # what may stand between a quantity and its unit
 
 
 def _slips(word: str) -> set[str]:
@@ -86,6 +121,7 @@ NUMBERS = {
     **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
 }
 MULTIPLES = {"dozen": 12, "dozens": 12, "hundred": 100}
+MULTIPLES_IF_COUNTED = {**MULTIPLES, "doz": 12}
 _PARTS = {"third": 3, "quarter": 4, "fourth": 4, "eighth": 8}
 DENOMINATORS = {"half": 2, "halves": 2, **_PARTS, **{f"{word}s": n for word, n in _PARTS.items()}}
 
@@ -100,7 +136,6 @@ _ADJECTIVES = frozenset(
     very virgin warm white whole wild yellow young""".split()
 )
 
-_SIZES = frozenset("big extra-large jumbo large lg md med medium medium-sized sm small".split())
 _LINKS = frozenset("about and as at for from if in into like of on or plus such to with".split())
 
 # What most often follows a unit. They show where to part one that runs into its food: "250gflour".
@@ -154,6 +189,29 @@ def unit_of(word: str) -> Unit | None:
         return UNITS.get(word)
     meant = [_MISSPELT[slip] for slip in _slips(word) if slip in _MISSPELT]
     return UNITS[max(meant) if word.endswith("s") else min(meant)] if meant else None
+
+
+def usual_name(spelling: str) -> str | None:
+    """Our name for a unit that a caller spells in some way such as "lb", if we know it."""
+    plain = "tbsp" if spelling == "T" else spelling.casefold().replace("fluid ounce", "floz")
+    known = UNITS.get(plain.replace(" ", ""))
+    return known.name if known else None
+
+
+def is_plural(word: str) -> bool:
+    return len(word) > 3 and word != singular(word)
+
+
+def singular(word: str) -> str:
+    if word.endswith(("ches", "shes", "sses", "xes")):
+        return word[:-2]
+    return word if word.endswith("ss") else word.removesuffix("s")
+
+
+def is_no_unit(word: str) -> bool:
+    """The model labels these as part of a unit, as in "1 heaped tbsp", but they are none."""
+    is_adjective = word in _UNIT_ADJECTIVES or word.endswith(("-size", "-sized", "-thin", "-cut"))
+    return is_adjective or word in RANGE_WORDS or word == "per"
 
 
 def is_participle(word: str) -> bool:

@@ -9,28 +9,34 @@ from functools import lru_cache
 from typing import NamedTuple, Optional
 
 from .columns import describe
-from .lexicon import DENOMINATORS, MULTIPLES, NUMBERS, UNITS
-from .words import ANDS, NAME_LABELS, Line
+from .lexicon import (
+    ANDS,
+    ARTICLES,
+    DENOMINATORS,
+    FLUID,
+    MULTIPLES,
+    MULTIPLES_IF_COUNTED,
+    NUMBERS,
+    RANGE_WORDS,
+    TINY_UNITS,
+    UNITS,
+    UNITS_IF_LABELLED,
+    VAGUE_AMOUNTS,
+    is_no_unit,
+    is_plural,
+    singular,
+    usual_name,
+)
+from .words import NAME_LABELS, Line
 
-ARTICLES = ("a", "an")
-RANGE_WORDS = ("-", "to", "or")
-_MULTIPLES = {**MULTIPLES, "doz": 12}
 _LARGEST_COUNT = 12  # of containers: "50-100g bags" is a range
 _LONGEST_NUMBER = 20  # characters; anything longer is not a quantity of food
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉⁄∕", "0123456789" * 2 + "//", "'’")
 _THREE_PLACES = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_TINY_UNITS = ("gram", "milligram", "milliliter")  # recipes have thousands of no others
 _ROUND_THOUSANDS = re.compile(r"\d\.\d\d[05]|\d+\.[05]00")  # but 28.350 g is a converted ounce
 # A mixed number that lost its space: nobody means eleven halves by 11/2.
 _RUN_TOGETHER = re.compile(r"([1-9]\d?)(1/2|[12]/3|[13]/4|[1357]/8)")
-_OTHER_SPELLINGS = {"in": "inch", '"': "inch", "ct": "count", "ptn": "portion", "ptns": "portion"}
-_OTHER_SPELLINGS |= {"spoonsful": "spoonful"}
-# The model labels these as part of a unit, as in "1 heaped tbsp", but they are none themselves.
-_ADJECTIVES = frozenset(
-    """big fat fine full generous good healthy heaped heaping large level lg long md medium
-    miniature or per plump rounded scant sm small thick thin to very whole""".split()
-)
 
 
 class Quantity(NamedTuple):
@@ -55,8 +61,8 @@ def read_quantity(line: Line, start: int) -> Quantity:
         if other is not None and not (may_count and _are_count_and_size(line, low, other, after)):
             low, high, end = min(low, other), max(low, other), after
     multiple = end + (line.word(end) in ARTICLES)  # half a dozen
-    if low is not None and high is not None and line.word(multiple) in _MULTIPLES:
-        factor = _MULTIPLES[line.word(multiple)]
+    if low is not None and high is not None and line.word(multiple) in MULTIPLES_IF_COUNTED:
+        factor = MULTIPLES_IF_COUNTED[line.word(multiple)]
         low, high, end = low * factor, high * factor, multiple + 1
     return Quantity(low, high, end)
 
@@ -121,7 +127,7 @@ def _settled(line: Line, i: int) -> str:
     unit = (own and usual_name(own[0])) or usual_name(line.word(at + (line.word(at) == "fl")))
     if not unit or UNITS[unit.removeprefix("fluid ")].kind != "measure":
         return token
-    if unit not in _TINY_UNITS:
+    if unit not in TINY_UNITS:
         return token.replace(",", ".")
     return token.replace(".", "") if _ROUND_THOUSANDS.fullmatch(token) else token
 
@@ -140,7 +146,7 @@ def _from_words(line: Line, i: int) -> tuple[Fraction | None, int]:
         longer = _extended(value, line.word(end))
         if longer is not None:
             return longer, end + 1
-    if line.word(i) in ARTICLES and line.word(end) in ("couple", "few", "little", "bit"):
+    if line.word(i) in ARTICLES and line.word(end) in VAGUE_AMOUNTS:
         return _extended(None, line.word(end)), end + 1
     return value, end
 
@@ -185,41 +191,23 @@ def from_digits(token: str) -> Fraction | None:
 def read_unit(line: Line, i: int) -> tuple[str | None, int]:
     """The name of the unit at this token, if it is one, and the position after it."""
     word = line.words[i]
-    if word in ("fl", "fluid"):
+    if word in FLUID:
         at = i + 1 + (line.word(i + 1) == ".")
         if line.word(at) in UNITS and UNITS[line.word(at)].name == "ounce":
             return "fluid ounce", at + 1
     for spelling in ("tbsp" if line.typed[i] == "T" else word, word.split("-")[0]):  # inch-thick
         if spelling in UNITS:
             return UNITS[spelling].name, i + 1
-        if spelling in _OTHER_SPELLINGS:
-            return _OTHER_SPELLINGS[spelling], i + 1
-    is_adjective = word in _ADJECTIVES or word.endswith(("-size", "-sized", "-thin", "-cut"))
+        if spelling in UNITS_IF_LABELLED:
+            return UNITS_IF_LABELLED[spelling], i + 1
     if (
-        is_adjective
+        is_no_unit(word)
         or line.label(i + 1) == "UNIT"
         or not word[0].isalpha()
         or line.kinds[i] == "number"
     ):
         return None, i + 1
-    return _singular(word), i + 1
-
-
-def usual_name(spelling: str) -> str | None:
-    """Our name for a unit that a caller spells in some way such as "lb", if we know it."""
-    plain = "tbsp" if spelling == "T" else spelling.casefold().replace("fluid ounce", "floz")
-    known = UNITS.get(plain.replace(" ", ""))
-    return known.name if known else None
-
-
-def is_plural(word: str) -> bool:
-    return len(word) > 3 and word != _singular(word)
-
-
-def _singular(word: str) -> str:
-    if word.endswith(("ches", "shes", "sses", "xes")):
-        return word[:-2]
-    return word if word.endswith("ss") else word.removesuffix("s")
+    return singular(word), i + 1
 
 
 def is_certain_unit(line: Line, i: int) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ..errors import InputError, brief
+from .lexicon import UNIT_LEADS
 from .words import NAME_LABELS, Line, OwnUnits
 
-_UNIT_LEADS = set("a an of x - heaped heaping level rounded scant small medium large big".split())
 _LONGEST_UNIT = 5  # in tokens
 
 
@@ -45,5 +45,5 @@ def find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
                 is_food = set(line.labels[:i] + line.labels[end:]).isdisjoint(NAME_LABELS)
                 if not (is_food and line.labels[i] in NAME_LABELS):  # as in "4 cloves"
                     found[i] = unit, end - i
-        before = before if line.words[i] in _UNIT_LEADS else i
+        before = before if line.words[i] in UNIT_LEADS else i
     return found

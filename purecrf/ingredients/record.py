@@ -16,12 +16,12 @@ from ..model import Model
 from ..result import Result
 from ..tagger import Tagger
 from .amounts import label_amounts, read_amounts
+from .lexicon import FILLERS
 from .model_file import quickly_opened
 from .own_units import find_units, is_set_apart, spellings_of
 from .words import NAME_LABELS, Line, OwnUnits, read_names, read_names_relation
 
 _FIELDS = "text names names_relation amounts size preparation comment purpose confidence".split()
-_FILLERS = {"of", "a", "an", "of a", "of an", "x", "×"}  # as in "a pinch of salt"
 _TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
 _TAGGERS: dict[int, Tagger] = {}  # by the id of their model, for as long as that lives
 
@@ -143,7 +143,11 @@ def _field(line: Line, label: str) -> str | None:
     if label not in line.labels:
         return None
     pieces = line.pieces([i for i, own in enumerate(line.labels) if own == label])
-    return ", ".join([piece for piece in pieces if piece.lower() not in _FILLERS]) or None
+    return ", ".join([piece for piece in pieces if not _is_filler(piece)]) or None
+
+
+def _is_filler(piece: str) -> bool:
+    return FILLERS.issuperset(piece.lower().split())
 
 
 def _tokens(line: Line, text: str, labels: Sequence[str]) -> list[int]:

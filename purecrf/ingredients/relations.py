@@ -5,23 +5,8 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import accumulate
 
-from .lexicon import UNITS
-from .words import ANDS, NAME_LABELS, Line
-
-# The units that measure something, by scale. Each has its size in its scale's smallest unit.
-_SCALES = {
-    "metric weight": {"milligram": 1, "gram": 1000, "kilogram": 1_000_000},
-    "weight": {"ounce": 1, "pound": 16},
-    "metric volume": {"milliliter": 1, "centiliter": 10, "deciliter": 100, "liter": 1000},
-    "volume": {"teaspoon": 1, "dessertspoon": 2, "tablespoon": 3, "fluid ounce": 6, "cup": 48}
-    | {"pint": 96, "quart": 192, "gallon": 768},
-    "metric length": {"millimeter": 1, "centimeter": 10},
-    "length": {"inch": 1},
-}
-_MEASURES = {unit: (scale, size) for scale, of in _SCALES.items() for unit, size in of.items()}
-_LINKS = dict.fromkeys(("plus", "+", *ANDS), "plus")
-_LINKS |= {"minus": "minus", "less": "minus", "or": "or"}
-_EACH = {"each", "ea", "apiece", "per", "x"}
+from .lexicon import AMOUNT_LINKS, EACH, MEASURES, UNITS
+from .words import NAME_LABELS, Line
 
 
 class Draft:
@@ -36,11 +21,11 @@ class Draft:
 
     @property
     def is_measure(self) -> bool:
-        return self.usual_unit in _MEASURES
+        return self.usual_unit in MEASURES
 
     @property
     def scale(self) -> str:
-        return _MEASURES[self.usual_unit][0] if self.is_measure else ""
+        return MEASURES[self.usual_unit][0] if self.is_measure else ""
 
     @property
     def is_length(self) -> bool:
@@ -92,7 +77,7 @@ class _Pair:
     def _link(self) -> str | None:
         """A word such as "plus" decides, unless it joins two foods: "1 egg and 1 yolk"."""
         joins_foods = self.follows_name and self.line.label(self.end) == "B_NAME_TOK"
-        links = (_LINKS[word] for word in self.words_between[-2:] if word in _LINKS)
+        links = (AMOUNT_LINKS[word] for word in self.words_between[-2:] if word in AMOUNT_LINKS)
         return next((link for link in links if link == "or" or not joins_foods), None)
 
     def _is_dimension(self) -> bool:
@@ -104,7 +89,7 @@ class _Pair:
         near = {*self.words_between, *self.line.words[self.end : self.end + 2]}
         if self.last.is_measure or not self.draft.is_measure or "total" in near:
             return False
-        if near & _EACH or self.is_inside or self.last.is_container:  # 2 cans (14 oz)
+        if near & EACH or self.is_inside or self.last.is_container:  # 2 cans (14 oz)
             return True
         return not self.last.unit and self._is_adjective()
 
@@ -121,7 +106,7 @@ class _Pair:
         last, draft = self.last, self.draft
         if not (last.is_measure and draft.is_measure and set(self.words_between) <= {".", ","}):
             return False
-        (scale, whole), (own_scale, part) = _MEASURES[last.usual_unit], _MEASURES[draft.usual_unit]
+        (scale, whole), (own_scale, part) = MEASURES[last.usual_unit], MEASURES[draft.usual_unit]
         is_smaller = scale == own_scale and part < whole
         return is_smaller and (last.low or 0) >= 1 and 0 < (draft.high or 0) * part < whole
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .columns import LONGEST_WORD, describe
+from .lexicon import NAME_LINKS
 from .markup import Shown
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
 OwnUnits = dict[int, tuple[str, int]]  # first token's position -> unit, number of tokens
-ANDS = ("and", "&")
 _BREAKS = (",", ";", "/", "&", "+")
-_NAME_LINKS = {"or": "or", "/": "or", "and": "and", "&": "and", "+": "and", "plus": "and"}
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
 
 
@@ -107,10 +106,10 @@ def read_names_relation(line: Line) -> str | None:
     runs = _runs(line)
     for (_, before), (_, after) in zip(runs, runs[1:]):
         gap = range(before[-1] + 1, after[0])
-        links = [i for i in gap if line.labels[i] == "NAME_SEP" and line.words[i] in _NAME_LINKS]
+        links = [i for i in gap if line.labels[i] == "NAME_SEP" and line.words[i] in NAME_LINKS]
         if not links:  # the model missed it, so take one that leads straight to the name's amount
             links = [i for i in gap if line.labels[i] not in ("QTY", "UNIT", "SIZE")][-1:]
-        found |= {_NAME_LINKS.get(line.words[i]) for i in links[-1:]}
+        found |= {NAME_LINKS.get(line.words[i]) for i in links[-1:]}
     found.discard(None)
     return found.pop() if len(found) == 1 else None
 
