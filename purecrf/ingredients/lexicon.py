@@ -112,6 +112,11 @@ _MISSPELT = {
     for ending in ("s", "")
     for slip in _slips(name + ending)
 }
+# Words in their own right, though each is one slip from a unit.
+_NO_SLIPS = frozenset(
+    """bath black chuck chunky clover grass lite liver pocket punch quark smear spice stack sticky
+    stripe sweet""".split()
+)
 
 _ONES = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen"""
@@ -191,10 +196,38 @@ def unit_of(word: str) -> Unit | None:
     return UNITS[max(meant) if word.endswith("s") else min(meant)] if meant else None
 
 
+def unit_meant(word: str) -> str:
+    """The name for a word that is labelled as a unit, but is none of ours.
+
+    One slip from a unit of five letters or more is that unit: "ouces", "cloevs". The first letter
+    must be right, since a hunk is no chunk and a round is no pound.
+    """
+    name = singular(word)
+    if name in _NO_SLIPS or word in PORTIONS_IF_COUNTED or is_participle(word):
+        return name
+    known = {spelling: unit.name for spelling, unit in UNITS.items()}
+    known |= {
+        spelling: UNITS_IF_LABELLED.get(spelling, singular(spelling))
+        for spelling in PORTIONS_IF_COUNTED
+    }
+    meant = {unit for spelling, unit in known.items() if _is_slip(word, spelling)}
+    return meant.pop() if len(meant) == 1 else name
+
+
+def _is_slip(word: str, spelling: str) -> bool:
+    """A letter after the first is missing, added, changed or swapped with the next."""
+    if word[0] != spelling[0] or len(singular(spelling)) < 5:
+        return False
+    while word and word[0] == spelling[:1]:
+        word, spelling = word[1:], spelling[1:]
+    swapped = word[1:2] + word[:1] + word[2:]
+    return spelling in (word[1:], swapped) or spelling[1:] in (word, word[1:])
+
+
 def usual_name(spelling: str) -> str | None:
     """Our name for a unit that a caller spells in some way such as "lb", if we know it."""
     plain = "tbsp" if spelling == "T" else spelling.casefold().replace("fluid ounce", "floz")
-    known = UNITS.get(plain.replace(" ", ""))
+    known = unit_of(plain.replace(" ", ""))
     return known.name if known else None
 
 

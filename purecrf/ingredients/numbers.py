@@ -24,7 +24,8 @@ from .lexicon import (
     VAGUE_AMOUNTS,
     is_no_unit,
     is_plural,
-    singular,
+    unit_meant,
+    unit_of,
     usual_name,
 )
 from .words import NAME_LABELS, Line
@@ -196,8 +197,8 @@ def read_unit(line: Line, i: int) -> tuple[str | None, int]:
         if line.word(at) in UNITS and UNITS[line.word(at)].name == "ounce":
             return "fluid ounce", at + 1
     for spelling in ("tbsp" if line.typed[i] == "T" else word, word.split("-")[0]):  # inch-thick
-        if spelling in UNITS:
-            return UNITS[spelling].name, i + 1
+        if unit := unit_of(spelling):
+            return unit.name, i + 1
         if spelling in UNITS_IF_LABELLED:
             return UNITS_IF_LABELLED[spelling], i + 1
     if (
@@ -207,7 +208,7 @@ def read_unit(line: Line, i: int) -> tuple[str | None, int]:
         or line.kinds[i] == "number"
     ):
         return None, i + 1
-    return singular(word), i + 1
+    return unit_meant(word), i + 1
 
 
 def is_certain_unit(line: Line, i: int) -> bool:

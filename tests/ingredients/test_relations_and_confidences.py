@@ -12,6 +12,7 @@ from support import ROOT, json_lines, output
 
 from purecrf import InputError
 from purecrf.ingredients import Amount, parse
+from purecrf.ingredients.lexicon import unit_meant
 from purecrf.ingredients.record import ingredient_tagger
 
 RELATIONS = {
@@ -132,6 +133,33 @@ def test_the_command_writes_the_names_relation_and_confidences():
     assert (row["names_relation"], row["confidences"]) == ("or", parse(line).confidences)
     printed = output("ingredients", "--output-format=csv", stdin=line).decode()
     assert next(csv.DictReader(io.StringIO(printed)))["names_relation"] == "or"
+
+
+@pytest.mark.parametrize(
+    ("line", "unit"),
+    [
+        ("2 tablespons olive oil", "tablespoon"),
+        ("2 teasoons of salt", "teaspoon"),
+        ("8 ouces of cheese", "ounce"),
+        ("3 cloevs of garlic", "clove"),
+        ("2 hunks of bread", "hunk"),
+    ],
+)
+def test_a_misspelt_unit_gets_its_name(line, unit):
+    assert parse(line).amounts[0].unit == unit
+
+
+@pytest.mark.parametrize("unit", ["ounce", "clove", "package", "gallon", "handful", "serving"])
+def test_every_slip_after_the_first_letter_is_forgiven(unit):
+    for i in range(1, len(unit)):
+        start, letter, rest = unit[:i], unit[i], unit[i + 1 :] + "s"
+        for middle in rest, "z" + rest, "z" + letter + rest, rest[0] + letter + rest[1:]:
+            assert unit_meant(start + middle) == unit
+
+
+@pytest.mark.parametrize("word", ["round", "mound", "touch", "stack", "steak", "shoot", "spoon"])
+def test_another_word_is_no_slip(word):
+    assert unit_meant(word) == unit_meant(word + ("es" if word == "touch" else "s")) == word
 
 
 def test_an_amount_is_five_values():
