@@ -5,14 +5,14 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple, Optional
 
-from .lexicon import ARTICLES, FILLERS, RANGE_WORDS, is_plural, usual_name
+from .lexicon import AMOUNT_LINKS, ARTICLES, FILLERS, RANGE_WORDS, is_plural, usual_name
 from .numbers import (
     is_certain_unit,
     read_added_fraction,
     read_quantity,
     read_unit,
 )
-from .relations import Draft, related
+from .relations import Draft, link_before, related
 from .words import NAME_LABELS, Line
 
 
@@ -50,6 +50,8 @@ class _Reader:
             if label == "UNIT":
                 end = self._take_unit(i)
             elif (label == "QTY" or not self.drafts) and _starts_quantity(line, i, not self.drafts):
+                if line.word(i - 1) in AMOUNT_LINKS and line.label(i - 2) in NAME_LABELS:
+                    self.waiting.clear()  # the tin of "2 eggs and 400g tin beans" is not the eggs'
                 end = self._take_quantity(i)
         return self.drafts
 
@@ -148,16 +150,26 @@ def _text(line: Line, positions: list[int]) -> str:
     return " ".join(pieces + line.pieces(positions[first:]))
 
 
-def label_amounts(line: Line, taken: list[int]) -> None:
+def label_amounts(line: Line, taken: list[list[int]]) -> None:
     """Relabel the line, so that all the amounts took is QTY, and what they left is a comment."""
     labels = line.labels
     for i, label in enumerate(labels):
         if label in ("QTY", "UNIT"):
             labels[i] = "PUNC" if line.words[i] == "-" else "COMMENT"
-    for i in taken:
+    positions = sorted([i for amount in taken for i in amount])
+    for i in positions:
         labels[i] = "QTY"
-    for i in taken:
+    for i in positions:
         _free_fillers(line, i + 1)
+    for before, i in zip(positions, positions[1:]):
+        if i > before + 1:
+            _free_link(line, link_before(line, i, before + 1))
+
+
+def _free_link(line: Line, i: int | None) -> None:
+    """The word that joins two amounts is no comment, unless it ends one: "more or less"."""
+    if i is not None and line.labels[i] == "COMMENT" != line.labels[i - 1]:
+        line.labels[i] = "LINK"
 
 
 def _free_fillers(line: Line, i: int) -> None:

@@ -40,7 +40,7 @@ class Ingredient:
         line.own_units = own_units or {}
         self.text = text
         self.amounts, taken = read_amounts(line)
-        label_amounts(line, [i for positions in taken for i in positions])
+        label_amounts(line, taken)
         self.names = read_names(line)
         self.names_relation = read_names_relation(line) if len(self.names) > 1 else None
         self.size = _field(line, "SIZE")

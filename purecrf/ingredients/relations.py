@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
-from .lexicon import AMOUNT_LINKS, EACH, MEASURES, UNITS
+from .lexicon import AMOUNT_LINKS, EACH, FILLERS, MEASURES, UNITS, is_plural
 from .words import NAME_LABELS, Line
+
+_MOST_RESTATEMENTS = 8  # each repeats what is added, so a record could dwarf its line
 
 
 class Draft:
@@ -47,9 +49,15 @@ def related(drafts: list[Draft], line: Line) -> list[Draft]:
         draft.relation = pair.relation()
         if start.is_measure and pair.ends_in_sized_thing():
             start.relation, draft.relation = "each", start.relation
-        if not (last.is_measure and draft.is_measure):
+        if pair.starts_another_food or not (last.is_measure and draft.is_measure):
             start = draft
     return _with_sums_together(drafts, line, depths)
+
+
+def link_before(line: Line, i: int, start: int) -> int | None:
+    """Where the "plus" of "plus 2 tbsp" or "plus an extra 2 tbsp" is, from `start` on."""
+    leading = [k for k in range(start, i) if line.words[k] not in FILLERS][-2:]
+    return next((k for k in leading if line.words[k] in AMOUNT_LINKS), None)
 
 
 class _Pair:
@@ -64,21 +72,44 @@ class _Pair:
         self.is_aside = depths[first] > depths[last.positions[0]]
         self.follows_name = not self.labels_between.isdisjoint(NAME_LABELS)
         self.leads_name = line.label(self.end) in NAME_LABELS
+        link = link_before(line, first, gap.start)
+        self.link = None if link is None else AMOUNT_LINKS[line.words[link]]
+        self.starts_another_food = self._is_parted(gap) and self._has_own_name(depths)
 
     def relation(self) -> str | None:
-        if link := self._link():
-            return link
+        if self.starts_another_food and self.link != "or":  # 2 eggs and 1 cup milk
+            return None
+        if self.link:
+            return self.link
         if self._is_dimension() or self._sizes_each_thing():
             return "each"
         if self._is_remainder():
             return "plus"
         return None if self._is_unrelated() else "or"
 
-    def _link(self) -> str | None:
-        """A word such as "plus" decides, unless it joins two foods: "1 egg and 1 yolk"."""
-        joins_foods = self.follows_name and self.line.label(self.end) == "B_NAME_TOK"
-        links = (AMOUNT_LINKS[word] for word in self.words_between[-2:] if word in AMOUNT_LINKS)
-        return next((link for link in links if link == "or" or not joins_foods), None)
+    def _is_parted(self, gap: slice) -> bool:
+        """A whole name lies between them, unlike in "1 boneless, 3 pound roast"."""
+        if not self.follows_name or self.is_aside:
+            return False
+        if self.link or "with" in self.words_between:
+            return True
+        has_comma = not {",", ";"}.isdisjoint(self.words_between[-2:])
+        is_whole = is_plural(self.words_between[-1]) or (
+            has_comma and "noun" in self.line.kinds[gap]
+        )
+        return is_whole and self.line.word(self.end - 2) != "-"
+
+    def _has_own_name(self, depths: list[int]) -> bool:
+        """A new name starts in the amount's clause: "1 cup (240 ml) of warmed milk"."""
+        line, depth = self.line, depths[self.draft.positions[0]]
+        for i in range(self.end, len(line.labels)):
+            if depths[i] > depth:
+                continue
+            if line.labels[i] in NAME_LABELS:
+                return line.labels[i] != "I_NAME_TOK"
+            if line.labels[i] == "NAME_SEP" or line.words[i] in (",", ";"):
+                break
+        return False
 
     def _is_dimension(self) -> bool:
         """A length after anything else is a size: "1 pound 1-inch potatoes"."""
@@ -131,22 +162,25 @@ class _Pair:
 def _with_sums_together(drafts: list[Draft], line: Line, depths: list[int]) -> list[Draft]:
     """What is added after an aside moves ahead of it, to the amount that it adds to.
 
-    So "1 cup (120 g) plus 2 tbsp (15 g)" is 1 cup plus 2 tbsp, or 120 g plus 15 g.
+    So "1 cup (120 g) plus 2 tbsp" is 1 cup plus 2 tbsp, or 120 g plus 2 tbsp. If "(15 g)" follows,
+    it takes the place of the second 2 tbsp.
     """
     sums = [[drafts[0]]]
     restatements: dict[str, list[Draft]] = {}  # of the sum that was last added to, by scale
-    sign = None
     for last, draft in zip(drafts, drafts[1:]):
         if draft.relation in ("plus", "minus"):
             at = len(sums) - 1
             while at and _is_aside(sums[at][0], draft, line, depths):
                 at -= 1
-            sums[at].append(draft)
-            sign = draft.relation
-            restatements = {s[0].scale: s for s in sums[at + 1 :] if s[0].relation == "or"}
+            other_ways = list(takewhile(lambda terms: terms[0].relation == "or", sums[at + 1 :]))
+            other_ways = other_ways[:_MOST_RESTATEMENTS]
+            for terms in sums[at], *other_ways:
+                terms.append(draft)
+            restatements = {terms[0].scale: terms for terms in other_ways}
         elif draft.scale in restatements and _Pair(last, draft, line, depths).restates_one_term():
-            draft.relation = sign
-            restatements.pop(draft.scale).append(draft)
+            terms = restatements.pop(draft.scale)
+            draft.relation = terms[-1].relation
+            terms[-1] = draft
         else:
             sums.append([draft])
             restatements = {}

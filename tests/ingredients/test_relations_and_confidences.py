@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, json_lines, output
 
 from purecrf import InputError
-from purecrf.ingredients import Amount, parse
+from purecrf.ingredients import Amount, Ingredient, parse
 from purecrf.ingredients.lexicon import unit_meant
 from purecrf.ingredients.record import ingredient_tagger
 
@@ -83,10 +83,18 @@ def test_less_than_a_whole_unit_adds_and_a_whole_one_restates(pair):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("1 cup (120 g) plus 2 tbsp flour", "1 cup plus 2 tbsp or 120 g"),
+        ("1 cup (120 g) plus 2 tbsp flour", "1 cup plus 2 tbsp or 120 g plus 2 tbsp"),
+        ("1 cup/240 ml plus 2 tbsp milk", "1 cup plus 2 tbsp or 240 ml plus 2 tbsp"),
+        ("1 cup (240 ml) minus 1 tbsp milk", "1 cup minus 1 tbsp or 240 ml minus 1 tbsp"),
         ("1 cup (120 g) minus 2 tbsp (15 g) flour", "1 cup minus 2 tbsp or 120 g minus 15 g"),
-        ("1 cup (8 oz / 225 g) plus 1 tbsp butter", "1 cup plus 1 tbsp or 8 oz or 225 g"),
-        ("1 cup (120 g) plus 2 tbsp (135 g total) flour", "1 cup plus 2 tbsp or 120 g or 135 g"),
+        (
+            "1 cup (8 oz / 225 g) plus 1 tbsp butter",
+            "1 cup plus 1 tbsp or 8 oz plus 1 tbsp or 225 g plus 1 tbsp",
+        ),
+        (
+            "1 cup (120 g) plus 2 tbsp (135 g total) flour",
+            "1 cup plus 2 tbsp or 120 g plus 2 tbsp or 135 g",
+        ),
         ("1 cup (1 lb) plus 2 tbsp (1 oz) honey", "1 cup plus 2 tbsp or 1 lb plus 1 oz"),
         ("2 cups (1 lb) plus 2 tbsp (1 oz) butter", "2 cups plus 2 tbsp or 1 lb plus 1 oz"),
         ("1 cup/120 g plus 2 tbsp/15 g flour", "1 cup plus 2 tbsp or 120 g plus 15 g"),
@@ -160,6 +168,56 @@ def test_every_slip_after_the_first_letter_is_forgiven(unit):
 @pytest.mark.parametrize("word", ["round", "mound", "touch", "stack", "steak", "shoot", "spoon"])
 def test_another_word_is_no_slip(word):
     assert unit_meant(word) == unit_meant(word + ("es" if word == "touch" else "s")) == word
+
+
+def labelled(text):
+    """The record for words with these labels, whatever the model would say."""
+    short = {"Q": "QTY", "U": "UNIT", "N": "B_NAME_TOK", "I": "I_NAME_TOK", "S": "NAME_SEP"}
+    short |= {"C": "COMMENT", "P": "PREP", "Z": "SIZE", "": "PUNC"}
+    words, _, labels = zip(*(token.partition("_") for token in text.split()))
+    line, tagger = " ".join(words), ingredient_tagger()
+    spans, items = tagger.tokenize(line)
+    pins = {i: [short[label]] for i, label in enumerate(labels)}
+    return Ingredient(line, spans, tagger.decode(items, allowed=pins))
+
+
+@pytest.mark.parametrize("link", ["and_S", "plus_C", "+", "&", ",", ", and_S", "with_C"])
+@pytest.mark.parametrize("first", ["2_Q eggs_N", "1_Q egg_N", "1_Q can_U corn_N", "9_Q g_U salt_N"])
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ("1_Q cup_U milk_N", "- -"),
+        ("1_Q cup_U of_C milk_N", "- -"),
+        ("1_Q cup_U chopped_P nuts_N", "- -"),
+        ("1_Q cup_U ( 240_Q ml_U ) milk_N", "- - or"),
+        ("1_Q cup_U / 240_Q ml_U milk_N", "- - or"),
+        ("1_Q inch_U ginger_N", "- -"),
+        ("3_Q large_Z yolks_N", "- -"),
+    ],
+)
+def test_another_foods_amount_is_unrelated(first, link, second, expected):
+    assert relations(labelled(f"{first} {link} {second}")) == expected
+
+
+@pytest.mark.parametrize("first", ["2_Q eggs_N", "1_Q cup_U rice_N"])
+def test_another_food_keeps_its_container(first):
+    record = labelled(f"{first} and_S 400_Q g_U tin_U beans_N")
+    assert (relations(record), record.amounts[2].unit) == ("- each -", "tin")
+
+
+@pytest.mark.parametrize(
+    ("between", "relation", "comment"),
+    [
+        *[("plus", "plus", None), ("and", "plus", None), ("or", "or", None)],
+        *[("minus", "minus", None), ("less", "minus", None)],
+        ("plus about", "plus", "about"),
+        ("plus an extra", "plus", "an extra"),
+    ],
+)
+def test_the_word_between_amounts_is_no_comment(between, relation, comment):
+    words = " ".join(f"{word}_C" for word in between.split())
+    record = labelled(f"1_Q cup_U {words} 2_Q tbsp_U flour_N")
+    assert (record.amounts[1].relation, record.comment) == (relation, comment)
 
 
 def test_an_amount_is_five_values():
