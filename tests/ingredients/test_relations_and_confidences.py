@@ -316,7 +316,7 @@ def test_confidences_are_the_means_of_the_tokens():
     }
 
 
-adapted = runpy.run_path(str(ROOT / "examples/as_parse_ingredient.py"))["parse_ingredient"]
+adapted = runpy.run_path(str(ROOT / "purecrf/compat/ingredient_parser/__init__.py"))["parse_ingredient"]
 
 
 @pytest.mark.parametrize(
