@@ -18,11 +18,14 @@ from ..tagger import Tagger
 from .amounts import label_amounts, read_amounts
 from .lexicon import FILLERS
 from .model_file import quickly_opened
-from .own_units import find_units, is_set_apart, spellings_of
+from .own_units import find_units, pins_for, spellings_of
 from .words import NAME_LABELS, Line, OwnUnits, read_names, read_names_relation
 
 _FIELDS = "text names names_relation amounts size preparation comment purpose confidence".split()
 _TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
+# Where the model is this sure of a caller's unit, a pin would change the other probabilities by
+# about 1% at most, so the slow sum over pinned labellings is spared.
+_SURE = 0.99
 _TAGGERS: dict[int, Tagger] = {}  # by the id of their model, for as long as that lives
 
 
@@ -60,7 +63,9 @@ class Ingredient:
 
         A word that two names repeat counts in both.
         """
-        line, of_tokens = self._line, self._result.confidences
+        line, of_tokens = self._line, list(self._result.confidences)
+        for i in pins_for(line, line.own_units):
+            of_tokens[i] = 1.0
 
         def mean(positions: list[int]) -> float:
             values = [of_tokens[i] for i in positions]
@@ -115,10 +120,10 @@ def parse(
     if not spellings:
         return Ingredient(line, spans, result)
     first = Line(line, spans, result.labels)
-    if found := find_units(first, spellings):
-        pins = {i + k: ["UNIT"] for i, (_, length) in found.items() for k in range(length)}
-        pins |= {i - 1: ["QTY"] for i in found if is_set_apart(first, i - 1)}
-        result = tagger.decode(items, allowed=pins).given_rules()  # so a pin is no doubt
+    found = find_units(first, spellings)
+    pins = pins_for(first, found)
+    if not all(result.labels[i] == y and result.confidences[i] > _SURE for i, y in pins.items()):
+        result = tagger.decode(items, allowed={i: [y] for i, y in pins.items()}).given_rules()
     return Ingredient(line, spans, result, found)
 
 

@@ -284,11 +284,30 @@ def test_an_own_unit_is_not_in_doubt():
     assert parse("1 (14 oz) katori rice", units=UNITS).confidences["amounts"][0] > 0.85
 
 
+@pytest.mark.parametrize("line", ["2 cups flour", "2 katoris rice", "3 sleeves crackers"])
+def test_a_pinned_token_is_sure_and_the_others_are_as_given_the_pin(line):
+    tagger, unit = ingredient_tagger(), line.split()[1]
+    exact = tagger.decode(tagger.tokenize(line)[1], allowed={1: ["UNIT"]}).given_rules()
+    record = parse(line, units={unit: unit})
+    assert record.confidences["names"] == pytest.approx(exact.confidences[2:], abs=0.011)
+    assert record.confidence == pytest.approx(exact.probability, abs=0.011)
+    assert parse(f"{unit} of rice", units={unit: unit}).confidences["amounts"] == [1.0]
+
+
+def test_a_table_of_units_may_change_between_calls():
+    units = {"cups": "cup"}
+    assert parse("2 cups flour", units=units).amounts[0].unit == "cup"
+    units["cups"] = "mug"
+    assert parse("2 cups flour", units=units).amounts[0].unit == "mug"
+
+
 def test_an_own_spelling_of_a_measure_relates_as_one():
     assert relations(parse("2 cans (400 gramm) beans", units=UNITS)) == "- each"
 
 
-@pytest.mark.parametrize("units", [["katori"], "katori", {"a": None}, {1: "a"}, {" ": "a"}, []])
+@pytest.mark.parametrize(
+    "units", [["katori"], "katori", {"a": None}, {1: "a"}, {" ": "a"}, [], {"a": []}]
+)
 def test_bad_units(units):
     with pytest.raises(InputError, match="unit"):
         parse("2 eggs", units=units)
@@ -316,7 +335,9 @@ def test_confidences_are_the_means_of_the_tokens():
     }
 
 
-adapted = runpy.run_path(str(ROOT / "purecrf/compat/ingredient_parser/__init__.py"))["parse_ingredient"]
+adapted = runpy.run_path(str(ROOT / "purecrf/compat/ingredient_parser/__init__.py"))[
+    "parse_ingredient"
+]
 
 
 @pytest.mark.parametrize(

@@ -35,5 +35,7 @@ def test_the_shape(line, monkeypatch):
     monkeypatch.setenv("NLTK_DATA", str(peers.nltk_data()))
     from ingredient_parser import parse_ingredient
 
-    adapted = runpy.run_path(str(ROOT / "purecrf/compat/ingredient_parser/__init__.py"))["parse_ingredient"]
+    adapted = runpy.run_path(str(ROOT / "purecrf/compat/ingredient_parser/__init__.py"))[
+        "parse_ingredient"
+    ]
     assert_same_shape(adapted(line), parse_ingredient(line, string_units=True))
