@@ -178,16 +178,29 @@ def ingredients(data, scratch):
     ENVIRONMENT["NLTK_DATA"] = os.environ["NLTK_DATA"] = str(peers.nltk_data())
     from ingredient_parser import parse_ingredient
 
+    from purecrf.compat import ingredient_parser as stand_in
+    from purecrf.ingredients.lexicon import UNITS
+
+    # As Mealie calls it: with a table of the usual units, which is made anew for each line.
+    units = {spelling: unit.name for spelling, unit in UNITS.items() if spelling.endswith("s")}
+
     # Each line is met once: parse_ingredient's caches last, so it gets new lines for each row.
     lines = workloads.unseen_ingredients(data)
     parse = purecrf.ingredients.parse
     in_turn(parse_ingredient, parse, lines[:500], agree=lambda *_: True)
     gc.freeze()  # the models are not either side's garbage
-    uses = {"records": parse, "reading each confidence too": lambda line: parse(line).confidence}
+    uses = {
+        "records": (parse_ingredient, parse),
+        "reading each confidence too": (parse_ingredient, lambda line: parse(line).confidence),
+        f"the stand-in, with {len(units)} custom units and confidences": (
+            lambda line: parse_ingredient(line, custom_units=dict(units)),
+            lambda line: stand_in.parse_ingredient(line, custom_units=dict(units)),
+        ),
+    }
     seconds = {name: [0, 0, 0] for name in uses}
     for start, name in zip(range(500, len(lines), 100), itertools.cycle(uses)):
         batch = lines[start : start + 100]
-        spent = in_turn(parse_ingredient, uses[name], batch, agree=lambda *_: True)
+        spent = in_turn(*uses[name], batch, agree=lambda *_: True)
         seconds[name] = list(map(sum, zip(seconds[name], [*spent, len(batch)])))
     for name, (theirs, ours, count) in seconds.items():
         print(f"  {name:58} {theirs / ours:.1f}   ({ours / count * 1e6:.0f} us a line)")

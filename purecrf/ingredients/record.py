@@ -22,7 +22,8 @@ from .own_units import find_units, pins_for, spellings_of
 from .words import NAME_LABELS, Line, OwnUnits, read_names, read_names_relation
 
 _FIELDS = "text names names_relation amounts size preparation comment purpose confidence".split()
-_TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
+_WORD = re.compile(r"\w+")
+TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
 # Where the model is this sure of a caller's unit, a pin would change the other probabilities by
 # about 1% at most, so the slow sum over pinned labellings is spared.
 _SURE = 0.99
@@ -71,11 +72,19 @@ class Ingredient:
             values = [of_tokens[i] for i in positions]
             return sum(values) / len(values) if values else self.confidence
 
-        found: dict[str, Any] = {"names": [mean(_tokens(line, n, NAME_LABELS)) for n in self.names]}
-        found["amounts"] = [mean(positions) for positions in self._taken]
-        for field, label in _TEXT_LABELS.items():
+        found = {field: list(map(mean, self._positions[field])) for field in ("names", "amounts")}
+        texts = {f: mean(self._positions[f]) if getattr(self, f) else None for f in TEXT_LABELS}
+        return {**found, **texts}
+
+    @cached_property
+    def _positions(self) -> dict[str, Any]:
+        """Of the tokens behind each field, laid out as `confidences` is."""
+        line = self._line
+        found: dict[str, Any] = {"names": [_tokens(line, name, NAME_LABELS) for name in self.names]}
+        found["amounts"] = self._taken
+        for field, label in TEXT_LABELS.items():
             text = getattr(self, field)
-            found[field] = mean(_tokens(line, text, [label])) if text else None
+            found[field] = _tokens(line, text, [label]) if text else []
         return found
 
     def as_dict(self) -> dict[str, Any]:
@@ -127,6 +136,11 @@ def parse(
     return Ingredient(line, spans, result, found)
 
 
+def sources_of(record: Ingredient) -> tuple[Line, dict[str, Any]]:
+    """The labelled line that a fresh record was read from, and each field's positions in it."""
+    return record._line, record._positions
+
+
 def ingredient_tagger(model: Model | None = None) -> Tagger:
     if model is None:
         return _bundled_tagger()
@@ -157,11 +171,11 @@ def _is_filler(piece: str) -> bool:
 
 def _tokens(line: Line, text: str, labels: Sequence[str]) -> list[int]:
     """The tokens with these labels whose words are in this text."""
-    words = set(re.findall(r"\w+", text))
+    words = set(_WORD.findall(text))
     return [
         i
         for i, label in enumerate(line.labels)
-        if label in labels and words.issuperset(re.findall(r"\w+", line.typed[i]))
+        if label in labels and words.issuperset(_WORD.findall(line.typed[i]))
     ]
 
 

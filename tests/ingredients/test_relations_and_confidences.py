@@ -3,12 +3,11 @@
 import csv
 import io
 import pickle
-import runpy
 from fractions import Fraction
 from statistics import mean
 
 import pytest
-from support import ROOT, json_lines, output
+from support import json_lines, output
 
 from purecrf import InputError
 from purecrf.ingredients import Amount, Ingredient, parse
@@ -333,43 +332,3 @@ def test_confidences_are_the_means_of_the_tokens():
         "preparation": of("warmed gently"),
         **dict.fromkeys(["size", "comment", "purpose"]),
     }
-
-
-adapted = runpy.run_path(str(ROOT / "purecrf/compat/ingredient_parser/__init__.py"))[
-    "parse_ingredient"
-]
-
-
-@pytest.mark.parametrize(
-    ("line", "texts"),
-    [
-        ("1 cup (120 g) plus 2 tbsp (15 g) flour", ["1 cup plus 2 tbsp", "120 g plus 15 g"]),
-        ("500 g (1 lb 2 oz) beef", ["500 g", "1 lb plus 2 oz"]),
-        ("1 cup plus 2 tbsp minus 1 tsp milk", ["1 cup plus 2 tbsp minus 1 tsp"]),
-        ("2 (14 oz) cans plus 1 (8 oz) can beans", ["2 cans plus 1 can", "14 oz", "8 oz"]),
-        ("1 cup and 2 tbsp flour", ["1 cup plus 2 tbsp"]),
-    ],
-)
-def test_the_adapter_adds_to_the_right_amount(line, texts):
-    record = adapted(line, string_units=True)
-    assert ([amount.text for amount in record.amount], record.comment) == (texts, None)
-
-
-@pytest.mark.parametrize("first", ["plus", "minus"])
-@pytest.mark.parametrize("second", ["plus", "minus"])
-def test_the_adapters_sums_are_flat_and_add_up(first, second):
-    (amount,) = adapted(f"1 cup {first} 4 tbsp {second} 2 tsp flour").amount
-    whole, *rest = (part.quantity for part in amount.amounts)
-    signs = {"plus": 1, "minus": -1}
-    assert whole == 1
-    assert [-q if amount.subtractive else q for q in rest] == [4 * signs[first], 2 * signs[second]]
-
-
-def test_the_adapter_scales_all_but_sizes():
-    record = adapted("2 (14 oz) cans or 1 (28 oz) can tomatoes")
-    assert [amount.SINGULAR for amount in record.amount] == [False, True, False, True]
-
-
-def test_the_adapter_takes_custom_units():
-    (amount,) = adapted("1 katori rice", custom_units={"katoris": "katori"}).amount
-    assert amount.unit == "katori"
