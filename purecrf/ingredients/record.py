@@ -43,7 +43,7 @@ class Ingredient:
         line = Line(text, spans, result.labels)
         line.own_units = own_units or {}
         self.text = text
-        self.amounts, taken = read_amounts(line)
+        self.amounts, taken = ([], []) if line.is_heading else read_amounts(line)
         label_amounts(line, taken)
         self.names = read_names(line)
         self.names_relation = read_names_relation(line) if len(self.names) > 1 else None
@@ -56,7 +56,7 @@ class Ingredient:
     @cached_property
     def confidence(self) -> float:
         """The model's probability for all the line's labels together, computed on first use."""
-        return self._result.probability
+        return 1.0 if self._line.is_heading else self._result.probability
 
     @cached_property
     def confidences(self) -> dict[str, Any]:
@@ -65,7 +65,8 @@ class Ingredient:
         A word that two names repeat counts in both.
         """
         line, of_tokens = self._line, list(self._result.confidences)
-        for i in pins_for(line, line.own_units):
+        settled = range(len(of_tokens)) if line.is_heading else pins_for(line, line.own_units)
+        for i in settled:
             of_tokens[i] = 1.0
 
         def mean(positions: list[int]) -> float:
@@ -129,7 +130,7 @@ def parse(
     if not spellings:
         return Ingredient(line, spans, result)
     first = Line(line, spans, result.labels)
-    found = find_units(first, spellings)
+    found = {} if first.is_heading else find_units(first, spellings)
     pins = pins_for(first, found)
     if not all(result.labels[i] == y and result.confidences[i] > _SURE for i, y in pins.items()):
         result = tagger.decode(items, allowed={i: [y] for i, y in pins.items()}).given_rules()

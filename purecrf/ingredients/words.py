@@ -27,7 +27,12 @@ class Line:
         described = list(map(describe, self.typed))
         self.words = [token.plain for token in described]
         self.kinds = [token.kind for token in described]
+        self.is_heading = shown.is_heading
         self.labels = list(labels)
+        if self.is_heading:  # whatever the model makes of its words; a last colon is no text
+            self.labels = ["COMMENT"] * len(labels)
+            if self.words[-1:] == [":"]:
+                self.labels[-1] = "PUNC"
 
     def word(self, i: int) -> str:
         return self.words[i] if 0 <= i < len(self.words) else ""

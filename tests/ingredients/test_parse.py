@@ -495,3 +495,12 @@ def test_a_plural_in_brackets_is_no_token_in_either_case(unit):
 @pytest.mark.parametrize("old", ["ingredients", "ingredients_2", "ingredients_3"])
 def test_a_pickle_may_name_a_tokenizers_old_module(old):
     assert pickle.loads(f"cpurecrf.features.{old}\ntokenize\n.".encode()) is tokenizer.tokenize
+
+
+@pytest.mark.parametrize("units", [None, {"cups": "cup"}])
+@pytest.mark.parametrize("markup", ["## {}", "### **{}:**", "<h3>{}</h3>"])
+@pytest.mark.parametrize("text", ["Lamb Marinade", "2 cups of sauce (optional)", "Salt, pepper"])
+def test_a_marked_heading_is_a_comment(markup, text, units):
+    record = parse(markup.format(text), units)
+    assert (record.names, record.amounts, record.comment) == ([], [], text)
+    assert record.confidence == record.confidences["comment"] == 1
