@@ -26,7 +26,9 @@ class Amount(NamedTuple):
 
 def read_amounts(line: Line) -> tuple[list[Amount], list[list[int]]]:
     """The amounts, and the positions of each one's tokens."""
-    drafts = related(_with_ranges_joined(_Reader(line).read(), line), line)
+    drafts = _Reader(line).read()
+    if len(drafts) > 1:
+        drafts = related(_with_ranges_joined(drafts, line), line)
     amounts = [Amount(d.low, d.high, d.unit, _text(line, d.positions), d.relation) for d in drafts]
     return amounts, [draft.positions for draft in drafts]
 
@@ -142,6 +144,8 @@ def _with_ranges_joined(drafts: list[Draft], line: Line) -> list[Draft]:
 
 def _text(line: Line, positions: list[int]) -> str:
     """The amount as typed, less whatever stands between its quantity and its unit."""
+    if positions[-1] - positions[0] == len(positions) - 1:  # nothing does
+        return line.piece(positions[0], positions[-1])
     pieces, first = [], 0
     for k, (before, i) in enumerate(zip(positions, positions[1:]), 1):
         if i > before + 1 and set(line.words[before + 1 : i]) != {"-"}:
@@ -159,11 +163,11 @@ def label_amounts(line: Line, taken: list[list[int]]) -> None:
     positions = sorted([i for amount in taken for i in amount])
     for i in positions:
         labels[i] = "QTY"
-    for i in positions:
-        _free_fillers(line, i + 1)
-    for before, i in zip(positions, positions[1:]):
-        if i > before + 1:
-            _free_link(line, link_before(line, i, before + 1))
+    for i, following in zip(positions, [*positions[1:], None]):
+        if following != i + 1:
+            _free_fillers(line, i + 1)
+            if following:
+                _free_link(line, link_before(line, following, i + 1))
 
 
 def _free_link(line: Line, i: int | None) -> None:

@@ -55,8 +55,9 @@ class Described(NamedTuple):
 @lru_cache(maxsize=8192)
 def describe(token: str) -> Described:
     letters = unicodedata.normalize("NFKD", token.casefold())
-    plain = "".join(c for c in letters if not unicodedata.combining(c) and c != " ")
-    plain = plain.casefold().translate(_PLAIN_MARKS) or token
+    if not letters.isascii():
+        letters = "".join(c for c in letters if not unicodedata.combining(c))
+    plain = letters.replace(" ", "").casefold().translate(_PLAIN_MARKS) or token
     shape = kind_of(token)
     if shape in ("word", "mark") and not plain.isdigit():
         word, shape, kind = lexicon.look_up("tbsp" if token == "T" else plain)
@@ -81,7 +82,9 @@ def rows_for(text: str, spans: Sequence[Span]) -> list[tuple[str, ...]]:
     for first, stop, depth, clause in _phrases(words):
         head, tail, link = words[first], words[stop - 1], "-"
         action = next(filter(lexicon.is_participle, words[first:stop]), "-")
-        last_noun = max((i for i in range(first, stop) if tokens[i].kind == "noun"), default=-1)
+        last_noun = stop - 1
+        while last_noun >= first and tokens[last_noun].kind != "noun":
+            last_noun -= 1
         if head in _MARKS:
             noun_before_phrase = noun_seen
         for i, place in enumerate(_places(stop - first), first):

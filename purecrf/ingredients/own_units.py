@@ -44,10 +44,8 @@ def _folded(spelling: str) -> str:
 def find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
     """Spellings where a unit can stand: after a quantity, or first, as in "katori of rice"."""
     found, before = {}, -1  # the latest token that is no filler or adjective
+    is_counted = False
     for i, (start, _) in enumerate(line.spans):
-        is_counted = line.label(before) == "QTY" or _is_set_apart(line, before)
-        if line.word(before) == ")" and line.label(0) == "QTY":  # 2 (100 g) katoris
-            is_counted = set(line.labels[:i]).isdisjoint(NAME_LABELS)
         if is_counted or before < 0:
             for end in range(i + 1, min(i + _LONGEST_UNIT, len(line.spans)) + 1):  # longest wins
                 typed = " ".join(line.text[start : line.spans[end - 1][1]].split())
@@ -56,8 +54,14 @@ def find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
                 if unit and may_stand and not _is_the_food(line, i, end):
                     found[i] = unit, end - i
         if line.words[i] not in UNIT_LEADS:
-            before = i
+            before, is_counted = i, _ends_quantity(line, i)
     return found
+
+
+def _ends_quantity(line: Line, i: int) -> bool:
+    if line.words[i] == ")" and line.labels[0] == "QTY":  # 2 (100 g) katoris
+        return set(line.labels[: i + 1]).isdisjoint(NAME_LABELS)
+    return line.labels[i] == "QTY" or _is_set_apart(line, i)
 
 
 def pins_for(line: Line, found: OwnUnits) -> dict[int, str]:

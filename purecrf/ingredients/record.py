@@ -173,11 +173,9 @@ def _is_filler(piece: str) -> bool:
 def _tokens(line: Line, text: str, labels: Sequence[str]) -> list[int]:
     """The tokens with these labels whose words are in this text."""
     words = set(_WORD.findall(text))
-    return [
-        i
-        for i, label in enumerate(line.labels)
-        if label in labels and words.issuperset(_WORD.findall(line.typed[i]))
-    ]
+    own = [i for i, label in enumerate(line.labels) if label in labels]
+    typed = line.typed
+    return [i for i in own if typed[i] in words or words.issuperset(_WORD.findall(typed[i]))]
 
 
 def _plain(value: object) -> object:

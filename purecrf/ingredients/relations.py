@@ -40,8 +40,6 @@ class Draft:
 
 def related(drafts: list[Draft], line: Line) -> list[Draft]:
     """The drafts with their relations. They keep the line's order, but a sum stays together."""
-    if len(drafts) < 2:
-        return drafts
     depths = list(accumulate((word == "(") - (word == ")") for word in line.words))
     start = drafts[0]  # of the latest run of measures, as in "400g/14oz"
     for last, draft in zip(drafts, drafts[1:]):

@@ -6,18 +6,23 @@ fewer of its columns.
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from ..features.splitting import Span
 from .columns import rows_for
 from .lexer import cut
 from .markup import Shown
 
+# The tokens, their columns and the record each need the same line cleaned, one after another.
+shown_of = lru_cache(maxsize=1)(Shown)
+
 
 def tokenize(source: str) -> list[Span]:
     """The start and end of each token. Tags, emoji and invisible marks are no tokens."""
-    shown = Shown(source)
+    shown = shown_of(source)
     return shown.to_source(cut(shown.text))
 
 
 def rows(source: str, spans: list[Span]) -> list[tuple[str, ...]]:
-    shown = Shown(source)
+    shown = shown_of(source)
     return rows_for(shown.text, shown.from_source(spans))

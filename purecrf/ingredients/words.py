@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .columns import LONGEST_WORD, describe
 from .lexicon import NAME_LINKS
-from .markup import Shown
+from .tokenizer import shown_of
 
 NAME_LABELS = ("B_NAME_TOK", "I_NAME_TOK", "NAME_VAR", "NAME_MOD")
 OwnUnits = dict[int, tuple[str, int]]  # first token's position -> unit, number of tokens
@@ -18,7 +18,7 @@ class Line:
     """For each token: its text as typed, its plain lower-case word, its kind and its label."""
 
     def __init__(self, text: str, spans: Sequence[tuple[int, int]], labels: Sequence[str]) -> None:
-        shown = Shown(text)
+        shown = shown_of(text)
         text, spans = shown.text, shown.from_source(spans)
         self.text = text
         self.spans = list(spans)
@@ -48,6 +48,8 @@ class Line:
 
     def pieces(self, positions: Sequence[int]) -> list[str]:
         """The text of these tokens. Those with only punctuation between them are one piece."""
+        if positions and positions[-1] - positions[0] == len(positions) - 1:  # most are one run
+            return [self.piece(positions[0], positions[-1])]
         runs: list[list[int]] = []
         after = 0
         for i in positions:
@@ -56,9 +58,10 @@ class Line:
             else:
                 runs.append([i, i])
             after = i + 1
-        return [self._piece(first, last) for first, last in runs]
+        return [self.piece(first, last) for first, last in runs]
 
-    def _piece(self, first: int, last: int) -> str:
+    def piece(self, first: int, last: int) -> str:
+        """The text from one token to another."""
         if first == last and len(self.typed[first]) < LONGEST_WORD:
             return self.typed[first]
         start, end = self.spans[first][0], self.spans[last][1]
@@ -88,6 +91,8 @@ def read_names(line: Line) -> list[str]:
             shared = [text] if previous == "B_NAME_TOK" else [*shared, text]
         elif label == "NAME_VAR":
             variants.append(text)
+        elif not (shared or variants):
+            names.append(text)
         else:
             words = [text]
             if previous == "NAME_VAR" and "NAME_SEP" in line.labels[end : positions[0]]:
