@@ -25,7 +25,7 @@ _FIELDS = "text names names_relation amounts size preparation comment purpose co
 _WORD = re.compile(r"\w+")
 TEXT_LABELS = {"size": "SIZE", "preparation": "PREP", "comment": "COMMENT", "purpose": "PURPOSE"}
 # Where the model is this sure of a caller's unit, a pin would change the other probabilities by
-# about 1% at most, so the slow sum over pinned labellings is spared.
+# about 1% at most, so a second decode and its sum are spared.
 _SURE = 0.99
 _TAGGERS: dict[int, Tagger] = {}  # by the id of their model, for as long as that lives
 
@@ -133,8 +133,16 @@ def parse(
     found = {} if first.is_heading else find_units(first, spellings)
     pins = pins_for(first, found)
     if not all(result.labels[i] == y and result.confidences[i] > _SURE for i, y in pins.items()):
-        result = tagger.decode(items, allowed={i: [y] for i, y in pins.items()}).given_rules()
+        result = _pinned(tagger, items, pins)
     return Ingredient(line, spans, result, found)
+
+
+def _pinned(tagger: Tagger, items: list[Any], pins: dict[int, str]) -> Result:
+    """Its probabilities are given the pins. Like every record's, they ignore the model's rules."""
+    allowed = {i: [label] for i, label in pins.items()}
+    result = tagger.decode(items, allowed)
+    choices = tagger.rules.choices(allowed, len(items))
+    return Result(result.lattice.penalized({}, choices), result.label_ids, tagger.rules, choices)
 
 
 def sources_of(record: Ingredient) -> tuple[Line, dict[str, Any]]:

@@ -9,7 +9,7 @@ from statistics import mean
 import pytest
 from support import json_lines, output
 
-from purecrf import InputError
+from purecrf import InputError, Tagger
 from purecrf.ingredients import Amount, Ingredient, parse
 from purecrf.ingredients.lexicon import unit_meant
 from purecrf.ingredients.record import ingredient_tagger
@@ -286,7 +286,8 @@ def test_an_own_unit_is_not_in_doubt():
 @pytest.mark.parametrize("line", ["2 cups flour", "2 katoris rice", "3 sleeves crackers"])
 def test_a_pinned_token_is_sure_and_the_others_are_as_given_the_pin(line):
     tagger, unit = ingredient_tagger(), line.split()[1]
-    exact = tagger.decode(tagger.tokenize(line)[1], allowed={1: ["UNIT"]}).given_rules()
+    free = Tagger(tagger.model, "none")
+    exact = free.decode(tagger.tokenize(line)[1], allowed={1: ["UNIT"]}).given_rules()
     record = parse(line, units={unit: unit})
     assert record.confidences["names"] == pytest.approx(exact.confidences[2:], abs=0.011)
     assert record.confidence == pytest.approx(exact.probability, abs=0.011)
