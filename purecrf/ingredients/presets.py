@@ -1,4 +1,13 @@
-"""The rules of ingredient-parser's releases."""
+"""The rules of ingredient-parser's releases.
+
+Searched greedily, they give the labels of its `predict_sequence`, except that purecrf:
+
+- reads {"k": 3} as the attribute k with the value 3, so pass "3" to get k:3;
+- refuses a value of None, and rules that name a label which the model lacks;
+- counts a repeated attribute twice, and adds float weights in float64;
+- applies the I_NAME_TOK rule even when B_NAME_TOK has id 0;
+- does not relabel names afterwards, as `tag_from_features` does.
+"""
 
 from __future__ import annotations
 

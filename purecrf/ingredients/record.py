@@ -113,8 +113,9 @@ def parse(
 ) -> Ingredient:
     """The record for one line. Any string gives one.
 
-    `units` maps your spellings to your units. `model` is one that came from the bundled model, as
-    by `teach`. Like a tagger, this takes a snapshot of it, so edit it first.
+    `units` maps your spellings to your units, whose tokens then have a confidence of 1. `model`
+    is one that came from the bundled model, as by `teach`. Like a tagger, this takes a snapshot
+    of it, so edit it first.
     """
     if not isinstance(line, str):
         raise InputError(f"an ingredient line is a string, not {brief(line)}")
