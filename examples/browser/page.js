@@ -16,6 +16,14 @@ const LABELS = {
   PUNC: ["punctuation", null, "Commas, brackets and the like."],
 };
 
+// The fields of a record whose names do not explain themselves.
+const FIELDS = {
+  each: "The size of each thing counted: “14 oz” in “2 (14 oz) cans”.",
+  or: "Another name, or another way to say the amount: “250 g” in “1 cup (250 g)”.",
+  plus: "Added to the amount before: “2 oz” in “1 lb 2 oz”.",
+  confidence: "The model's probability that every word of the line has the right label.",
+};
+
 const SLICE_MILLISECONDS = 30; // of tagging, before the browser gets a turn
 
 const [text, legend, lines] = ["text", "legend", "lines"].map((id) => document.getElementById(id));
@@ -44,7 +52,8 @@ function drawRecord(record) {
   ];
   const list = element("dl", { className: "record" });
   for (const [field, value] of fields) {
-    if (value) list.append(element("dt", {}, field), element("dd", {}, value));
+    if (!value) continue;
+    list.append(element("dt", { title: FIELDS[field] ?? "" }, field), element("dd", {}, value));
   }
   return list;
 }
@@ -131,6 +140,9 @@ function tagSome(read) {
 
 /** `read` gives a line's {tokens, record}. */
 function startPage(read, showStatus) {
+  for (const [field, meaning] of Object.entries(FIELDS)) {
+    legend.append(element("dt", {}, field), element("dd", {}, meaning));
+  }
   for (const [label, [, , meaning]] of Object.entries(LABELS)) {
     legend.append(element("dt", {}, chip(label, label)), element("dd", {}, meaning));
   }

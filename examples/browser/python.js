@@ -6,13 +6,15 @@ const PROGRAM = `
 import json, sys
 sys.path.insert(0, "/purecrf.pyz")
 from purecrf import InputError
-from purecrf.ingredients import ingredient_tagger, parse
+from purecrf.ingredients import parse
+from purecrf.ingredients.markup import Shown
+from purecrf.ingredients.record import ingredient_tagger
 
 tagger = ingredient_tagger()
 
 def read(line):
     try:
-        tokens = [[token.text, token.label] for token in tagger.tag_text(line)]
+        tokens = [[Shown(token.text).text, token.label] for token in tagger.tag_text(line)]
     except InputError:  # too many tokens to tag, though the line still has a record
         tokens = []
     return json.dumps({"tokens": tokens, "record": parse(line).as_dict()})

@@ -175,6 +175,18 @@ def test_every_label_is_explained(page):
     expect(page.get_by_text("How many")).to_be_visible()
 
 
+def test_each_and_confidence_are_explained(page):
+    page.fill("#text", "2 (14 oz) cans tomatoes")
+    for field, words in ("each", "size of each"), ("confidence", "probability"):
+        assert words in page.locator(".record dt", has_text=field).get_attribute("title")
+        expect(page.locator("#legend")).to_contain_text(words)
+
+
+def test_labelled_words_are_shown_as_a_browser_shows_them(page):
+    page.fill("#text", "1&frac12; <b>c</b>ups cr&egrave;me")
+    assert rows(page) == ["1½cupscrème"]
+
+
 def test_text_stays_text(page):
     line = "1 cup <code x>salt <img x>"  # markup that the tokenizer keeps
     page.fill("#text", line)
