@@ -15,6 +15,9 @@ from .numbers import (
 from .relations import Draft, link_before, related
 from .words import NAME_LABELS, Line
 
+_JOINERS = frozenset((*AMOUNT_LINKS, ",", ";", "with"))  # between one food and the next
+_LONGEST_AMOUNT = 8  # in tokens, as in "400 g / 14 oz tin of chopped"
+
 
 class Amount(NamedTuple):
     quantity: Optional[Fraction]
@@ -49,11 +52,11 @@ class _Reader:
         for i, label in enumerate(line.labels):
             if i < end:
                 continue
+            if self.waiting and _starts_another_food(line, i):
+                self.waiting.clear()  # the pinch of "2 eggs, pinch of salt" is not the eggs'
             if label == "UNIT":
                 end = self._take_unit(i)
             elif (label == "QTY" or not self.drafts) and _starts_quantity(line, i, not self.drafts):
-                if line.word(i - 1) in AMOUNT_LINKS and line.label(i - 2) in NAME_LABELS:
-                    self.waiting.clear()  # the tin of "2 eggs and 400g tin beans" is not the eggs'
                 end = self._take_quantity(i)
         return self.drafts
 
@@ -105,6 +108,23 @@ class _Reader:
         """These tokens, after the adjectives that led up to them."""
         positions, self.adjectives = [*self.adjectives, *range(start, end)], []
         return positions
+
+
+def _starts_another_food(line: Line, i: int) -> bool:
+    """Whether an amount here comes after a whole name, and belongs to the next one."""
+    if line.labels[i] not in ("QTY", "UNIT"):
+        return False
+    before = i - 1
+    while line.word(before) in _JOINERS or line.word(before) in ARTICLES:
+        before -= 1
+    joiners = set(line.words[before + 1 : i]) & _JOINERS
+    if not joiners or line.label(before) not in NAME_LABELS:
+        return False
+    if line.labels[i] == "QTY" and not joiners.isdisjoint(AMOUNT_LINKS):
+        return True
+    # The count keeps its unit in "2 boneless, 6 oz pieces salmon" and "2 tomatoes, 400g tins".
+    following = line.labels[i : i + _LONGEST_AMOUNT + 1]
+    return line.kinds[before] == "noun" and "B_NAME_TOK" in following
 
 
 def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:

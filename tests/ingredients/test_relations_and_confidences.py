@@ -333,3 +333,17 @@ def test_confidences_are_the_means_of_the_tokens():
         "preparation": of("warmed gently"),
         **dict.fromkeys(["size", "comment", "purpose"]),
     }
+
+
+@pytest.mark.parametrize("link", ["and_S", "plus_C", ",", ";", ", and_S", "with_C", "and_S a_C"])
+@pytest.mark.parametrize("second", ["pinch_U of_C salt_N", "400_Q g_U tin_U beans_N"])
+def test_a_count_takes_no_unit_from_the_next_food(link, second):
+    first, *_, last = labelled(f"2_Q eggs_N {link} {second}").amounts
+    assert (first.quantity, first.unit, last.quantity, last.relation) == (2, None, 1, None)
+
+
+@pytest.mark.parametrize(
+    "text", ["2_Q boneless_N , 6_Q oz_U tins_U salmon_N", "2_Q tomatoes_N , 400_Q g_U tins_U"]
+)
+def test_a_count_takes_its_own_unit_after_a_comma(text):
+    assert labelled(text).amounts[0][:3] == (2, 2, "tin")
