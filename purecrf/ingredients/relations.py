@@ -168,7 +168,10 @@ def _with_sums_together(drafts: list[Draft], line: Line, depths: list[int]) -> l
     for last, draft in zip(drafts, drafts[1:]):
         if draft.relation in ("plus", "minus"):
             at = len(sums) - 1
-            while at and _is_aside(sums[at][0], draft, line, depths):
+            is_outside = depths[draft.positions[0]] == 0
+            while at and (
+                _is_aside(sums[at][0], draft, line, depths) or (is_outside and _is_exact(sums, at))
+            ):
                 at -= 1
             other_ways = list(takewhile(lambda terms: terms[0].relation == "or", sums[at + 1 :]))
             other_ways = other_ways[:_MOST_RESTATEMENTS]
@@ -186,9 +189,31 @@ def _with_sums_together(drafts: list[Draft], line: Line, depths: list[int]) -> l
 
 
 def _is_aside(earlier: Draft, added: Draft, line: Line, depths: list[int]) -> bool:
-    """Whether it is in brackets that have closed, or after a slash and on another scale."""
+    """Whether it is in brackets that have closed, or restates an amount on another scale."""
     first = earlier.positions[0]
     if earlier.relation == "each" and not added.is_measure:  # each count keeps its size beside it
         return False
-    is_restated = line.word(first - 1) == "/" and earlier.scale != added.scale
-    return is_restated or depths[first] > depths[added.positions[0]]
+    before = line.word(first - 1)
+    is_restated = before == "/" or (before == "or" and line.label(first - 2) == "UNIT")
+    if is_restated and earlier.scale != added.scale:
+        return True
+    return depths[first] > depths[added.positions[0]]
+
+
+def _is_exact(sums: list[list[Draft]], at: int) -> bool:
+    """The 8 fl oz of "1 cup/8 fl oz" is all of the cup, so nothing is added to it alone."""
+    size = _size(sums[at])
+    for k in range(at, max(at - _MOST_RESTATEMENTS, 0), -1):
+        if not size or sums[k][0].relation != "or":
+            break
+        if _size(sums[k - 1]) == size:
+            return True
+    return False
+
+
+def _size(terms: list[Draft]) -> tuple[str, Fraction] | None:
+    """A lone measure's scale, and its size in that scale's smallest unit."""
+    draft = terms[0]
+    if len(terms) > 1 or not (draft.is_measure and draft.low):
+        return None
+    return draft.scale, draft.low * MEASURES[draft.usual_unit][1]

@@ -84,6 +84,13 @@ def test_less_than_a_whole_unit_adds_and_a_whole_one_restates(pair):
     [
         ("1 cup (120 g) plus 2 tbsp flour", "1 cup plus 2 tbsp or 120 g plus 2 tbsp"),
         ("1 cup/240 ml plus 2 tbsp milk", "1 cup plus 2 tbsp or 240 ml plus 2 tbsp"),
+        ("1 cup or 240 ml plus 2 tbsp milk", "1 cup plus 2 tbsp or 240 ml plus 2 tbsp"),
+        ("1 cup/8 fl oz plus 2 tbsp milk", "1 cup plus 2 tbsp or 8 fl oz plus 2 tbsp"),
+        (
+            "3/4 cup/180 ml/6 fl oz plus 1 tsp cream",
+            "3/4 cup plus 1 tsp or 180 ml plus 1 tsp or 6 fl oz plus 1 tsp",
+        ),
+        ("1/3 cup/5 tbsp plus 1 tsp butter", "1/3 cup or 5 tbsp plus 1 tsp"),
         ("1 cup (240 ml) minus 1 tbsp milk", "1 cup minus 1 tbsp or 240 ml minus 1 tbsp"),
         ("1 cup (120 g) minus 2 tbsp (15 g) flour", "1 cup minus 2 tbsp or 120 g minus 15 g"),
         (
