@@ -20,6 +20,7 @@ class Draft:
         self.unit: str | None = None  # perhaps as the caller spells it
         self.usual_unit = ""  # our name for it
         self.relation: str | None = None
+        self.is_inside = False  # of another amount, as the 400g of "2 x 400g tins" is
 
     @property
     def is_measure(self) -> bool:
@@ -42,9 +43,12 @@ def related(drafts: list[Draft], line: Line) -> list[Draft]:
     """The drafts with their relations. They keep the line's order, but a sum stays together."""
     depths = list(accumulate((word == "(") - (word == ")") for word in line.words))
     start = drafts[0]  # of the latest run of measures, as in "400g/14oz"
+    reach = 0  # the furthest token that an earlier amount has
     for last, draft in zip(drafts, drafts[1:]):
         pair = _Pair(last, draft, line, depths)
         draft.relation = pair.relation()
+        reach = max(reach, last.positions[-1])
+        draft.is_inside = draft.positions[0] < reach
         if start.is_measure and pair.ends_in_sized_thing():
             start.relation, draft.relation = "each", start.relation
         if pair.starts_another_food or not (last.is_measure and draft.is_measure):
@@ -189,10 +193,12 @@ def _with_sums_together(drafts: list[Draft], line: Line, depths: list[int]) -> l
 
 
 def _is_aside(earlier: Draft, added: Draft, line: Line, depths: list[int]) -> bool:
-    """Whether it is in brackets that have closed, or restates an amount on another scale."""
+    """Whether it is inside brackets or an amount that has ended, or restates on another scale."""
     first = earlier.positions[0]
     if earlier.relation == "each" and not added.is_measure:  # each count keeps its size beside it
         return False
+    if earlier.is_inside and not added.is_inside and added.is_measure:
+        return True
     before = line.word(first - 1)
     is_restated = before == "/" or (before == "or" and line.label(first - 2) == "UNIT")
     if is_restated and earlier.scale != added.scale:

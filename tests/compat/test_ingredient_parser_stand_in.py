@@ -97,3 +97,14 @@ def test_many_lines_share_their_options():
 def test_what_cannot_be_honoured_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
         parse_ingredient(**{"sentence": "2 cups flour", **options})
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("2 x 400g tins plus 2 tbsp milk", ["2 tins plus 2 tbsp", "400g"]),
+        ("400g tin plus 200g tin tomatoes", ["tin plus tin", "400g", "200g"]),
+    ],
+)
+def test_a_size_ends_at_its_container(line, expected):
+    assert [amount.text for amount in parse_ingredient(line).amount] == expected

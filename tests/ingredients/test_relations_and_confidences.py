@@ -107,6 +107,7 @@ def test_less_than_a_whole_unit_adds_and_a_whole_one_restates(pair):
         ("2 (14 oz) cans plus 1 (8 oz) can beans", "2 cans each 14 oz plus 1 can each 8 oz"),
         ("500 g (1 lb 2 oz) beef", "500 g or 1 lb plus 2 oz"),
         ("1 (14 oz) can plus 2 tbsp milk", "1 can plus 2 tbsp each 14 oz"),
+        ("2 x 400g tins plus 2 tbsp milk", "2 tins plus 2 tbsp each 400g"),
     ],
 )
 def test_a_sum_stays_together(line, expected):

@@ -129,6 +129,7 @@ def _amounts(
     sums: list[_Sum] = []
     latest: dict[bool, _Sum] = {}  # the latest sum of sizes (True), and of anything else (False)
     is_size = False
+    last_tokens = {own[-1] for own in positions}
     for amount, confidence, own in zip(record.amounts, record.confidences["amounts"], positions):
         is_size = amount.relation == "each" or (is_size and amount.relation is not None)
         part = IngredientAmount(
@@ -148,8 +149,9 @@ def _amounts(
             latest[is_size] = [("", part)]
             sums.insert(0 if goes_first else len(sums), latest[is_size])
         after = own[-1] + 1
-        if is_size and line.word(after + (line.word(after) == ".")) == ")":
-            is_size = False  # a size ends with its bracket
+        after += line.word(after) == "."
+        if line.word(after) == ")" or after in last_tokens:
+            is_size = False  # a size ends with its bracket, or at its thing: "400g tin"
     return [_composite(terms) if terms[1:] else terms[0][1] for terms in sums]
 
 
