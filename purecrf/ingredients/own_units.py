@@ -76,7 +76,9 @@ def _is_set_apart(line: Line, i: int) -> bool:
 
 
 def _is_the_food(line: Line, start: int, end: int) -> bool:
-    """The line has no other name, as in "4 cloves"."""
+    """The line has no other name, as in "4 cloves" and "4 whole cloves"."""
     if line.labels[start] not in NAME_LABELS:
         return False
+    while line.word(start - 1) in UNIT_LEADS:
+        start -= 1
     return set(line.labels[:start] + line.labels[end:]).isdisjoint(NAME_LABELS)

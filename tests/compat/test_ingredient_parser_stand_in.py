@@ -108,3 +108,8 @@ def test_what_cannot_be_honoured_is_refused(options, message):
 )
 def test_a_size_ends_at_its_container(line, expected):
     assert [amount.text for amount in parse_ingredient(line).amount] == expected
+
+
+def test_a_custom_unit_leaves_no_adjective_as_the_food():
+    parsed = parse_ingredient("4 whole cloves", custom_units={"cloves": "clove"})
+    assert ([name.text for name in parsed.name], parsed.amount[0].unit) == (["whole cloves"], "")
