@@ -16,6 +16,7 @@ from .relations import Draft, link_before, related
 from .words import NAME_LABELS, Line
 
 _JOINERS = frozenset((*AMOUNT_LINKS, ",", ";", "with"))  # between one food and the next
+_MOST_CUPS = 20
 _LONGEST_AMOUNT = 8  # in tokens, as in "400 g / 14 oz tin of chopped"
 
 
@@ -29,7 +30,7 @@ class Amount(NamedTuple):
 
 def read_amounts(line: Line) -> tuple[list[Amount], list[list[int]]]:
     """The amounts, and the positions of each one's tokens."""
-    drafts = _Reader(line).read()
+    drafts = [draft for draft in _Reader(line).read() if not _is_temperature(draft, line)]
     if len(drafts) > 1:
         drafts = related(_with_ranges_joined(drafts, line), line)
     amounts = [Amount(d.low, d.high, d.unit, _text(line, d.positions), d.relation) for d in drafts]
@@ -140,6 +141,13 @@ def _starts_quantity(line: Line, i: int, is_first: bool) -> bool:
     return label == "QTY" and (
         line.kinds[i] in ("digits", "number", "times") or word in ("few", "couple")
     )
+
+
+def _is_temperature(draft: Draft, line: Line) -> bool:
+    """The C of "warm water (40C)" is no cup: it follows the food, and there are too many."""
+    if line.words[draft.positions[-1]] != "c" or (draft.low or 0) <= _MOST_CUPS:
+        return False
+    return any(label in NAME_LABELS for label in line.labels[: draft.positions[0]])
 
 
 def _with_ranges_joined(drafts: list[Draft], line: Line) -> list[Draft]:

@@ -355,3 +355,10 @@ def test_a_count_takes_no_unit_from_the_next_food(link, second):
 )
 def test_a_count_takes_its_own_unit_after_a_comma(text):
     assert labelled(text).amounts[0][:3] == (2, 2, "tin")
+
+
+def test_degrees_are_no_cups():
+    record = labelled("1_Q cup_U water_N ( 40_Q C_U )")
+    assert ([amount.text for amount in record.amounts], record.comment) == (["1 cup"], "40 C")
+    for text in "24_Q C_U water_N", "water_N ( 2_Q C_U )":
+        assert labelled(text).amounts[0].unit == "cup"
