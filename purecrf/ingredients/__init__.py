@@ -7,7 +7,8 @@
     record      builds the record, with `words`, `numbers`, `amounts` and `relations`,
                 and with `own_units` if the caller has some
 
-`tokenizer` joins the first three, and `presets` has ingredient-parser's own rules.
+`tokenizer` joins the first three. `presets` has ingredient-parser's own rules, and `spacing` turns
+labelled tokens back into a line, for `teach` and `eval`.
 """
 
 import typing as _typing

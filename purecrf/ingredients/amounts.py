@@ -201,7 +201,7 @@ def label_amounts(line: Line, taken: list[list[int]]) -> None:
 def _free_link(line: Line, i: int | None) -> None:
     """The word that joins two amounts is no comment, unless it ends one: "more or less"."""
     if i is not None and line.labels[i] == "COMMENT" != line.labels[i - 1]:
-        line.labels[i] = "LINK"
+        line.labels[i] = "LINK"  # no field of a record reads this label
 
 
 def _free_fillers(line: Line, i: int) -> None:
