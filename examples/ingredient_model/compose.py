@@ -8,7 +8,7 @@ has the other short labels.
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from respell import SPACE, as_pieces, as_sentence, labels_of
 
@@ -98,12 +98,100 @@ PARTS = {
         "whole|low_fat|full_fat|skim|fat_free|reduced_fat|light|regular|salted|unsalted|fresh|frozen"
         "|low_sodium|dairy_free|gluten_free|plain|smooth|crunchy|homemade|store_bought=COMMENT"
     ],
+    "BUTCHERED": [
+        "bone_in|bone_in|bone-in|boneless|bone_out=NAME ,? skin_on|skin_on|skin-on|skinless=MORE",
+        "skin_on|skin_on|skin-on|skinless|skin_off=NAME ,? bone_in|bone_in|bone-in|boneless=MORE",
+        "shell_on|head_on|tail_on|shell-on|raw=NAME , tail_on|head_off|tail_off|tail-on=MORE",
+        "head_on|tail_on|skin_on|shell_off=NAME , shell_on|bone_in|head_on=MORE",
+        "TRAIT , bone_in|bone_in|skin_on|shell_on=MORE",
+        "bone_in|skin_on|shell_on=NAME",
+        "bone_in|thick_cut|grass_fed|wild_caught=NAME , center_cut|free_range|skin_on=MORE",
+        "DESCRIBED",
+        "DESCRIBED",
+    ],
+    "DESCRIBED": [
+        "ripe|firm|fresh|raw|cold|thick|lean|soft|sweet|plain|free_range|full_fat|low_fat|good_quality"
+        "|extra_virgin|gluten_free|all_natural|day_old=NAME , organic|unsalted|juicy|crisp|mild"
+        "|seedless|unsweetened|whole|grass_fed|low_sodium|sugar_free|high_quality=MORE",
+        "TRAIT , bone_in|skin_on|boneless|skinless|meaty|lean|ripe|juicy|tender|firm|fresh=MORE",
+    ],
+    "TRAIT": [
+        "farm_raised|humanely_raised|corn_fed|air_chilled|line_caught|dry_aged|locally_grown|hormone_free=NAME",
+        "fat|juicy|tender|thin|hearty|chunky|crusty|young|sturdy|tart|meaty|fatty=NAME",
+    ],
+    "MEAT": [
+        "chicken|chicken|turkey|pork|salmon=MORE? thighs|breasts|legs|chops|fillets|wings=MORE",
+        "shrimp|prawns|chicken|chicken_pieces|pork_shoulder=MORE",
+        "COUNTED_REST",
+        "HIDDEN_REST",
+    ],
+    "TAKEN": [
+        "juice|juice|juice|zest|zest|peel|rind|seeds|pulp|juice_and_zest|zest_and_juice|grated_zest"
+        "|freshly_squeezed_juice=PREP"
+    ],
+    "FRUIT": ["lemon|lemons|lime|limes|orange|oranges=NAME", "PLURAL", "SINGLE"],
+    # Units that the lexicon lacks, since most have other meanings too.
+    "ODD_UNIT": [
+        "sleeve|slab|hunk|nub|thumb|log|roll|brick|tray|wheel|sack|crate|mug|bowl|tumbler|capful"
+        "|fistful|cake|disc|tablet|bottleful|nest|coil|blade|sliver|lump|twig|tuft|clump=UNIT",
+        "DAB",
+    ],
+    "DAB": [
+        "drizzle|drizzle|squeeze|sprinkle|sprinkling|dusting|touch|hint|dab|smidgen|squirt|spritz"
+        "|grating|grind|twist|swirl|shake|scattering|splash|dollop|glug|knob=UNIT"
+    ],
+    "HERB": ["parsley|basil|mint|dill|thyme|oregano|cilantro|chives|tarragon|sage|rosemary=NAME"],
+    "STAPLE": ["bread|rice|cheese|butter|pasta|flour|sugar|milk|water|chocolate|pita|honey=NAME"],
+    "BRAND": [
+        "Walkers|Kelloggs|McVities|Jacobs|Hersheys|Reeses|Cadburys|Campbells|Carrs|Arnotts|Thomas"
+        "|Hellmanns|Lays|Nathans|Kings|Rhodes|Grands|Mars|Werthers|Bakers=NAME",
+        "HIDDEN_NAMES",
+        "HIDDEN_NAMES",
+        "HIDDEN_NAMES",
+    ],
+    "PRODUCTS": [
+        "fingers|biscuits|cookies|crackers|wafers|buns|rolls|muffins|sausages|bites|thins"
+        "|candies|caramels|tortillas|wraps|franks|patties|pretzels|bagels|waffles=MORE",
+        "biscuits|cookies|crackers|cakes|wafers|fingers|pancakes|scones|sweets|toffees=MORE",
+        "HIDDEN_RESTS",
+        "COUNTED_REST",
+    ],
+    "NUMBERED": [
+        "00|00|00|000|0=NAME flour|flour|pizza_flour|pasta_flour|wheat_flour=MORE",
+        "tipo|type|Italian|grade=NAME 00|00|0|1|55|65=MORE flour=MORE",
+        "5|7|Chinese_5=NAME spice|spice_powder|spice_mix=MORE",
+        "7|9|12=NAME grain=MORE bread|cereal|flour=MORE",
+        "3|4=NAME cheese=MORE blend|mix=MORE",
+        "7_Up|1000_Island_dressing|15_bean_soup_mix|Heinz_57_sauce|Licor_43|151_rum=NAME",
+        "Pimm's_No_1|no_5_spaghetti|80/20_ground_beef|90/10_ground_beef|10_X_sugar=NAME",
+    ],
+    "NUMBERED_FLOUR": ["00|00|00|000|0=NAME flour|flour|pizza_flour|semolina|white_flour=MORE"],
+    "ANY_FOOD": ["FOOD", "FOOD", "HIDDEN_NAME", "HIDDEN_NAME REST", "HIDDEN_NAME HIDDEN_REST"],
+    "LITTLE": [
+        "a=COMMENT SIZE? pinch|pinch|pinch|handful|dash|splash|sprig|bunch|drop|drizzle|piece=UNIT",
+        "a=COMMENT generous|good=UNIT? pinch|handful|dash=UNIT",
+        "pinch|handful|dash=UNIT",
+        "one|two|half=QTY pinch|handful|cup|tsp|sprig=UNIT",
+        "a=COMMENT? few=QTY sprigs|drops|strands|pinches=UNIT",
+    ],
+    "VAGUE": [
+        "few|few|few|a_few|a_few|some|a_little|little|a_bit|plenty|lots|several|a_couple|as_needed"
+        "|as_required|to_taste|as_you_like|optional=COMMENT"
+    ],
+    "ORDER": [
+        "top_with|top_with|top_up_with|top_off_with|fill_with|serve_with|garnish_with|finish_with"
+        "|sprinkle_with|dust_with|season_with|brush_with|decorate_with|drizzle_with|topped_with"
+        "|served_with|serve_over|serve_on=COMMENT",
+        "HIDDEN_REMARK with=COMMENT",
+    ],
+    "OTHER_FOOD": ["FOOD", "FOOD", "ITEM", "STATE REST", "HIDDEN_NAME"],
 }
 
 # Each pattern, and how many sentences it makes.
 PATTERNS = {
     # One name, with something else in the middle of it.
     "AMOUNT STATE CUT REST TAIL": 200,
+    "WEIGHT frozen_chopped=NAME spinach|kale|broccoli|onions|turnip_greens|okra=MORE": 25,
     "Fresh=NAME CUT REST USE?": 30,
     "AMOUNT fresh=NAME shredded|grated=PREP parmesan|cheddar|romano=MORE cheese=MORE TAIL": 15,
     "AMOUNT salted|unsalted|raw=NAME , dry-roasted|roasted=MORE almonds|peanuts=MORE": 8,
@@ -124,18 +212,55 @@ PATTERNS = {
     "COUNT fresh|fresh|dried|whole|young|tender|nice|raw=COMMENT PIECES of=COMMENT FOOD TAIL": 100,
     "COUNT LOOK PIECES REST TAIL": 40,
     "COUNT CUT PIECES of=COMMENT FOOD TAIL": 25,
+    "SEVERAL SIZE? BUTCHERED MEAT TAIL": 150,
+    "AMOUNT BUTCHERED MEAT TAIL": 180,
+    "AMOUNT DESCRIBED REST TAIL": 60,
+    # A number in the name.
+    "NUMBERED ,|:|–? AMOUNT TAIL": 120,
+    "NUMBERED_FLOUR ,|:|–? 200|250|300|500=QTY g=UNIT": 60,
+    "NUMBERED_FLOUR ,? USE?": 20,
+    "00|000=NAME REST flour=MORE ,|:? WEIGHT": 70,
+    "AMOUNT NUMBERED TAIL": 100,
+    "SEVERAL COUNTED ,? WEIGHT": 80,
+    # What is taken from a food.
+    "the=PREP TAKEN from|from|of=PREP COUNT SIZE? FRUIT TAIL": 120,
+    "TAKEN from=PREP about=COMMENT? NUMBER SIZE? FRUIT TAIL": 80,
+    "the=PREP? TAKEN from|of=PREP one|two|three|half=QTY SIZE? FRUIT": 30,
     # A word that the model does not know is a unit before "of", or as a plural before a food
     # that nobody counts: "2 hunks bread". Elsewhere it is part of the name: "2 Paris mushrooms".
     "SEVERAL SIZE? HIDDEN_UNITS of=COMMENT FOOD TAIL": 60,
     "1=QTY SIZE? HIDDEN_UNIT of=COMMENT FOOD TAIL": 60,
     "a=COMMENT HIDDEN_UNIT of=COMMENT FOOD TAIL": 30,
+    "SIZE? HIDDEN_UNIT of=COMMENT FOOD TAIL": 150,
+    "a=COMMENT? SIZE? DAB of=COMMENT FOOD TAIL": 150,
+    "DAB MASS TAIL": 40,
+    "1=QTY? leg|shoulder|loin|saddle|breast|fillet=NAME of=MORE lamb|pork|veal|beef=MORE": 40,
+    "cream_of_tartar|hearts_of_palm|cream_of_coconut|cream_of_mushroom_soup=NAME TAIL": 20,
+    "1=QTY SIZE? ODD_UNIT of=COMMENT? FOOD TAIL": 250,
+    "1=QTY HIDDEN_UNIT MASS TAIL": 500,
+    "1=QTY SIZE HIDDEN_UNIT MASS TAIL": 100,
+    "1=QTY SIZE? HIDDEN_UNIT COUNTED TAIL": 350,
+    "1=QTY HIDDEN_UNIT HIDDEN_NAME PRODUCTS TAIL": 150,
+    "1=QTY HIDDEN_UNIT MEASURED_PLURAL TAIL": 180,
+    "1=QTY COMPOUND TAIL": 300,
+    "1=QTY SIZE? HIDDEN_NAME HIDDEN_REST TAIL": 120,
+    "1=QTY SIZE? HIDDEN_NAME SINGLE_REST TAIL": 650,
+    "SEVERAL HIDDEN_UNITS MASS TAIL": 400,
+    "SEVERAL HIDDEN_UNITS STAPLE TAIL": 200,
+    "1=QTY HIDDEN_UNIT STAPLE TAIL": 60,
+    "SEVERAL sleeves|slabs|hunks|logs|rounds|bricks|trays|mugs|bowls|nests|lumps=UNIT FOOD": 80,
+    "SEVERAL BRAND REST? PRODUCTS TAIL": 450,
+    "SEVERAL BRAND chocolate|butter|cheese|rice|ginger|oat|cream|milk=MORE PRODUCTS": 120,
+    "SEVERAL BRAND REST REST PRODUCTS TAIL": 120,
+    "SEVERAL BRAND HIDDEN_RESTS": 60,
+    "SEVERAL BRAND HIDDEN_REST PRODUCTS TAIL": 120,
     "SEVERAL HIDDEN_UNITS CUT? MEASURED TAIL": 150,
     "SEVERAL HIDDEN_UNITS MEASURED TAIL": 600,
     "SEVERAL SIZE HIDDEN_UNITS MEASURED TAIL": 400,
-    "SEVERAL HIDDEN_UNITS dressing|seasoning|stuffing|frosting|pudding|shortening=NAME": 50,
+    "SEVERAL HIDDEN_UNITS dressing|seasoning|stuffing|frosting|pudding|shortening=NAME": 90,
     "SEVERAL SIZE? HIDDEN_NAMES COUNTED_REST TAIL": 400,
     "SEVERAL birds_eye|hens|quails|ducks|lambs|pigs|Swiss|Brussels=NAME COUNTED_REST TAIL": 60,
-    "COUNT SIZE? HIDDEN_NAME REST TAIL": 300,
+    "SEVERAL SIZE? HIDDEN_NAME REST TAIL": 220,
     "SEVERAL SIZE? HIDDEN_NAMES TAIL": 40,
     "SEVERAL HIDDEN_NAMES REMARK": 200,
     "SEVERAL COUNTED REMARK": 150,
@@ -170,6 +295,9 @@ PATTERNS = {
     "AMOUNT cubed|sliced=PREP? pound_cake=NAME TAIL": 15,
     # The amount after the food.
     "FOOD ,|:|– AMOUNT TAIL": 150,
+    "ANY_FOOD AMOUNT": 80,
+    "ANY_FOOD LITTLE": 250,
+    "ANY_FOOD ,|:|– LITTLE": 80,
     "FOOD ,|:|– COUNT PORTION": 50,
     "FOOD ,|: ~? COUNT": 40,
     "FOOD ,|:|–|– COUNT nos|nos|no|Nos|numbers=COMMENT .? TAIL": 70,
@@ -203,6 +331,12 @@ PATTERNS = {
     "AMOUNT FOOD ,? about|allow=COMMENT? 2|3|5|6|2-3=COMMENT SHARE": 60,
     "AMOUNT ( 16_to_20|26-30|31_to_40|8-12=QTY count=UNIT FOOD ) 4|6|8=COMMENT SHARE": 30,
     "AMOUNT ( 16_to_20|26-30|31_to_40|8-12=QTY count=UNIT FOOD )": 15,
+    "ANY_FOOD VAGUE": 200,
+    "ANY_FOOD leaves|leaves|seeds=MORE VAGUE": 60,
+    "ANY_FOOD ,|:|– VAGUE": 50,
+    "ORDER ANY_FOOD TAIL": 200,
+    "ORDER soda|soda_water|tonic|cola|lemonade|champagne|water|ice|cream=NAME": 40,
+    "a|b|c=COMMENT ) COUNT MEASURE? COUNTED": 20,
     "AS_NEEDED FOOD TAIL": 100,
     "AS_NEEDED ,|: FOOD": 20,
     "for_garnish|for_frying|for_serving|for_dusting|to_serve=PURPOSE ITEM": 50,
@@ -230,6 +364,14 @@ PATTERNS = {
     "ITEM , ITEM , ITEM , ITEM ( USE )": 40,
     "AMOUNT FLAVOUR , FLAVOUR ,? or=SEP FLAVOUR stock|broth=NAME": 40,
     "AMOUNT? butter|salt|water|lard|mayonnaise|honey=NAME , VARIANTS": 40,
+    "AMOUNT CUT? FOOD ( or=SEP OTHER_FOOD ) TAIL": 250,
+    "COUNT COUNTED ( or=SEP COUNTED ) TAIL": 40,
+    "AMOUNT FOOD ( or=SEP ITEM or=SEP OTHER_FOOD )": 25,
+    "AMOUNT FOOD ( or_more|or_less|or_to_taste|or_as_needed|or_so|or_similar|or_both=COMMENT )": 60,
+    "AMOUNT FOOD ( or_any|or_other|or_another|or_a_similar|or_any_good=COMMENT WORDS )": 40,
+    "AMOUNT FOOD , such_as=COMMENT WORDS , WORDS , or=COMMENT WORDS": 60,
+    "AMOUNT FOOD ( WORDS , WORDS , or=COMMENT WORDS )": 40,
+    "SPOONS CUT? fresh=NAME_MOD HERB or=SEP HERB": 30,
     "AMOUNT VARIANTS TAIL": 60,
     "AMOUNT CUT? ALIKE TAIL": 100,
     "AMOUNT CUT? pound_cake|sponge_cake=NAME or=SEP angel_food_cake|devil's_food_cake=NAME": 12,
@@ -274,7 +416,21 @@ def foods_of(sentences):
     shared = ("dressing", "sauce", "mustard", "vinegar", "oil", "flour", "sugar", "yogurt")
     measured = [name for name in short + names if name[-1] not in counted_nouns]
     counted_phrases = ["_".join(name) for name in counted] + counted_nouns
+    # "1 Vidalia onion" is one onion, but nobody counts the bread of "1 hunk bread".
+    countable = {noun.removesuffix(ending) for noun in counted_nouns for ending in ("s", "es")}
+    without_unit = Counter(name[-1] for name in plain_names(sentences, ["QTY"]))
+    with_unit = Counter(name[-1] for name in names)
+    countable |= {noun for noun, count in without_unit.items() if 2 * count > with_unit[noun]}
+    singles = [noun for noun in without_unit if noun in countable and not noun.endswith("s")]
+    singles += [noun for noun in without_unit.elements() if noun in singles]
+    mass = [n for n in measured if n[-1] not in countable and describe(n[-1]).kind == "noun"]
     return {
+        "SINGLE": [f"{noun}=NAME" for noun in singles],
+        "SINGLE_REST": [f"{noun}=MORE" for noun in singles],
+        "MASS": ["_".join(name) + "=NAME" for name in mass],
+        "MEASURED_PLURAL": ["_".join(n) + "=NAME" for n in short if re.search("[^su]s$", n[-1])],
+        "COMPOUND": ["_".join(n) + "=NAME" for n in names if n[1:] and not n[-1].endswith("s")],
+        "HIDDEN_REMARK": [f"{HIDDEN}{noun}=COMMENT" for noun in unit_like],
         "PLURAL": [f"{name[0]}=NAME" for name in counted if len(name) == 1],
         "COUNTED": [f"{phrase}=NAME" for phrase in counted_phrases],
         "COUNTED_REST": [f"{phrase}=MORE" for phrase in counted_phrases],
@@ -283,6 +439,7 @@ def foods_of(sentences):
         "HIDDEN_UNITS": [f"{HIDDEN}{noun}s=UNIT" for noun in nouns + 6 * unit_like],
         "HIDDEN_NAME": [f"{HIDDEN}{noun}=NAME" for noun in nouns],
         "HIDDEN_REST": [f"{HIDDEN}{noun}=MORE" for noun in nouns],
+        "HIDDEN_RESTS": [f"{HIDDEN}{noun}s=MORE" for noun in nouns],
         "HIDDEN_NAMES": [f"{HIDDEN}{noun}s=NAME" for noun in nouns],
         "SPLIT": [f"{name[0]}=NAME ASIDE {name[1]}=MORE" for name in counted if len(name) == 2],
         "WORDS": ["_".join(name) + "=COMMENT" for name in short],

@@ -10,6 +10,11 @@ import re
 from purecrf.ingredients.columns import describe
 
 SPACE = (" ", None)
+# After "or", these show a remark and not just another food.
+NO_FOOD = frozenset(
+    """a an the any other another more less so similar both use substitute equivalent alternative
+    combination mixture something regular your you not none omit whatever see make buy""".split()
+)
 
 
 def labels_of(pieces):
@@ -88,6 +93,53 @@ def with_count_and_size(sentence):
         return sentence
     rest = [span for span in sentence["spans"] if span[0] >= found.end(2)]
     return {**sentence, "spans": [[*found.span(1), "QTY"], [*found.span(2), "SIZE"], *rest]}
+
+
+def with_alternative_as_a_name(sentence):
+    """The data calls the "(or honey)" of "sugar (or honey)" now a name and now a comment."""
+    found = re.search(r"\((or) ((?:[^\W\d]|[ '-])+)\)", sentence["text"], re.IGNORECASE)
+    if not found:
+        return sentence
+    before = [span for span in sentence["spans"] if span[0] < found.start(1)]
+    after = [span for span in sentence["spans"] if span[0] >= found.end(2)]
+    inside = sorted(span for span in sentence["spans"] if span not in before + after)
+    words = [describe(word) for word in found[2].split()]
+    is_food = words[-1].kind == "noun" and all(
+        word.kind in ("noun", "adjective", "participle") and word.plain not in NO_FOOD
+        for word in words
+    )
+    follows_name = "B_NAME_TOK" in (label for *_, label in before)
+    ends_names = not any("NAME" in label for *_, label in after)
+    is_comment = {label for *_, label in inside} <= {"COMMENT", "PUNC"}
+    if not (is_food and follows_name and ends_names and is_comment):
+        return sentence
+    labels = ["NAME_SEP", "B_NAME_TOK", *["I_NAME_TOK"] * len(inside)]
+    inside = [[start, end, label] for (start, end, _), label in zip(inside, labels)]
+    return {**sentence, "spans": before + inside + after}
+
+
+def with_opening_unit(sentence):
+    """The data sometimes takes all of "drizzle of honey" for the name."""
+    pattern = r"(?:(a) )?(drizzle|squeeze|sprinkle|sprinkling|dusting|splash|knob) (of) "
+    found = re.match(pattern, sentence["text"], re.IGNORECASE)
+    rest = found and sorted(span for span in sentence["spans"] if span[0] >= found.end())
+    if not rest or rest[0][2] != "I_NAME_TOK":
+        return sentence
+    labels = enumerate(["COMMENT", "UNIT", "COMMENT"], 1)
+    opening = [[*found.span(group), label] for group, label in labels if found[group]]
+    return {**sentence, "spans": [*opening, [*rest[0][:2], "B_NAME_TOK"], *rest[1:]]}
+
+
+def relabelled(sentence):
+    """One convention, where the data has two or a wrong one."""
+    for rule in (
+        with_whole_names,
+        with_count_and_size,
+        with_alternative_as_a_name,
+        with_opening_unit,
+    ):
+        sentence = rule(sentence)
+    return sentence
 
 
 # Each rule, and the most sentences that it may add.
