@@ -6,14 +6,16 @@ python examples/ingredient_model/train.py -o full.json.gz --sentences all.jsonl 
 import argparse
 import gzip
 import json
+import multiprocessing
 import random
+import sys
 import tempfile
 from pathlib import Path
 from statistics import fmean
 
 import pycrfsuite
 from compose import HIDDEN, composed
-from respell import respelled, with_count_and_size, with_whole_names
+from respell import relabelled, respelled
 
 import purecrf
 from purecrf.features.columns import Template, expand, padded_columns
@@ -21,15 +23,15 @@ from purecrf.ingredients import tokenizer
 from purecrf.ingredients.columns import COLUMNS
 
 # Each feature joins columns of the tokenizer; `word-1` is the word one token back. A template
-# is named by its place in this list, so new ones go at the end.
+# is named by its place in this list, so new ones go at the end. None reads `joined`, so that the
+# model can be taught from tokens alone.
 FEATURES = [
     "",
     *("word-3", "word-2", "word-1", "word", "word+1", "word+2", "word+3"),
-    *("shape-2", "shape-1", "shape", "shape+1", "shape+2"),
-    *("prefix", "suffix", "ending", "ending-1", "ending+1", "head", "tail", "link", "action"),
+    *("prefix", "suffix", "ending", "ending-1", "ending+1", "head", "tail", "action"),
     *("word-1 word", "word word+1", "shape-1 word", "word shape+1", "shape-1 shape shape+1"),
-    *("word-1 kind", "word seen", "word link", "word depth clause", "shape joined joined+1"),
-    *("shape link seen", "ending place clause", "depth clause seen", "seen place clause depth"),
+    *("word-1 kind", "word seen", "word link", "word depth clause"),
+    *("shape link seen", "ending place clause", "seen place clause depth"),
     *("head depth clause", "link depth clause", "previous_head depth clause"),
     *("action depth clause", "measure depth clause", "kind word+1"),
     *("kind link depth named", "kind action named noun_ahead"),
@@ -69,13 +71,21 @@ def fit(examples, algorithm):
         return purecrf.load(path.read_bytes()).copy()
 
 
-def with_dropout(examples, attributes, seed):
+def with_dropout(examples, attributes, rng):
     """Copies that each lack some attributes, so that the model cannot lean on just a few."""
-    rng = random.Random(seed)
     for items, labels in examples:
+        items = [[a for a in item if a in attributes] for item in items]
         for _ in range(COPIES):
-            kept = [[a for a in item if a in attributes and rng.random() < KEPT] for item in items]
-            yield [dict.fromkeys(item, 1 / KEPT) for item in kept], labels
+            yield [{a: 1 / KEPT for a in item if rng.random() < KEPT} for item in items], labels
+
+
+def perceptron(examples, attributes, labels, seed):
+    """Its weights and transitions, with the labels in the order given."""
+    rng = random.Random(seed)
+    model = fit(with_dropout(rng.sample(examples, len(examples)), attributes, rng), "ap")
+    order = list(map(model.labels.index, labels))
+    weights = {name: [row[i] for i in order] for name, row in model.weights.items()}
+    return weights, [[model.transitions[i][j] for j in order] for i in order]
 
 
 def mixed(lbfgs, *perceptrons):
@@ -84,7 +94,7 @@ def mixed(lbfgs, *perceptrons):
 
 
 def train(sentences):
-    """A mixture of three models. The first also chooses which attributes are worth their space."""
+    """A mixture of five models. The first also chooses which attributes are worth their space."""
     templates = [f"U{i}:" + "/".join(map(macro, text.split())) for i, text in enumerate(FEATURES)]
     parsed = list(map(Template, templates))
     width = len(COLUMNS)
@@ -94,19 +104,23 @@ def train(sentences):
         columns = padded_columns(tokenizer.rows(sentence["text"], tokens), width)
         labels = token_labels(tokens, sentence["spans"])
         items = expand(parsed, columns, len(tokens))
-        examples.append(([[a for a in item if HIDDEN not in a] for item in items], labels))
+        items = [[sys.intern(a) for a in item if HIDDEN not in a] for item in items]
+        examples.append((items, labels))
     first = fit(examples, "lbfgs")
     # Allrecipes counts twice here, since its lines are the most like those of other recipe sites.
     again = [pair for pair, one in zip(examples, sentences) if one.get("source") == "allrecipes"]
-    # A perceptron's weights depend much on chance, so two are averaged.
-    others = [fit(with_dropout(examples + again, first.weights, seed), "ap") for seed in (0, 1)]
-    zeros = [0.0] * len(first.labels)  # all have their labels in order of first appearance
+    # A perceptron's weights depend much on chance, so four are averaged. CRFsuite shuffles with
+    # C's rand(), so each gets a new process: the result is then the same on any number of cores.
+    jobs = [(examples + again, set(first.weights), first.labels, seed) for seed in range(4)]
+    with multiprocessing.Pool(2, maxtasksperchild=1) as pool:
+        weights, transitions = zip(*pool.starmap(perceptron, jobs, chunksize=1))
+    zeros = [0.0] * len(first.labels)
     return first.replace(
         weights={
-            name: mixed(row, *(other.weights.get(name, zeros) for other in others))
+            name: mixed(row, *(other.get(name, zeros) for other in weights))
             for name, row in first.weights.items()
         },
-        transitions=list(map(mixed, first.transitions, *(other.transitions for other in others))),
+        transitions=list(map(mixed, first.transitions, *transitions)),
         templates=templates,
         columns=width,
         tokenizer="ingredient-3",
@@ -125,7 +139,7 @@ if __name__ == "__main__":
     for path in args.data:
         with gzip.open(path, "rt", encoding="utf-8") as lines:
             sentences += map(json.loads, lines)
-    sentences = [with_count_and_size(with_whole_names(sentence)) for sentence in sentences]
+    sentences = list(map(relabelled, sentences))
     sentences += [*respelled(sentences), *composed(sentences)]
     Path(args.sentences).write_text("".join(json.dumps(one) + "\n" for one in sentences))
     purecrf.save(train(sentences), args.output)
