@@ -17,7 +17,7 @@ from ..formats.files import decompressed
 from ..model import Model
 from ..weights import DenseRow, LazyWeights
 
-SHIPPED = bytes.fromhex("61022573c2981f00")  # how its gzip ends: the content's CRC and length
+SHIPPED = bytes.fromhex("bff3a58e4a092000")  # how its gzip ends: the content's CRC and length
 _PAGE = 2048  # bytes between the names that are indexed
 _SEARCHES = 4000  # these take a third as long as parsing everything, which then makes rows cheap
 _SEPARATOR = rb"\u001f"
