@@ -171,7 +171,7 @@ class Tagger:
         """The items to tag for tokens that are already cut: words, or rows such as ("The", "DT").
 
         They are what the feature function makes of the tokens. Without one, rows stay as they are,
-        and words get the rows that the tokenizer would give them if spaces parted them.
+        and words get the rows that the tokenizer would give them, spaced in the usual way.
         """
         listed = as_sequence(tokens)
         if self.feature_function:

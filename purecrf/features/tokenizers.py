@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
@@ -70,27 +70,16 @@ def read_text(
 
 
 def rows_of(tokens: list[Any], tokenizer: object) -> list[tuple[str, ...]]:
-    """Rows as they are, or the rows that a tokenizer makes of words with spaces between them."""
+    """Rows as they are, or the rows that a tokenizer makes of words."""
     if all(isinstance(token, (tuple, list)) for token in tokens):
         return list(map(tuple, tokens))
     if not all(isinstance(token, str) and token for token in tokens):
         raise InputError(f"tokens must be all words or all rows, not {brief(tokens)}")
-    text = " ".join(tokens)
-    make_rows = _built_in(tokenizer)[1] if tokenizer in TOKENIZERS else _one_column
-    return make_rows(text, _located(tokens, text)[0])
+    if tokenizer not in FOR_RECIPES:
+        return [(token,) for token in tokens]
+    from ..ingredients.spacing import usual_line
 
-
-def reads_spacing(tokenizer: object) -> bool:
-    """Whether its rows say which tokens touch."""
-    return tokenizer in FOR_RECIPES
-
-
-def spaced_rows(tokens: list[str], tokenizer: str) -> Iterator[list[tuple[str, ...]]]:
-    """The rows that such a tokenizer may have made of these tokens, the likeliest first."""
-    from ..ingredients.spacing import spacings
-
-    for text, spans in spacings(tokens):
-        yield _built_in(tokenizer)[1](text, spans)
+    return _built_in(tokenizer)[1](*usual_line(tokens))
 
 
 def _one_column(text: str, spans: list[Span]) -> list[tuple[str, ...]]:

@@ -26,11 +26,10 @@ def test_a_lesson_in_columns_mends_the_lines_as_they_were_typed(tmp_path):
     output("teach", "-", "-o", tmp_path / "new.json.gz", stdin="\n".join(blocks))
     taught = Tagger(purecrf.load(tmp_path / "new.json.gz"))
     assert len(lessons) > 100
-    # A correction is lost if the model gives those labels under some other common spacing.
     again = {
         text: [(token.text, token.label) for token in taught.tag_text(text)] for text in lessons
     }
-    assert sum(again[text] != rows for text, rows in lessons.items()) <= 0.05 * len(lessons)
+    assert again == lessons
 
 
 def test_ten_names_break_few_companies():

@@ -307,7 +307,6 @@ def test_unedited_output_teaches_nothing_and_scores_in_full(flag, folder):
     (folder / "out.txt").write_bytes(output("tag", flag, stdin=ODDLY_SPACED))
     report = output("teach", "out.txt", "-o", "new.json.gz").decode()
     assert "wrong: 0 of 4" in report and "Weights changed: 0" in report
-    assert ("hide the spacing" in report) == ("jsonl" not in flag)
     assert json.loads(output("eval", "out.txt", "--json"))["sentence_accuracy"] == 1
 
 

@@ -14,9 +14,6 @@ from ..read import Inputs
 from ..read.records import Example
 
 _CHANGES_SHOWN = 10
-_ABOUT_SPACING = (
-    "Columns hide the spacing. If a line you corrected is not counted, tag it as jsonl."
-)
 
 
 def configure(parser: Parser) -> None:
@@ -65,8 +62,6 @@ def run(args: Args) -> None:
         file.write(data)
     counts = f"{lesson.corrected:,} of {len(exercises):,}"
     console.show([f"Examples that were wrong: {counts}. All are right now."])
-    if lesson.corrected < len(exercises) and any(example.is_respaced for example in examples):
-        console.show([_ABOUT_SPACING])
     console.show([f"Weights changed: {lesson.changed_weights:,}", *changes])
 
 

@@ -65,7 +65,6 @@ class Example(NamedTuple):
     spans: Sequence[tuple[int, int]] = ()
     last_cell_is_reference: bool = False  # if so, `tag -r` does not print it a second time
     fields: Fields = ()
-    is_respaced: bool = False  # whether the items rest on a guess at how the tokens were spaced
 
     def decoded(self, tagger: Tagger, given_rules: bool = False) -> Result:
         """What the tagger makes of it. An error names its line."""

@@ -1,16 +1,10 @@
-"""Columns as `tag` prints them for raw text: on each line a token and its label.
-
-They do not show how the tokens were spaced, which a model may read. So a sequence is given a
-spacing under which the model gives its labels, if there is one, and otherwise the usual spacing.
-"""
+"""Columns as `tag` prints them for raw text: on each line a token and its label."""
 
 from __future__ import annotations
 
-from itertools import chain
 from typing import Any
 
 from ...errors import InputError
-from ...features.tokenizers import reads_spacing, spaced_rows
 from ...tagger import Tagger
 from .records import Example, Record
 
@@ -32,19 +26,9 @@ def parse(record: Record, tagger: Tagger) -> Example:
             raise record.error("expected a token and its label, as tag prints them", offset)
         tokens.append(token.rstrip(" "))
         labels.append(label)
-    items = _items(tokens, labels, tagger)
-    is_respaced = not tagger.features and reads_spacing(tagger.tokenizer)
-    return Example(record, items, [(token,) for token in tokens], labels, is_respaced=is_respaced)
-
-
-def _items(tokens: list[str], labels: list[str], tagger: Tagger) -> list[Any]:
-    if not isinstance(tagger.tokenizer, str):
-        return _tokenized_again(tokens, tagger)
-    if tagger.features or not reads_spacing(tagger.tokenizer):
-        return tagger.items(tokens)
-    ways = spaced_rows(tokens, tagger.tokenizer)
-    usual = next(ways)
-    return next((rows for rows in chain([usual], ways) if tagger.tag(rows) == labels), usual)
+    is_built_in = isinstance(tagger.tokenizer, str)
+    items = tagger.items(tokens) if is_built_in else _tokenized_again(tokens, tagger)
+    return Example(record, items, [(token,) for token in tokens], labels)
 
 
 def _tokenized_again(tokens: list[str], tagger: Tagger) -> list[Any]:
