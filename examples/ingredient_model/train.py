@@ -18,7 +18,8 @@ from compose import HIDDEN, composed
 from respell import relabelled, respelled
 
 import purecrf
-from purecrf.features.columns import Template, expand, padded_columns
+from purecrf.core.templates import Template
+from purecrf.features.columns import expand, padded_columns
 from purecrf.ingredients import tokenizer
 from purecrf.ingredients.columns import COLUMNS
 

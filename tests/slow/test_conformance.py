@@ -1,8 +1,8 @@
 """Real models against the real tools' recorded output. Missing data is a failure."""
 
 import gzip
+import json
 import os
-import re
 import subprocess
 import sys
 
@@ -99,16 +99,16 @@ def test_crfsuite_dump(tmp_path):
     assert read_bytes(tmp_path / "dump") == read_bytes(DATA / "crfsuite/dump.txt.gz")
 
 
-@pytest.mark.parametrize(("name", "least"), [("test", 95), ("allrecipes-test", 96.5)])
+@pytest.mark.parametrize(
+    ("name", "least"), [("test", (97.44, 92.94)), ("allrecipes-test", (97.95, 94.57))]
+)
 def test_the_bundled_models_accuracy(name, least):
-    script, corpus = DATA.parent / "score_ingredients.py", DATA / f"ingredients/{name}.jsonl.gz"
-    printed = subprocess.check_output([sys.executable, script, corpus], cwd=ROOT, text=True)
-    words, sentences = re.findall(r"[\d.]+%", printed)
-    assert float(words[:-1]) >= 97.5
-    assert float(sentences[:-1]) >= least
+    """It may not fall more than 0.3 points below that of 0.3.0's model."""
+    report = json.loads(output("eval", DATA / f"ingredients/{name}.jsonl.gz", "--json"))
     card = (ROOT / "docs/ingredients.md").read_text("utf-8")
-    assert words in card
-    assert sentences in card
+    for measure, floor in zip(("token_accuracy", "sentence_accuracy"), least):
+        assert 100 * report[measure] >= floor
+        assert f"{report[measure]:.2%}" in card
 
 
 def test_the_recipe_builds_a_model_like_the_bundled_one(tmp_path):
