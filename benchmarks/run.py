@@ -24,6 +24,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import workloads
+from everyday import everyday
 from one_file import one_file
 from packages import packages
 from teaching import teaching
@@ -466,6 +467,7 @@ def jobs(data, scratch):
 SECTIONS = {
     f.__name__: f
     for f in (
+        everyday,
         numpy,
         one_file,
         crfsuite,
