@@ -18,9 +18,9 @@ from .lanes import Lanes, UnpackableError
 # Transitions further apart than this, in real units, could underflow a whole position.
 _WIDEST_SPREAD = 100
 _SMALLEST = 1e-100  # beside masks, a smaller share of a vector might underflow at the next step
-_DIST_ERROR = 4e-16  # the absolute error of a dot product that is taken by way of `dist`
+DIST_ERROR = 4e-16  # the absolute error of a dot product that is taken by way of `dist`
 _TOLERANCE = 1e-8  # what such errors may add up to, in log Z or a probability
-_sumprod = getattr(math, "sumprod", None)  # from Python 3.12, a dot product is one call into C
+SUMPROD = getattr(math, "sumprod", None)  # from Python 3.12, a dot product is one call into C
 
 Vector = tuple[float, ...]
 ScoreRows = Union[list[Scores], "FloatRows"]
@@ -35,7 +35,7 @@ class _Sweep:
         self._squares = [1 + hypot(*column) ** 2 for column in columns]
         # A dot product is at least the smallest entry, and each step's relative error adds up.
         smallest = min(map(min, columns))
-        self._longest_for_dist = 0 if _sumprod else 2 * smallest / _DIST_ERROR * _TOLERANCE
+        self._longest_for_dist = 0 if SUMPROD else 2 * smallest / DIST_ERROR * _TOLERANCE
         self._has_masks = not smallest
         if self._has_masks:  # each column's other entries. Two spare places make a pick a tuple.
             places = [[p for p, x in enumerate(column) if x] for column in columns]
@@ -62,7 +62,7 @@ class _Sweep:
             elif self._has_masks:
                 raw = self._masked_step(vector, factor, length)
             else:
-                raw = list(map(mul, _dots(vector, self._doubled), factor))
+                raw = list(map(mul, dots(vector, self._doubled), factor))
             norm = hypot(*raw)
             if self._has_masks and min(filter(None, raw), default=0) <= _SMALLEST * norm:
                 raise UnpackableError  # rather than let a share underflow to zero
@@ -73,7 +73,7 @@ class _Sweep:
 
     def _masked_step(self, vector: Vector, factor: Scores, length: int) -> Scores:
         """With zeros in a column, its dot product can be arbitrarily small."""
-        trusted = length * _DIST_ERROR / _TOLERANCE  # a smaller one is taken term by term
+        trusted = length * DIST_ERROR / _TOLERANCE  # a smaller one is taken term by term
         cells = zip(self._columns, self._squares, self._picks, self._entries, factor)
         raw = []
         for column, square, pick, own, f in cells:
@@ -198,7 +198,7 @@ class VaryingPosterior(Posterior):
             raw = factors = [exp((score - top) / scale) for score in row]
             if t:
                 columns = [matrices[t - 1][y::count] for y in range(count)]
-                raw = list(map(mul, _dots(self._forward[-1], columns), factors))
+                raw = list(map(mul, dots(self._forward[-1], columns), factors))
             logs += top / scale, log(sum(raw))
             self._factors.append(factors)
             self._forward.append(_shares(raw))
@@ -211,7 +211,7 @@ class VaryingPosterior(Posterior):
         # backward[t][p] = dot(row p, factors[t + 1] * backward[t + 1]), rescaled to add up to 1
         for matrix, factors in zip(reversed(self._matrices), reversed(self._factors)):
             rows = [matrix[start : start + count] for start in range(0, len(matrix), count)]
-            backward.append(_shares(_dots(_shares(list(map(mul, factors, backward[-1]))), rows)))
+            backward.append(_shares(dots(_shares(list(map(mul, factors, backward[-1]))), rows)))
         return backward[::-1]
 
     def probability(self, path: Path, stored_score: float) -> float:
@@ -225,9 +225,9 @@ class VaryingPosterior(Posterior):
         return _shares(list(map(mul, row, map(mul, self._factors[t + 1], self._backward[t + 1]))))
 
 
-def _dots(vector: Scores, lines: Iterable[Scores]) -> list[float]:
-    if _sumprod:
-        return list(map(_sumprod, repeat(vector), lines))
+def dots(vector: Scores, lines: Iterable[Scores]) -> list[float]:
+    if SUMPROD:
+        return list(map(SUMPROD, repeat(vector), lines))
     return [sum(map(mul, vector, line)) for line in lines]
 
 

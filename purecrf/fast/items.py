@@ -18,15 +18,16 @@ from ..model import Model
 from ..weights import LazyWeights, SparseRows
 from .lanes import MAX_TERMS, Lanes, UnpackableError
 from .lattice import ConstantLattice, PackedChain
+from .vectors import WeightColumns
 
-_LARGEST_FRACTION = 1e6  # larger terms could cancel, and lose other digits than plain's do
+_COLUMN_BYTES = 72  # for each weight in a WeightColumns
 
 
 class ItemScorer:
     def __init__(self, model: Model, chain: PackedChain, budget: Budget) -> None:
         self._chain = chain
         self._top = _Level(_Packer(model, chain.lanes, budget), "", 1)
-        budget.tables += [self._top, self._top.entries, self._top.below]
+        budget.tables += [self._top, self._top.entries, self._top.below, self._top.columns]
 
     def __del__(self) -> None:
         # The budget leads to the levels, and they to it. That would keep the model in memory.
@@ -50,17 +51,19 @@ class _Level(dict[str, int]):
     The level itself maps a name, or a key whose value is True, to its term.
     """
 
-    __slots__ = ("_depth", "_prefix", "below", "entries", "packer")
+    __slots__ = ("_depth", "_known", "_prefix", "below", "columns", "entries", "packer")
 
     def __init__(self, packer: _Packer, prefix: str, depth: int) -> None:
         if depth > limits.NESTING or len(prefix) > MAX_PREFIX or "\0" in prefix:
             raise UnpackableError
         self.packer = packer
+        self._known = packer.known
         self._prefix = prefix
         self._depth = depth
         # key -> value -> term. The interpreter reads a plain dict faster than a subclass.
         self.entries: dict[str, dict[object, int]] = {}
         self.below: dict[str, _Level] = {}
+        self.columns: dict[tuple[Any, ...], WeightColumns] = {}  # by the keys that have fractions
 
     def __missing__(self, key: str) -> int:
         name = self._prefix + (key if type(key) is str else as_text(key))
@@ -74,39 +77,52 @@ class _Level(dict[str, int]):
             if isinstance(item, (str, bytes)):
                 raise UnpackableError
             return sum(filter(None, map(self.__getitem__, item))), count
-        entries, kept, prefix, known = self.entries, self.get, self._prefix, self.packer.known
+        entries = self.entries
         total = 0
-        fractions = []
+        keys, fractions = [], []  # of the real-valued features
+        # The commonest kinds of value come first. Adding 0 would copy the whole row, so it is not.
         for key, value in item.items():
-            if value is True:
-                # Such keys may come from the text, as n-grams do, so unknown ones are not kept.
-                if term := kept(key):
-                    total += term
-                elif type(key) is not str or prefix + key in known or "\0" in key:
-                    total += self[key]
-            elif value is False:
-                pass
-            elif type(value) is str:
-                try:
-                    total += entries[key][value]
-                except KeyError:
-                    total += self._new_entry(key, value)
-            elif type(value) is float and value % 1:
-                fractions.append((prefix + (key if type(key) is str else as_text(key)), value))
-            elif type(value) is not int and isinstance(value, NESTED):
-                if (level := self.below.get(key)) is None:
-                    level = self._new_level(key)
-                inner, terms = level.total(value)
-                total += inner
-                count += terms
-            else:
-                try:
-                    total += entries[key][value]
-                except (KeyError, TypeError):
-                    total += self._new_entry(key, value)
-        if fractions:
-            total += self.packer.products(fractions)
+            if value is False:
+                continue
+            kind = type(value)
+            if kind is not str:
+                if value is True:
+                    # Such keys may come from the text, as n-grams do, so unknown ones are not kept.
+                    if term := self.get(key):
+                        total += term
+                    elif type(key) is not str or self._prefix + key in self._known or "\0" in key:
+                        total += self[key]
+                    continue
+                if kind is float:
+                    if value % 1.0:
+                        keys.append(key)
+                        fractions.append(value)
+                        continue
+                elif kind is not int and isinstance(value, NESTED):
+                    if (level := self.below.get(key)) is None:
+                        level = self._new_level(key)
+                    inner, terms = level.total(value)
+                    total += inner
+                    count += terms
+                    continue
+            try:
+                term = entries[key].get(value)
+            except (KeyError, TypeError):
+                term = None
+            if term:
+                total += term
+            elif term is None:
+                total += self._new_entry(key, value)
+        if keys:
+            total += self._products(tuple(keys), fractions)
         return total, count
+
+    def _products(self, keys: tuple[Any, ...], values: list[float]) -> int:
+        """Real-valued features are summed as floats, and packed as one term."""
+        if (columns := self.columns.get(keys)) is None:
+            names = [self._prefix + as_text(key) for key in keys]
+            columns = self.columns[keys] = self.packer.columns(names)
+        return columns.packed(values)
 
     def _new_entry(self, key: str, value: object) -> int:
         """Work out an entry's term, and keep it."""
@@ -116,13 +132,14 @@ class _Level(dict[str, int]):
         else:
             ((name, factor),) = item_attributes({key: value}, self._prefix)
             if factor % 1 or not (isinstance(value, (str, bytes)) or value == factor):
-                return packer.products([(name, factor)])  # too varied to keep, or no real number
+                return self._products((key,), [factor])  # too varied to keep, or no real number
             term = packer.term(name, factor)
             if not isinstance(value, (str, bytes)):
                 value = factor  # equal to what was given, and sure to be hashable
-        if key not in self.entries:
+        if (terms := self.entries.get(key)) is None:
             packer.budget.spend(2 * ENTRY_BYTES + CHARACTER_BYTES * len(key))
-        self.entries.setdefault(key, {})[value] = term
+            terms = self.entries[key] = {}
+        terms[value] = term
         return term
 
     def _new_level(self, key: str) -> _Level:
@@ -160,13 +177,8 @@ class _Packer:
             return self._lanes.pack_sparse(few)
         return self._lanes.pack(self._weights[name])
 
-    def products(self, features: list[tuple[str, float]]) -> int:
-        """Real-valued features are summed as floats, and packed as one term."""
-        rows, values = [], []
-        for name, value in features:
-            if not abs(value) <= _LARGEST_FRACTION:
-                raise UnpackableError
-            if row := self._row_of(name.partition("\0")[0] if "\0" in name else name):
-                rows.append(row)
-                values.append(value)
-        return self._lanes.pack_products(values, rows) if rows else 0
+    def columns(self, names: list[str]) -> WeightColumns:
+        rows = [self._row_of(name.partition("\0")[0]) for name in names]
+        size = ENTRY_BYTES + _COLUMN_BYTES * self._lanes.count
+        self.budget.spend(size * (len(names) + 2) + CHARACTER_BYTES * sum(map(len, names)))
+        return WeightColumns(rows, self._lanes)
