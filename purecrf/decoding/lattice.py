@@ -122,6 +122,13 @@ class Lattice:
     def _new_posterior(self) -> Posterior:
         return LogPosterior(self)
 
+    def posterior_avoiding(
+        self, banned: Banned, choices: Choices, allows: Callable[[Path], bool]
+    ) -> Optional[Posterior]:
+        """The probabilities over the paths with no banned pair and only chosen labels, which
+        `allows` recognises. None if this lattice has no quicker way than rules/legal.py."""
+        return None
+
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_posterior": None}
 

@@ -11,12 +11,13 @@ from math import dist, exp, fsum, hypot, inf, log
 from operator import itemgetter, mul, truediv
 from typing import Any, Union
 
-from ..decoding import Pairs, Path, Scores
+from ..decoding import Choices, Pairs, Path, Scores
 from ..decoding.lattice import Posterior
 from .lanes import Lanes, UnpackableError
 
 # Transitions further apart than this, in real units, could underflow a whole position.
 _WIDEST_SPREAD = 100
+_WIDEST_STATES = 200  # likewise, for the state scores at one position under rules
 _SMALLEST = 1e-100  # beside masks, a smaller share of a vector might underflow at the next step
 DIST_ERROR = 4e-16  # the absolute error of a dot product that is taken by way of `dist`
 _TOLERANCE = 1e-8  # what such errors may add up to, in log Z or a probability
@@ -125,14 +126,39 @@ class ScaledChain:
             return _ScaledPosterior(self, factors(range(length)), tops)
         return _ScaledPosterior(self, Computed(lambda t: factors([t])[0], length), tops)
 
+    def legal_posterior(
+        self, states: Sequence[Scores], choices: Choices, allows: Callable[[Path], bool]
+    ) -> Posterior:
+        """A label that is not chosen has the factor 0, as a masked transition has."""
+        to_real = 1 / self.scale
+        tops, factors = [], []
+        for t, scores in enumerate(states):
+            chosen = [scores[y] for y in choices[t]] if t in choices else scores
+            top = max(chosen)
+            # A poor label may be the only legal way on, so none may underflow to 0.
+            if (top - min(chosen)) * to_real > _WIDEST_STATES:
+                raise UnpackableError
+            if t in choices:
+                scores = [s if y in choices[t] else -inf for y, s in enumerate(scores)]
+            tops.append(top * to_real)
+            factors.append([exp((score - top) * to_real) for score in scores])
+        return _ScaledPosterior(self, factors, tops, allows)
+
 
 class _ScaledPosterior(Posterior):
     _backward: Sequence[Scores] = ()
 
-    def __init__(self, chain: ScaledChain, factors: Sequence[Scores], tops: Scores) -> None:
+    def __init__(
+        self,
+        chain: ScaledChain,
+        factors: Sequence[Scores],
+        tops: Scores,
+        allows: Callable[[Path], bool] | None = None,
+    ) -> None:
         """`tops` is what was taken out of each position's factors, once they have been read."""
         self._chain = chain
         self._factors = factors
+        self._allows = allows
         self._forward, norms = chain.forward.run(factors, len(factors))
         norms.append(sum(self._forward[-1]))
         self._norms = norms
@@ -154,6 +180,9 @@ class _ScaledPosterior(Posterior):
         self._weights = list(accumulate(ratios, mul))[::-1]
         backward.reverse()
         self._backward = backward
+
+    def allows(self, path: Path) -> bool:
+        return self._allows is None or self._allows(path)
 
     def probability(self, path: Path, stored_score: float) -> float:
         return exp(min(stored_score / self._chain.scale - self.log_z, 0.0))

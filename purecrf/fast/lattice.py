@@ -85,6 +85,11 @@ class PackedChain:
     def scaled(self) -> ScaledChain | None:
         return ScaledChain.prepare(self._with_masks_as(-inf), self.scale)
 
+    @cached_property
+    def scaled_legal(self) -> ScaledChain | None:
+        """To forward-backward, a banned pair is just a mask."""
+        return ScaledChain.prepare(with_penalty(self.transitions, self._banned, inf), self.scale)
+
 
 class PackedLattice(Lattice):
     """The state scores stay packed until something needs them as lists.
@@ -189,6 +194,16 @@ class ConstantLattice(PackedLattice):
             return super()._new_posterior()
         return chain.scaled.posterior(chain.lanes, self.packed)
 
+    def posterior_avoiding(
+        self, banned: Banned, choices: Choices, allows: Callable[[Path], bool]
+    ) -> Posterior | None:
+        """`banned` is always the one that the chain was made with."""
+        scaled = self._chain.scaled_legal
+        try:
+            return scaled.legal_posterior(self.states, choices, allows) if scaled else None
+        except UnpackableError:
+            return None
+
 
 class SettledLattice(Lattice):
     """After a close call, the plain scores choose the labels.
@@ -209,6 +224,11 @@ class SettledLattice(Lattice):
 
     def posterior(self) -> Posterior:
         return self._packed.posterior()
+
+    def posterior_avoiding(
+        self, banned: Banned, choices: Choices, allows: Callable[[Path], bool]
+    ) -> Posterior | None:
+        return self._packed.posterior_avoiding(banned, choices, allows)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Lattice, (self.states, self.transitions, self.scale)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from math import inf
 from typing import Any, Optional, Union
 
@@ -102,7 +103,8 @@ class RuleSet:
         `illegal` is a path that has failed. The search starts with the rules that it breaks.
         """
         if self.is_pairwise:
-            illegal = path = self._masked_path(lattice, choices)
+            narrowed = self._with_ends(choices, lattice.length)
+            illegal = path = lattice.best_path_avoiding(self.banned, narrowed)
             if self.allows(path, choices):
                 return path, inf
         if self.search == "greedy" and (path := self._greedy_path(lattice, choices)):
@@ -116,14 +118,14 @@ class RuleSet:
         ((path, _),) = search.best_paths(1)
         return path, search.lead
 
-    def _masked_path(self, lattice: Lattice, choices: Choices) -> Path:
-        """Pairwise rules need no automata: Viterbi obeys them if the scores say so."""
+    def _with_ends(self, choices: Choices, length: int) -> Choices:
+        """Pairwise rules need no automata: they are the banned pairs, and these choices."""
         narrowed = dict(choices)
-        for t, key in (0, "not_first"), (lattice.length - 1, "not_last"):
+        for t, key in (0, "not_first"), (length - 1, "not_last"):
             if key in self.rules:
                 labels = narrowed.get(t, frozenset(self._ids.values()))
                 narrowed[t] = labels.difference(self.label_ids(self.rules[key], key))
-        return lattice.best_path_avoiding(self.banned, narrowed)
+        return narrowed
 
     def _greedy_path(self, lattice: Lattice, choices: Choices) -> Path:
         states = list(lattice.states)
@@ -144,6 +146,11 @@ class RuleSet:
 
     def posterior(self, lattice: Lattice, choices: Choices) -> Posterior:
         """Probabilities over the legal paths alone."""
+        if self.is_pairwise:
+            narrowed = self._with_ends(choices, lattice.length)
+            allows = partial(self.allows, choices=choices)
+            if quick := lattice.posterior_avoiding(self.banned, narrowed, allows):
+                return quick
         from .legal import LegalPosterior
 
         return LegalPosterior(lattice, self.each, choices)
