@@ -106,13 +106,11 @@ class _Level(dict[str, int]):
                     count += terms
                     continue
             try:
-                term = entries[key].get(value)
+                term = entries[key][value]
             except (KeyError, TypeError):
-                term = None
+                term = self._new_entry(key, value)
             if term:
                 total += term
-            elif term is None:
-                total += self._new_entry(key, value)
         if keys:
             total += self._products(tuple(keys), fractions)
         return total, count
