@@ -20,7 +20,7 @@ from .lanes import MAX_TERMS, Lanes, UnpackableError
 from .lattice import ConstantLattice, PackedChain
 from .vectors import WeightColumns
 
-_COLUMN_BYTES = 72  # for each weight in a WeightColumns
+_COLUMN_BYTES = 40  # for each weight in a WeightColumns
 
 
 class ItemScorer:
@@ -51,7 +51,7 @@ class _Level(dict[str, int]):
     The level itself maps a name, or a key whose value is True, to its term.
     """
 
-    __slots__ = ("_depth", "_known", "_prefix", "below", "columns", "entries", "packer")
+    __slots__ = ("_depth", "_known", "_missed", "_prefix", "below", "columns", "entries", "packer")
 
     def __init__(self, packer: _Packer, prefix: str, depth: int) -> None:
         if depth > limits.NESTING or len(prefix) > MAX_PREFIX or "\0" in prefix:
@@ -64,6 +64,7 @@ class _Level(dict[str, int]):
         self.entries: dict[str, dict[object, int]] = {}
         self.below: dict[str, _Level] = {}
         self.columns: dict[tuple[Any, ...], WeightColumns] = {}  # by the keys that have fractions
+        self._missed = 0  # the hash of the keys that `columns` last lacked
 
     def __missing__(self, key: str) -> int:
         name = self._prefix + (key if type(key) is str else as_text(key))
@@ -118,8 +119,15 @@ class _Level(dict[str, int]):
     def _products(self, keys: tuple[Any, ...], values: list[float]) -> int:
         """Real-valued features are summed as floats, and packed as one term."""
         if (columns := self.columns.get(keys)) is None:
-            names = [self._prefix + as_text(key) for key in keys]
-            columns = self.columns[keys] = self.packer.columns(names)
+            prefix = self._prefix
+            names = [prefix + (key if type(key) is str else as_text(key)) for key in keys]
+            columns = self.packer.columns(names)
+            # Only keys that come twice running are kept. Sparse features, such as tf-idf, differ
+            # from item to item, and would crowd everything else out of the budget.
+            missed_before, self._missed = self._missed, hash(keys)
+            if self._missed == missed_before:
+                self.columns[keys] = columns
+                self.packer.spend_on_columns(names)
         return columns.packed(values)
 
     def _new_entry(self, key: str, value: object) -> int:
@@ -176,7 +184,9 @@ class _Packer:
         return self._lanes.pack(self._weights[name])
 
     def columns(self, names: list[str]) -> WeightColumns:
-        rows = [self._row_of(name.partition("\0")[0]) for name in names]
-        size = ENTRY_BYTES + _COLUMN_BYTES * self._lanes.count
-        self.budget.spend(size * (len(names) + 2) + CHARACTER_BYTES * sum(map(len, names)))
+        rows = [self._row_of(name.partition("\0")[0] if "\0" in name else name) for name in names]
         return WeightColumns(rows, self._lanes)
+
+    def spend_on_columns(self, names: list[str]) -> None:
+        size = ENTRY_BYTES + _COLUMN_BYTES * self._lanes.count
+        self.budget.spend(size * (len(names) + 3) + CHARACTER_BYTES * sum(map(len, names)))

@@ -3,59 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress, starmap
 from math import dist, hypot
 
 from .forward_backward import DIST_ERROR, SUMPROD, dots
-from .lanes import Lanes, UnpackableError
+from .lanes import FRACTION_BITS, Lanes, UnpackableError
 
 _LARGEST = 1e6  # larger terms could cancel, and lose other digits than plain's do
 _MANY = 12  # values. With fewer, `dist` saves nothing.
 
 
 class WeightColumns:
-    """The weights of some features that occur together, as a column for each label."""
+    """The weights of some features that occur together, as a column for each label.
+
+    It is cheap to make, since sparse features need a new one for nearly every item.
+    """
+
+    __slots__ = ("_columns", "_count", "_lanes", "_rows", "_squares")
 
     def __init__(self, rows: Sequence[Sequence[float] | None], lanes: Lanes) -> None:
         """A feature that the model lacks has None for its row."""
-        zeros = [0.0] * lanes.count
-        self._rows = [row or zeros for row in rows]
+        known = list(filter(None, rows))
+        self._rows = rows
         self._lanes = lanes
-        self._is_empty = not any(rows)
-        self._columns: list[tuple[float, ...]] = []
+        self._count = len(known)
+        self._columns = list(zip(*known))
+        self._squares: list[float] = []  # of the columns' lengths, if `dist` is of use
+        if len(known) >= _MANY and not SUMPROD:
+            self._squares = [length * length for length in starmap(hypot, self._columns)]
 
     def packed(self, values: list[float]) -> int:
         """Each label's sum of value * weight, as one term."""
-        size = hypot(*values)
-        if not size <= _LARGEST:
+        lanes, columns = self._lanes, self._columns
+        if not (size := hypot(*values)) <= _LARGEST:
             raise UnpackableError
-        if self._is_empty:
+        if not columns:
             return 0
-        lanes, rows = self._lanes, self._rows
-        if len(rows) == 1:  # one or two are the usual case
+        if self._count < len(values):
+            values = list(compress(values, self._rows))
+            size = hypot(*values)
+        if self._count == 1:  # one or two are the usual case
             (first,) = values
-            return lanes.pack_rounded([first * a for a in rows[0]])
-        if len(rows) == 2:
+            return lanes.pack_rounded([first * a for (a,) in columns])
+        if self._count == 2:
             first, second = values
-            return lanes.pack_rounded([first * a + second * b for a, b in zip(*rows)])
-        if not self._columns:
-            self._prepare()
-        square = size * size + 1
-        if SUMPROD or len(rows) < _MANY or square * self._error > lanes.unit:
-            return lanes.pack_rounded(dots(values, self._columns))
-        # By the law of cosines, for a column c of length 1:
-        #   dot(v, c) = (|v|^2 + 1 - dist(v, c)^2) / 2
+            return lanes.pack_rounded([first * a + second * b for a, b in columns])
+        k = lanes.unit * 2**FRACTION_BITS  # a power of two that brings values to the weights' scale
+        square = (k * size) ** 2
+        if not self._squares or 4 * DIST_ERROR * (square + max(self._squares)) > k * lanes.unit:
+            return lanes.pack_rounded(dots(values, columns))
+        # By the law of cosines, dot(v, c) = (|kv|^2 + |c|^2 - dist(kv, c)^2) / 2k.
         # That errs by less than a unit here, which is less than rounding each feature would.
-        vector = tuple(values)
-        pairs = zip(self._halves, self._directions)
-        return lanes.pack_rounded([half * (square - dist(vector, c) ** 2) for half, c in pairs])
-
-    def _prepare(self) -> None:
-        columns = [tuple(map(float, column)) for column in zip(*self._rows)]
-        lengths = [hypot(*column) for column in columns]
-        self._halves = [length / 2 for length in lengths]
-        self._directions = [
-            tuple([weight / (length or 1) for weight in column])
-            for column, length in zip(columns, lengths)
-        ]
-        self._error = 4 * DIST_ERROR * max(lengths)  # for each unit of |v|^2 + 1
-        self._columns = columns  # last, since other threads go by it
+        vector = tuple(values if k == 1 else [k * value for value in values])
+        half, pairs = 0.5 / k, zip(columns, self._squares)
+        return lanes.pack_rounded([half * (square + s - dist(vector, c) ** 2) for c, s in pairs])

@@ -1,8 +1,10 @@
 """Two quick routes, against sums that are worked out here term by term."""
 
+import gc
 import math
 import pickle
 import random
+import tracemalloc
 
 import oracle
 import pytest
@@ -57,3 +59,32 @@ def test_probabilities_given_pair_rules_equal_brute_force(spread):
             for label, found in marginals.items():
                 share = math.fsum(math.exp(s - top) for path, s in legal if path[t] == label)
                 assert found == approx(share / total, abs=1e-7), (seed, t, label)
+
+
+def sparse_model(rng, count):
+    weights = {f"w{i}": [rng.gauss(0, 1) for _ in range(9)] for i in range(count)}
+    return Model(list("ABCDEFGHI"), weights, [[0] * 9] * 9)
+
+
+def test_real_valued_features_that_differ_from_item_to_item_take_no_memory():
+    rng = random.Random(0)
+    model = sparse_model(rng, 60)
+    tagger, names = Tagger(model), list(model.weights)
+    items = [{name: rng.random() for name in rng.sample(names, 15)} for _ in range(300)]
+    tagger.tag(items[:50])
+    tracemalloc.start()
+    try:
+        tagger.tag(items[50:])
+        gc.collect()
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < 50_000
+
+
+def test_a_vector_scores_the_same_to_the_last_bit_however_often_it_has_been_seen():
+    rng = random.Random(0)
+    model = sparse_model(rng, 50)
+    items = [{name: rng.gauss(0, 5) for name in model.weights} for _ in range(20)]
+    together = Tagger(model).decode(items).lattice.states
+    assert together == [Tagger(model).decode([item]).lattice.states[0] for item in items]
