@@ -80,7 +80,8 @@ class _Level(dict[str, int]):
             return sum(filter(None, map(self.__getitem__, item))), count
         entries = self.entries
         total = 0
-        keys, fractions = [], []  # of the real-valued features
+        keys: list[Any] = []  # of the real-valued features
+        fractions: list[float] = []
         # The commonest kinds of value come first. Adding 0 would copy the whole row, so it is not.
         for key, value in item.items():
             if value is False:
@@ -109,7 +110,7 @@ class _Level(dict[str, int]):
             try:
                 term = entries[key][value]
             except (KeyError, TypeError):
-                term = self._new_entry(key, value)
+                term = self._new_entry(key, value, keys, fractions)
             if term:
                 total += term
         if keys:
@@ -130,15 +131,17 @@ class _Level(dict[str, int]):
                 self.packer.spend_on_columns(names)
         return columns.packed(values)
 
-    def _new_entry(self, key: str, value: object) -> int:
-        """Work out an entry's term, and keep it."""
+    def _new_entry(self, key: str, value: object, keys: list[Any], fractions: list[float]) -> int:
+        """Work out an entry's term, and keep it. A fraction, such as NumPy's, joins the lists."""
         packer = self.packer
         if type(value) is str is type(key):  # by far the most common
             term = packer.term(f"{self._prefix}{key}:{value}")
         else:
             ((name, factor),) = item_attributes({key: value}, self._prefix)
             if factor % 1 or not (isinstance(value, (str, bytes)) or value == factor):
-                return self._products((key,), [factor])  # too varied to keep, or no real number
+                keys.append(key)  # too varied to keep, or no real number
+                fractions.append(factor)
+                return 0
             term = packer.term(name, factor)
             if not isinstance(value, (str, bytes)):
                 value = factor  # equal to what was given, and sure to be hashable

@@ -88,3 +88,12 @@ def test_a_vector_scores_the_same_to_the_last_bit_however_often_it_has_been_seen
     items = [{name: rng.gauss(0, 5) for name in model.weights} for _ in range(20)]
     together = Tagger(model).decode(items).lattice.states
     assert together == [Tagger(model).decode([item]).lattice.states[0] for item in items]
+
+
+def test_numpy_values_score_as_python_floats_do():
+    numpy = pytest.importorskip("numpy")
+    rng = random.Random(0)
+    model = sparse_model(rng, 50)
+    items = [{name: numpy.float32(rng.gauss(0, 1)) for name in model.weights} for _ in range(3)]
+    floats = [{name: float(value) for name, value in item.items()} for item in items]
+    assert Tagger(model).decode(items).lattice.states == Tagger(model).decode(floats).lattice.states
