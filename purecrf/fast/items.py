@@ -114,10 +114,10 @@ class _Level(dict[str, int]):
             if term:
                 total += term
         if keys:
-            total += self._products(tuple(keys), fractions)
+            total += self._products(tuple(keys), tuple(fractions))
         return total, count
 
-    def _products(self, keys: tuple[Any, ...], values: list[float]) -> int:
+    def _products(self, keys: tuple[Any, ...], values: tuple[float, ...]) -> int:
         """Real-valued features are summed as floats, and packed as one term."""
         if (columns := self.columns.get(keys)) is None:
             prefix = self._prefix
@@ -169,7 +169,8 @@ class _Packer:
             weights.names() if isinstance(weights, LazyWeights) else weights
         )
         self._sparse = weights.rows if isinstance(weights, SparseRows) else {}
-        self._row_of = Remembered(lambda name: weights.get(name, []), budget).__getitem__
+        rows = Remembered(lambda name: list(map(float, weights.get(name, []))), budget)
+        self._row_of = rows.__getitem__  # as floats, which `dist` reads faster than ints
 
     def term(self, name: str, factor: float = 1) -> int:
         """The name's weights times `factor`. The budget pays for the table entry that keeps it."""

@@ -32,7 +32,7 @@ class WeightColumns:
         if len(known) >= _MANY and not SUMPROD:
             self._squares = [length * length for length in starmap(hypot, self._columns)]
 
-    def packed(self, values: list[float]) -> int:
+    def packed(self, values: tuple[float, ...]) -> int:
         """Each label's sum of value * weight, as one term."""
         lanes, columns = self._lanes, self._columns
         if not (size := hypot(*values)) <= _LARGEST:
@@ -40,7 +40,7 @@ class WeightColumns:
         if not columns:
             return 0
         if self._count < len(values):
-            values = list(compress(values, self._rows))
+            values = tuple(compress(values, self._rows))
             size = hypot(*values)
         if self._count == 1:  # one or two are the usual case
             (first,) = values
@@ -54,6 +54,6 @@ class WeightColumns:
             return lanes.pack_rounded(dots(values, columns))
         # By the law of cosines, dot(v, c) = (|kv|^2 + |c|^2 - dist(kv, c)^2) / 2k.
         # That errs by less than a unit here, which is less than rounding each feature would.
-        vector = tuple(values if k == 1 else [k * value for value in values])
+        vector = values if k == 1 else tuple([k * value for value in values])
         half, pairs = 0.5 / k, zip(columns, self._squares)
         return lanes.pack_rounded([half * (square + s - dist(vector, c) ** 2) for c, s in pairs])
