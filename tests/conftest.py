@@ -1,5 +1,6 @@
-"""Settings that make the tests' hundreds of subprocesses cheap to start."""
+"""Settings that make the tests, and their subprocesses, cheap to run."""
 
+import gc
 import os
 import sys
 
@@ -10,3 +11,6 @@ sys.dont_write_bytecode = False
 # NumPy's idle threads spin, on cores that other tests are using.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# By default the collector searches the peers' modules and every test, over and over.
+gc.set_threshold(50_000)

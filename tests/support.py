@@ -2,20 +2,27 @@
 
 import gzip
 import importlib
+import io
 import json
 import os
 import re
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
+
+from purecrf import cli
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests/fixtures"
 DATA = Path(os.environ.get("PURECRF_DATA", ROOT.parent / "shared/data")).resolve()  # tests/slow
 DECODERS = pytest.mark.parametrize("decoder", ["packed", "plain"])
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs signals, ptys or resource limits")
+ALWAYS_A_PROCESS = bool(os.environ.get("PURECRF_TEST_PROCESSES"))
+# Workers, the names of streams, and a user's function, whose module would stay imported.
+NEEDS_A_PROCESS = re.compile(r"^--jobs|/dev/|\w:[A-Za-z_][\w.]*$")
 
 
 def sweep(count, sample):
@@ -41,16 +48,42 @@ def environment(**more):
 
 
 def command(*args):
+    """`python -m purecrf`, with no site packages."""
     return [sys.executable, "-S", "-m", "purecrf", *map(str, args)]
 
 
-def run(*args, stdin=b"", **options):
-    """`python -m purecrf`, with no site packages. Output stays bytes; messages become text."""
-    options = {"env": environment(), "timeout": 300, **options}
+def run(*args, stdin=b"", cwd=None, process=False, **options):
+    """A call of the command line. Output stays bytes; messages become text.
+
+    It is made in this process, which is far quicker, unless it needs one of its own: it asks for
+    that, has `subprocess.run`'s options, or matches NEEDS_A_PROCESS. CI also gives every call one.
+    """
+    args = list(map(str, args))
     stdin = stdin.encode() if isinstance(stdin, str) else stdin
-    done = subprocess.run(command(*args), input=stdin, capture_output=True, **options)
+    if process or options or ALWAYS_A_PROCESS or any(map(NEEDS_A_PROCESS.search, args)):
+        options = {"env": environment(), "timeout": 300, "cwd": cwd, **options}
+        done = subprocess.run(command(*args), input=stdin, capture_output=True, **options)
+    else:
+        done = call_main(args, stdin, cwd)
     done.stderr = done.stderr.decode()
     return done
+
+
+def call_main(args, stdin, cwd):
+    out, err = io.BytesIO(), io.BytesIO()
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+        warnings.simplefilter("error")  # a process would print them, but pytest would hide them
+        patch.chdir(cwd or ".")
+        patch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin)), "utf-8"))
+        patch.setattr(sys, "stdout", io.TextIOWrapper(out, "utf-8"))
+        patch.setattr(sys, "stderr", io.TextIOWrapper(err, "utf-8", "backslashreplace"))
+        try:
+            status = cli.main(args)
+        except SystemExit as stop:
+            status = stop.code
+        sys.stdout.flush()
+        sys.stderr.flush()
+        return subprocess.CompletedProcess(args, status, out.getvalue(), err.getvalue())
 
 
 def output(*args, **options):

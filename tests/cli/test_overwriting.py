@@ -165,11 +165,11 @@ def test_a_module_is_protected_when_only_its_compiled_form_is_read(folder):
 
 
 def test_the_default_model_is_protected_only_while_it_is_read(folder):
-    shutil.copytree(ROOT / "purecrf", "purecrf")
+    shutil.copytree(ROOT / "purecrf", "purecrf")  # a process started here runs this copy
     own = "purecrf/data/ingredients-en.json.gz"
     (folder / "fixes.txt").write_text("salt\tB_NAME_TOK\n")
-    assert "same file" in failure("teach", "fixes.txt", "-o", own)
-    output("convert", "m.crfsuite", own)
+    assert "same file" in failure("teach", "fixes.txt", "-o", own, process=True)
+    output("convert", "m.crfsuite", own, process=True)
     assert purecrf.load(own) == purecrf.load(CHUNKS)
 
 
