@@ -36,6 +36,11 @@ def slow(*cases):
     return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
 
 
+def slow_rows(*rows):
+    """The same, for a test with several parameters."""
+    return [pytest.param(*row, marks=pytest.mark.slow) for row in rows]
+
+
 def peer(name):
     """A tool to compare with. Where it is missing the test is skipped, but in CI it fails."""
     if os.environ.get("PURECRF_REQUIRE_PEERS"):

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, ROOT, environment, failure, output, run
+from support import FIXTURES, ROOT, environment, failure, output, run, slow, slow_rows
 
 FLAGS = "-m", FIXTURES / "chunks.crfsuite", "--features", "f.py:features"
 BUNDLE = "bundle", *FLAGS, "-o", "x.pyz"
@@ -58,8 +58,10 @@ def test_rows_are_not_blamed_when_they_were_given():
     "expression",
     [
         "[{'word': {'the': 'the'}[w]} for w in s]",
-        "[{'word': w.split('/')[1]} for w in s]",
-        "[{'word': w[0]} for w in s]",
+        *slow(
+            "[{'word': w.split('/')[1]} for w in s]",
+            "[{'word': w[0]} for w in s]",
+        ),
     ],
 )
 def test_bundle_takes_a_function_that_fails_on_made_up_words(expression, more):
@@ -98,12 +100,14 @@ def advice(code, *flags):
     [
         "import trainer",
         "from trainer import features as other",
-        "def stem():\n import trainer\ndef features(s):\n stem()\n return [{}] * len(s)",
-        "class Stemmer:\n def stem(self):\n  import trainer",
-        "try:\n import trainer\nexcept ImportError:\n raise SystemExit('install it')",
-        "try:\n import trainer\nexcept KeyError:\n pass",
-        "try:\n import not_here\nexcept ImportError:\n import trainer",
-        "if __name__ == '__main__':\n pass\nelse:\n import trainer",
+        *slow(
+            "def stem():\n import trainer\ndef features(s):\n stem()\n return [{}] * len(s)",
+            "class Stemmer:\n def stem(self):\n  import trainer",
+            "try:\n import trainer\nexcept ImportError:\n raise SystemExit('install it')",
+            "try:\n import trainer\nexcept KeyError:\n pass",
+            "try:\n import not_here\nexcept ImportError:\n import trainer",
+            "if __name__ == '__main__':\n pass\nelse:\n import trainer",
+        ),
     ],
 )
 def test_bundle_names_an_installed_module_that_it_needs(code):
@@ -125,14 +129,16 @@ def test_so_it_does_for_included_files_and_named_modules():
     [
         "import sys, os.path, json, math, zlib, unicodedata, xml.dom, __main__, purecrf",
         "if __name__ == '__main__':\n import trainer, helper\n open('words.txt')",
-        "try:\n import trainer\nexcept (OSError, ImportError):\n trainer = None",
-        "import contextlib\nwith contextlib.suppress(ImportError):\n import trainer",
-        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n import trainer",
-        "DATA = 'words.txt'\ndef train():\n import trainer\n open(DATA)\n"
-        "if __name__ == '__main__':\n train()",
-        "import json\njson.loads('1')",  # the key 'word' names a file too
-        "print('words.txt', end='')",
-        "open('words.txt', 'w').close()",
+        *slow(
+            "try:\n import trainer\nexcept (OSError, ImportError):\n trainer = None",
+            "import contextlib\nwith contextlib.suppress(ImportError):\n import trainer",
+            "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n import trainer",
+            "DATA = 'words.txt'\ndef train():\n import trainer\n open(DATA)\n"
+            "if __name__ == '__main__':\n train()",
+            "import json\njson.loads('1')",  # the key 'word' names a file too
+            "print('words.txt', end='')",
+            "open('words.txt', 'w').close()",
+        ),
     ],
 )
 def test_bundle_says_nothing_that_is_no_problem(code):
@@ -145,11 +151,13 @@ def test_bundle_says_nothing_that_is_no_problem(code):
     ("code", "words"),
     [
         ("open('word').close()", "names the file word;"),
-        (
-            "NAME = 'words.txt'\ndef features(s):\n open(NAME)\n return [{}] * len(s)",
-            "names the file words.txt",
+        *slow_rows(
+            (
+                "NAME = 'words.txt'\ndef features(s):\n open(NAME)\n return [{}] * len(s)",
+                "names the file words.txt",
+            ),
+            ("try:\n import helper\nexcept ImportError:\n pass", "would run without helper"),
         ),
-        ("try:\n import helper\nexcept ImportError:\n pass", "would run without helper"),
     ],
 )
 def test_bundle_names_a_file_that_would_be_missed(code, words):

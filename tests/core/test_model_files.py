@@ -15,7 +15,7 @@ import oracle
 import pytest
 from lone_copy import CORE, CRFSUITE, EVERY_KEY, PLAIN, ROWS, alone, as_json, assert_close, edited
 from pytest import approx
-from support import FIXTURES, column_sentences, json_lines
+from support import FIXTURES, column_sentences, json_lines, sweep
 
 import purecrf
 from purecrf import Model
@@ -186,9 +186,10 @@ def test_other_files_are_refused(crf, name):
         crf.load(NOT_MODELS[name])
 
 
-def test_a_mutated_model_gives_a_value_error_or_the_packages_answer(crf):
+@sweep(3000, sample=1000)
+def test_a_mutated_model_gives_a_value_error_or_the_packages_answer(crf, seeds):
     refused = agreed = 0
-    for seed in range(3000):
+    for seed in seeds:
         rng = random.Random(seed)
         if seed % 10:
             data = fuzz.mutated_json(rng, EVERY_KEY)
@@ -207,7 +208,7 @@ def test_a_mutated_model_gives_a_value_error_or_the_packages_answer(crf):
             continue
         assert labels == expected, seed
         agreed += 1
-    assert min(refused, agreed) > 50
+    assert min(refused, agreed) > len(seeds) / 60
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

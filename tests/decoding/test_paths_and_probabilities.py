@@ -58,9 +58,10 @@ def test_everything_matches_brute_force(decoder, kind, seeds):
             assert [p.labels for p in best] == [labels for labels, _ in paths[:count]]
 
 
-def test_packed_equals_plain_on_larger_models():
+@sweep(150, sample=50)
+def test_packed_equals_plain_on_larger_models(seeds):
     packed_runs = 0
-    for seed in range(150):
+    for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, [f"L{i}" for i in range(rng.choice([2, 7, 30]))])
         packed, plain = Tagger(model, decoder="packed"), Tagger(model, decoder="plain")
@@ -70,7 +71,9 @@ def test_packed_equals_plain_on_larger_models():
         assert ours.labels == theirs.labels == ours.nbest(1)[0].labels
         assert ours.confidences == approx(theirs.confidences, abs=1e-8)
         assert ours.log_z == approx(theirs.log_z, abs=1e-7)
-    assert packed_runs > 90  # the comparison would be empty if the plain decoder always took over
+    assert packed_runs > 0.6 * len(
+        seeds
+    )  # the comparison would be empty if the plain decoder always took over
 
 
 @pytest.mark.parametrize("gap", [1e-7, 1e-11, 1e-15])

@@ -17,7 +17,7 @@ from functools import partial
 
 import pytest
 from fixtures.make import as_features, sentences
-from support import FIXTURES, failure, peer, python
+from support import FIXTURES, failure, peer, python, slow
 
 import purecrf
 from purecrf import ModelError, Tagger, limits
@@ -113,7 +113,7 @@ def test_a_pipeline():
     assert_holds(dumped(pipeline, compress=3), pipeline[-1])
 
 
-@PROTOCOLS
+@pytest.mark.parametrize("protocol", [0, 4, *slow(1, 2, 3, *range(5, pickle.HIGHEST_PROTOCOL + 1))])
 @pytest.mark.parametrize("compress", [0, *COMPRESS])
 def test_several_things_in_one_file(crf, other, protocol, compress):
     dump = partial(dumped, protocol=protocol, compress=compress)

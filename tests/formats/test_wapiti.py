@@ -17,7 +17,7 @@ import pytest
 import wapiti_oracle
 from fixtures.make import as_columns, as_observations
 from pytest import approx
-from support import DECODERS, FIXTURES, column_sentences, failure, output
+from support import DECODERS, FIXTURES, column_sentences, failure, output, slow, sweep
 from wapiti_oracle import all_paths, model_file, random_file, random_rows
 
 import purecrf
@@ -221,9 +221,10 @@ def test_bad_rows_are_named(name, decoder):
             tagger.tag([["a", "D"], row])
 
 
-def test_expressions_match_as_in_re():
+@sweep(3000, sample=600)
+def test_expressions_match_as_in_re(seeds):
     rng, matches = random.Random(0), 0
-    for _ in range(3000):
+    for _ in seeds:
         expression = wapiti_oracle.random_expression(rng).encode()
         for _ in range(4):
             text = "".join(rng.choices([*wapiti_oracle.CELLS, " ", "\n"], k=rng.randint(0, 3)))
@@ -231,7 +232,7 @@ def test_expressions_match_as_in_re():
             assert search(compiled(expression), text.encode()) == expected, (expression, text)
             assert searcher(expression)(text.encode()) == expected, (expression, text)
             matches += bool(expected)
-    assert matches > 1000
+    assert matches > len(seeds) / 3
 
 
 @pytest.mark.parametrize("expression", ["a*" * 100 + "b", "a?" * 100 + "a" * 100 + "b"])
@@ -242,10 +243,11 @@ def test_a_hostile_expression_is_quick(expression):
     assert time.process_time() - start < 5
 
 
+@sweep(120, sample=30)
 @DECODERS
-def test_random_models_and_rules_against_brute_force(decoder):
+def test_random_models_and_rules_against_brute_force(decoder, seeds):
     packed = 0
-    for seed in range(120):
+    for seed in seeds:
         rng = random.Random(seed)
         labels, rows = list("PQRS"[: rng.randint(1, 4)]), random_rows(rng, rng.randint(1, 4))
         data = random_file(rng, labels, [rows])
@@ -265,10 +267,10 @@ def test_random_models_and_rules_against_brute_force(decoder):
         assert best[0].labels == tagger.tag(rows, allowed) == legal[0][0]
         assert [path.score for path in best] == approx([s for _, s in legal[:6]], abs=1e-7)
         assert all(path.labels in [y for y, _ in legal] for path in best)
-    assert packed == (120 if decoder == "packed" else 0)
+    assert packed == (len(seeds) if decoder == "packed" else 0)
 
 
-@pytest.mark.parametrize("count", [2, 9, 44, 70])
+@pytest.mark.parametrize("count", [2, 9, 44, *slow(70)])
 @pytest.mark.parametrize("spread", [0, 0.01, 2, 40])
 def test_packed_equals_plain(count, spread):
     rng = random.Random(count + spread)
@@ -361,10 +363,11 @@ def test_tables_of_matrices_stay_within_the_budget(monkeypatch):
     assert peak < 500_000
 
 
+@sweep(25, sample=6)
 @DECODERS
 @pytest.mark.parametrize("power", [-42, -36, 12, 15, 24, 45])
-def test_weights_that_packing_would_round_or_overflow(power, decoder):
-    for seed in range(25):
+def test_weights_that_packing_would_round_or_overflow(power, decoder, seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         rows, sizes = random_rows(rng, 4), [0, 0, 1, -1, 2.0**power, -(2.0**power)]
         data = random_file(rng, list("PQR"), [rows], partial(rng.choice, sizes))

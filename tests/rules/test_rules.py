@@ -58,9 +58,10 @@ def test_best_and_nbest_match_brute_force(decoder, seeds):
     assert impossible > 0.06 * len(seeds)
 
 
+@sweep(100, sample=25)
 @DECODERS
-def test_rules_on_real_weights_and_extreme_values(decoder):
-    for seed in range(100):
+def test_rules_on_real_weights_and_extreme_values(decoder, seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, list("PQR"), rng.choice(["real", "wide"]))
         values = [1, 1, 1, 0.3, 1e5] if seed % 2 else [1]
@@ -115,16 +116,17 @@ def test_penalties_change_no_answer(decoder, monkeypatch, seeds):
     assert len(calls) > 2 * len(seeds) / 3
 
 
+@sweep(30, sample=10)
 @pytest.mark.parametrize("kind", ["whole", "real"])
 @pytest.mark.parametrize("scheme", ["bio", "bioes", "random"])
-def test_masking_pairs_gives_what_searching_gives(scheme, kind, monkeypatch):
+def test_masking_pairs_gives_what_searching_gives(scheme, kind, monkeypatch, seeds):
     """A rule that bans nothing makes the same rules go through the automata's search."""
     harmless = Automaton(0, lambda state, label: 0)
     labels = ["O", "S-alone", "S-lone", *(f"{role}-{name}" for name in "xyz" for role in "BIES")]
     masked_runs = []
     viterbi = MaskedViterbi.viterbi
     monkeypatch.setattr(MaskedViterbi, "viterbi", lambda *a: masked_runs.append(1) or viterbi(*a))
-    for seed in range(30):
+    for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, rng.sample(labels, len(labels)), kind)
         items = oracle.random_items(rng, rng.choice([1, 2, 12, 30] * 3 + [220]))
@@ -138,7 +140,7 @@ def test_masking_pairs_gives_what_searching_gives(scheme, kind, monkeypatch):
             result = Tagger(model, rules, decoder=decoder).decode(items, allowed)
             assert result.score == pytest.approx(expected.score, abs=1e-7)
             assert result.labels == expected.labels or kind == "real"  # floats may tie either way
-    assert len(masked_runs) > 8
+    assert len(masked_runs) > len(seeds) * 8 / 30
 
 
 @DECODERS
@@ -200,8 +202,9 @@ def test_contiguous_on_addresses():
     assert oracle.obeys(tagger.tag(usaddress.tokens2features(many)), {"contiguous": tagger.labels})
 
 
-def test_packed_and_plain_agree_where_rounding_could_break_a_tie():
-    for seed in range(600):
+@sweep(600, sample=150)
+def test_packed_and_plain_agree_where_rounding_could_break_a_tie(seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, list("PQR"), "whole")
         tenths = {name: [w / 10 for w in row] for name, row in model.weights.items()}

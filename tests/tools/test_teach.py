@@ -21,6 +21,8 @@ from support import (
     peer,
     python,
     run,
+    slow,
+    sweep,
 )
 
 import purecrf
@@ -38,11 +40,12 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@sweep(25, sample=6)
 @pytest.mark.parametrize("search", ["exact", "greedy"])
 @pytest.mark.parametrize("bits", [None, 8, 2])
-def test_each_example_becomes_the_best_legal_labelling(search, bits):
+def test_each_example_becomes_the_best_legal_labelling(search, bits, seeds):
     corrected = 0
-    for seed in range(25):
+    for seed in seeds:
         rng = random.Random(seed)
         labels = list("PQR")
         model, rules = oracle.random_model(rng, labels), oracle.random_rules(rng, labels)
@@ -66,7 +69,7 @@ def test_each_example_becomes_the_best_legal_labelling(search, bits):
         moved = [a != b for old, new in rows for a, b in zip(old, new)]
         assert lesson.changed_weights == sum(moved)
         corrected += lesson.corrected
-    assert corrected > 20
+    assert corrected > 0.8 * len(seeds)
 
 
 def moved(tagger, examples, name):
@@ -302,7 +305,7 @@ ODDLY_SPACED = """24.5 oz jar of tomato passata/puree (such as Mutti)
 """
 
 
-@pytest.mark.parametrize("flag", ["-v0", "-v1", "-p", "-i", "--output-format=jsonl"])
+@pytest.mark.parametrize("flag", ["-v1", "--output-format=jsonl", *slow("-v0", "-p", "-i")])
 def test_unedited_output_teaches_nothing_and_scores_in_full(flag, folder):
     (folder / "out.txt").write_bytes(output("tag", flag, stdin=ODDLY_SPACED))
     report = output("teach", "out.txt", "-o", "new.json.gz").decode()

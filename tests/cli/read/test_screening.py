@@ -3,13 +3,7 @@
 import json
 
 import pytest
-from support import (
-    FIXTURES,
-    failure,
-    json_lines,
-    output,
-    run,
-)
+from support import FIXTURES, failure, json_lines, output, run, slow_rows
 
 from purecrf.cli import main
 
@@ -102,9 +96,11 @@ def test_a_function_for_rows_is_refused_though_no_word_is_short(line, folder):
     ("body", "said"),
     [
         ("def f(words, i): return []", "argument"),
-        ("def f(words): pass", "must return a list"),
-        ("def f(rows): return [[word] for word, pos in rows]", "to unpack"),
-        ("def f(words):\n    import not_installed", "needs these installed: not_installed"),
+        *slow_rows(
+            ("def f(words): pass", "must return a list"),
+            ("def f(rows): return [[word] for word, pos in rows]", "to unpack"),
+            ("def f(words):\n    import not_installed", "needs these installed: not_installed"),
+        ),
     ],
 )
 def test_bundle_warns_of_a_function_that_can_never_work(body, said, folder):

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 from names_and_places import MODEL, TAG, rows_of, tagged
-from support import failure, json_lines, output
+from support import failure, json_lines, output, slow
 
 import purecrf
 from purecrf.cli import main
@@ -268,7 +268,7 @@ def test_a_repeated_header_or_a_line_of_a_cell_is_no_second_header():
     assert [row[:2] for row in rows_of(tagged(table))] == rows_of(table)
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.TSV", "a.Csv.GZ", "a.tsv.gz"])
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv.gz", *slow("a.TSV", "a.Csv.GZ")])
 def test_a_table_with_no_column_named_is_refused(folder, name):
     table = b"Shopping\nid,item\n7,2 cups flour\n8,1 egg\n"
     table = table.replace(b",", b"\t") if "tsv" in name.lower() else table
