@@ -14,3 +14,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # By default the collector searches the peers' modules and every test, over and over.
 gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
