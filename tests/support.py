@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from purecrf import cli
+from purecrf import Lattice, cli
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests/fixtures"
@@ -46,6 +46,11 @@ def peer(name):
     if os.environ.get("PURECRF_REQUIRE_PEERS"):
         return importlib.import_module(name)
     return pytest.importorskip(name)
+
+
+def is_fast(result):
+    """Whether the fast decoder gave this result, and did not leave it to the plain one."""
+    return type(result.lattice) is not Lattice
 
 
 def environment(**more):

@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,17 +13,10 @@ from support import FIXTURES
 import purecrf
 from purecrf import ModelError, limits
 from purecrf.compat import pycrfsuite
-from purecrf.compat.pycrfsuite import _shared
 
 DATA = (FIXTURES / "chunks.crfsuite").read_bytes()
 RENAMED = DATA.replace(b"B-NP", b"B-XP")
 ITEMS = [{"word": "the", "near": {"word": "a"}}, ["word:kettle"]]
-
-
-@pytest.fixture(autouse=True)
-def nothing_kept(monkeypatch):
-    monkeypatch.setattr(_shared, "_kept", ())
-    monkeypatch.setattr(_shared, "_sizes", ())
 
 
 @pytest.fixture
@@ -41,25 +35,44 @@ def thrice(path, constraints=None):
     return [opened(path, constraints) for _ in range(3)][-1]
 
 
+def marked(mark):
+    """A model that no other test opens: it has a two-letter chunk type of its own."""
+    return DATA.replace(b"-VP", f"-{mark}".encode())
+
+
+def in_memory(mark):
+    models = [thing for thing in gc.get_objects() if type(thing) is purecrf.Model]
+    return [model for model in models if f"I-{mark}" in getattr(model, "labels", ())]
+
+
+def let_pass(seconds, monkeypatch):
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + seconds)
+
+
 def test_close_frees_a_model_without_the_garbage_collector(path):
+    path.write_bytes(marked("cl") + bytes(777))  # of a size that has not been opened before
     gc.disable()
     try:
         tagger = opened(path)
         tagger.tag(ITEMS)
-        file = weakref.ref(tagger._tagger.model.weights)
+        (file,) = [weakref.ref(model.weights) for model in in_memory("cl")]
         tagger.close()
         assert file() is None
     finally:
         gc.enable()
 
 
-@pytest.mark.parametrize("seconds", [60, -60])
+@pytest.mark.parametrize("seconds", [0, 3600])
 @pytest.mark.parametrize("rules", [None, "bio"])
 def test_taggers_share_a_model_but_no_sequence(path, rules, seconds, monkeypatch):
-    monkeypatch.setattr(_shared, "SETTLED_SECONDS", seconds)
+    let_pass(seconds, monkeypatch)
+    mark = f"{bool(rules):d}{bool(seconds):d}"
+    path.write_bytes(marked(mark))
     first, second, third = thrice(path, rules), opened(path, rules), pycrfsuite.Tagger(rules)
-    third.open_inmemory(DATA)
-    assert first._tagger is second._tagger is third._tagger
+    third.open_inmemory(marked(mark))
+    gc.collect()
+    assert len(in_memory(mark)) == 1
     assert first.tag(ITEMS) == ["B-NP", "I-NP"]
     first.close()
     assert second.tag() == []
@@ -75,7 +88,7 @@ def test_a_rewrite_that_keeps_the_size_and_times_is_seen(path, monkeypatch):
 
 
 def test_a_change_to_a_settled_file_is_seen(path, monkeypatch):
-    monkeypatch.setattr(_shared, "SETTLED_SECONDS", -60)
+    let_pass(3600, monkeypatch)
     thrice(path)
     status = path.stat()
     while os.name == "posix" and path.stat().st_ctime_ns == status.st_ctime_ns:
@@ -106,12 +119,11 @@ def test_each_tagger_has_its_rules_as_they_are_now(path):
 
 def test_few_models_are_kept_and_no_large_one(path, monkeypatch):
     monkeypatch.setattr(limits, "KEPT_MODEL_BYTES", len(DATA) + 7)
-    taggers = []
     for extra in range(10):
-        path.write_bytes(DATA + bytes(extra))
-        taggers.append(weakref.ref(thrice(path)._tagger))
+        path.write_bytes(marked(f"k{extra}") + bytes(extra))
+        thrice(path)
     gc.collect()
-    assert [i for i, tagger in enumerate(taggers) if tagger()] == [4, 5, 6, 7]
+    assert [extra for extra in range(10) if in_memory(f"k{extra}")] == [4, 5, 6, 7]
 
 
 def test_threads_open_more_models_than_are_kept():

@@ -1,5 +1,6 @@
 """Rules tied to one model file, in both stand-ins."""
 
+import importlib
 import pickle
 import shutil
 
@@ -20,12 +21,12 @@ def only(label):
 def folder(tmp_path, monkeypatch):
     """Models to open, and an `install` that leaves the other tests' modules alone."""
     monkeypatch.setattr("purecrf.compat.sys", type("sys", (), {"modules": {}}))
-    monkeypatch.setattr(installed, "_tied", {})
-    monkeypatch.setattr(installed, "constraints", None)
     for name in ("a/model", "b/model", "b/my-model"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copy(FIXTURES / "chunks.crfsuite", tmp_path / name)
     monkeypatch.chdir(tmp_path)
+    yield
+    importlib.reload(installed)  # which forgets the rules
 
 
 def first(path, tagger=None):

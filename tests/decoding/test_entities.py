@@ -362,17 +362,17 @@ def test_given_rules_stops_at_the_limit_of_rule_states(monkeypatch):
 
 
 def test_given_rules_refuses_many_contiguous_labels_before_any_work(monkeypatch):
-    from purecrf.rules.legal import LegalPosterior
-
-    calls, forward = [], LegalPosterior._forward
-    monkeypatch.setattr(LegalPosterior, "_forward", lambda *a: calls.append(a) or forward(*a))
     labels = " ".join(f"label{i}" for i in range(29))
     tagger = told(labels, "contiguous")
+    long, short = (tagger.decode(as_items(labels)[:length]) for length in (8, 2))
+    assert short.given_rules().labels == short.labels
+    # Now the first position that is worked on passes another limit.
+    monkeypatch.setattr(purecrf.limits, "RULE_STATES_IN_ALL", 0)
+    monkeypatch.setattr(purecrf.limits, "RULE_STATES_UNCOUNTED", 0)
+    with pytest.raises(purecrf.ConstraintError, match="more than 0 rule states in all"):
+        tagger.decode(as_items(labels)[:2]).given_rules()
     with pytest.raises(purecrf.ConstraintError, match="more than 100,000 rule states"):
-        tagger.decode(as_items(labels)[:8]).given_rules()
-    assert not calls
-    tagger.decode(as_items(labels)[:2]).given_rules()
-    assert len(calls) == 1
+        long.given_rules()
 
 
 def test_the_work_grows_with_the_length_alone(monkeypatch):

@@ -11,12 +11,11 @@ from math import exp, inf, log, nan
 import oracle
 import pytest
 from pytest import approx
-from support import DECODERS, ROOT, code_blocks, peer, python, sweep
+from support import DECODERS, ROOT, code_blocks, is_fast, peer, python, sweep
 from test_entities import entities
 
 import purecrf
 from purecrf import ConstraintError, InputError, Model, Tagger
-from purecrf.fast.lattice import PackedLattice
 
 LABELS = ["O", "B-x", "I-x"]
 TAGGER = Tagger(Model(LABELS, {}, [[0.5, 0, -2], [0, -1, 1], [0.25, 0, 0.5]]))
@@ -136,8 +135,8 @@ def test_the_manuals_flair_recipe():
 
 
 def test_ordinary_scores_are_packed():
-    result = Tagger(TAGGER.model, decoder="packed").decode_scores([[1, 0.25, 0], [0, 0.5, 3]])
-    assert isinstance(result.lattice, PackedLattice)
+    result = Tagger(TAGGER.model, decoder="packed").decode_scores([[1, 0.1, 0], [0, 0.5, 3]])
+    assert 0 < abs(result.lattice.states[0][1] - 0.1) < 2**-36  # as packing rounds it
     assert result.labels == ["B-x", "I-x"]
 
 
@@ -246,7 +245,7 @@ def test_masks_change_no_answer_and_stay_on_the_fast_path(decoder, seeds):
                 Tagger(model, rules, decoder=decoder).decode_scores(rows)
             continue
         result = Tagger(model, rules, decoder=decoder).decode_scores(rows)
-        fast += type(result.lattice).__name__ == "ClampedLattice"
+        fast += is_fast(result) and min(map(min, [*rows, *model.transitions])) <= MASKS[0]
         best = result.nbest(30)
         oracle.assert_ranks([result.labels], legal)
         oracle.assert_ranks([path.labels for path in best], legal)

@@ -11,11 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 import oracle
 import pytest
 from pytest import approx
-from support import DECODERS, slow, sweep
+from support import DECODERS, is_fast, slow, sweep
 
 from purecrf import InputError, Model, Tagger, limits
 from purecrf.fast.forward_backward import LONG
-from purecrf.fast.lattice import PackedLattice
 
 TWO = Model(["X", "Y"], {"a": [1.5, -0.5], "b": [-1.0, 0.75]}, [[0.25, 0.0], [0.5, -0.25]])
 
@@ -60,20 +59,20 @@ def test_everything_matches_brute_force(decoder, kind, seeds):
 
 @sweep(150, sample=50)
 def test_packed_equals_plain_on_larger_models(seeds):
-    packed_runs = 0
+    packed_runs = rounded_runs = 0
     for seed in seeds:
         rng = random.Random(seed)
         model = oracle.random_model(rng, [f"L{i}" for i in range(rng.choice([2, 7, 30]))])
         packed, plain = Tagger(model, decoder="packed"), Tagger(model, decoder="plain")
         items = oracle.random_items(rng, rng.randint(1, 25))
         ours, theirs = packed.decode(items), plain.decode(items)
-        packed_runs += isinstance(ours.lattice, PackedLattice)
+        packed_runs += is_fast(ours)
+        rounded_runs += list(map(list, ours.lattice.states)) != theirs.lattice.states
         assert ours.labels == theirs.labels == ours.nbest(1)[0].labels
         assert ours.confidences == approx(theirs.confidences, abs=1e-8)
         assert ours.log_z == approx(theirs.log_z, abs=1e-7)
-    assert packed_runs > 0.6 * len(
-        seeds
-    )  # the comparison would be empty if the plain decoder always took over
+    # The comparison would be empty if the plain decoder always took over, or chose the labels.
+    assert packed_runs > 0.9 * len(seeds) and rounded_runs > 0.3 * len(seeds)
 
 
 @pytest.mark.parametrize("gap", [1e-7, 1e-11, 1e-15])

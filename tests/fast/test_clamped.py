@@ -1,29 +1,36 @@
-"""A clamped answer stands only if all the paths through a mask, together, are negligible."""
+"""A fast answer stands only if all the paths through a mask, together, are negligible."""
 
 from math import exp
 
 import pytest
+from pytest import approx
+from support import is_fast
 
-from purecrf.fast.clamped import ClampedLattice
-from purecrf.fast.lanes import UnpackableError
-from purecrf.fast.lattice import MASK, ConstantLattice, PackedChain
+from purecrf import Model, Tagger
+
+MASK = -5000
 
 
-def check_staying(lead, neutral):
-    """Staying on label 0 scores `lead` more than each of `neutral` + 1 masked changes of label."""
-    chain = PackedChain([[0, MASK], [MASK, 0]], 1.0, {})
+def staying(lead, neutral):
+    """Staying on A scores about `lead` more than each of `neutral` + 1 masked changes to B.
+
+    The rule makes the search stay, however well those score. They still have their probability.
+    """
+    model = Model(["A", "B"], {}, [[0, MASK], [MASK, 0]])
     loss = (MASK + lead) / 10
-    states = [[0, loss]] * 10 + [[0, 0]] * neutral + [[loss, 0]] * 10
-    packed = ConstantLattice(chain, list(map(chain.lanes.pack, states)), 1)
-    ClampedLattice(chain, packed, states).check([0] * len(states))
+    # Nothing ties, since a close call goes to the plain decoder anyway.
+    rows = [[0, loss - 3]] * 10 + [[0, -1e-4]] * neutral + [[loss, 0]] * 10
+    result = Tagger(model, {"not_last": ["B"]}, decoder="packed").decode_scores(rows)
+    assert set(result.labels) == {"A"}
+    assert result.probability == approx(1 / (1 + (neutral + 1) * exp(-lead)))
+    return result
 
 
 @pytest.mark.parametrize(("lead", "neutral"), [(1, 0), (49, 0), (55, 1000)])
-def test_masked_paths_that_lose_but_still_matter_are_refused(lead, neutral):
+def test_masked_paths_that_lose_but_still_matter_are_left_to_the_plain_decoder(lead, neutral):
     assert (neutral + 1) * exp(-lead) > exp(-50)
-    with pytest.raises(UnpackableError):
-        check_staying(lead, neutral)
+    assert not is_fast(staying(lead, neutral))
 
 
 def test_masked_paths_that_are_far_behind_are_accepted():
-    check_staying(1000, 100)
+    assert is_fast(staying(1000, 100))

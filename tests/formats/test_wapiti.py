@@ -17,14 +17,12 @@ import pytest
 import wapiti_oracle
 from fixtures.make import as_columns, as_observations
 from pytest import approx
-from support import DECODERS, FIXTURES, column_sentences, failure, output, slow, sweep
+from support import DECODERS, FIXTURES, column_sentences, failure, is_fast, output, slow, sweep
 from wapiti_oracle import all_paths, model_file, random_file, random_rows
 
 import purecrf
 from purecrf import ConstraintError, InputError, Model, ModelError, Tagger
 from purecrf.decoding.plain import features_of
-from purecrf.fast.lattice import SettledLattice
-from purecrf.fast.steps import VaryingLattice
 from purecrf.features.wapiti import compiled, search, searcher
 from purecrf.formats.json_model import dump
 from purecrf.weights import SparseMatrices
@@ -254,7 +252,7 @@ def test_random_models_and_rules_against_brute_force(decoder, seeds):
         model, paths = purecrf.load(data), all_paths(data, rows)
         result = Tagger(converted(model) if seed % 2 else model, decoder=decoder).decode(rows)
         assert_agrees(result, paths)
-        packed += isinstance(result.lattice, (VaryingLattice, SettledLattice))
+        packed += is_fast(result)
 
         rules, allowed = oracle.random_rules(rng, labels), {0: rng.choices(labels, k=3)}
         legal = [(y, s) for y, s in paths if oracle.obeys(y, rules) and y[0] in allowed[0]]
@@ -282,7 +280,7 @@ def test_packed_equals_plain(count, spread):
         expected = plain.decode(rows)
         for _ in range(6):  # dense matrices that often come together are summed
             result = packed.decode(rows)
-            assert isinstance(result.lattice, (VaryingLattice, SettledLattice))
+            assert is_fast(result)
             assert result.labels == expected.labels
         assert result.score == approx(expected.score, abs=1e-7)
     assert result.confidences == approx(expected.confidences, abs=1e-7)
@@ -329,7 +327,7 @@ def test_dense_and_sparse_matrices_together_equal_plain(count, spread, scale, bu
     for _ in range(12):
         rows = [[word] for word in rng.choices(words, k=rng.randint(1, 12))]
         result, expected = packed.decode(rows), plain.decode(rows)
-        assert isinstance(result.lattice, (VaryingLattice, SettledLattice))
+        assert is_fast(result)
         assert result.labels == expected.labels
         assert result.score == approx(expected.score, abs=1e-7)
         assert result.probability == approx(expected.probability, abs=1e-8)

@@ -17,9 +17,10 @@ from types import SimpleNamespace
 
 import pytest
 from fixtures import make
-from support import FIXTURES, ROOT, environment, failure, output, peer, python
+from support import FIXTURES, POSIX, ROOT, environment, failure, output, peer, python
 
 import purecrf
+from purecrf import cli
 from purecrf.cli.commands import standin
 from purecrf.compat import pycrfsuite as stand_in
 
@@ -51,18 +52,18 @@ def test_a_relative_path_is_printed_as_one(wheel, tmp_path, folder, printed):
     assert line == f"{printed}/{wheel.name}\n"
 
 
+@POSIX  # where the whole path is the name of one file
 @pytest.mark.parametrize(
-    ("path", "printed"),
-    [
-        (r"w\a.whl", "./w/a.whl"),
-        (r".\w\a.whl", "./w/a.whl"),
-        (r"..\w\a.whl", "../w/a.whl"),
-        (r"C:\w\a.whl", "C:/w/a.whl"),
-    ],
+    ("folder", "printed"), [("w", "./w"), (r".\w", "./w"), (r"..\w", "../w"), (r"C:\w", "C:/w")]
 )
-def test_a_windows_path_is_printed_with_slashes(monkeypatch, path, printed):
-    monkeypatch.setattr(standin, "os", SimpleNamespace(sep=ntpath.sep, path=ntpath))
-    assert standin._requirement(path) == printed
+def test_a_windows_path_is_printed_with_slashes(
+    wheel, tmp_path, monkeypatch, capsys, folder, printed
+):
+    windows = SimpleNamespace(**{**vars(os), "sep": ntpath.sep, "path": ntpath})
+    monkeypatch.setattr(standin, "os", windows)
+    monkeypatch.chdir(tmp_path)
+    assert cli.main(["standin", "-o", folder]) == 0
+    assert capsys.readouterr().out == f"{printed}/{wheel.name}\n"
 
 
 @pytest.mark.parametrize("folder", ["a - b", "a;b", "a #b"])
