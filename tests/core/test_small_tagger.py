@@ -175,7 +175,7 @@ def test_a_pickle_names_the_command_that_converts_it(small, tmp_path):
     (tmp_path / "ner.pkl").write_bytes(pickle.dumps({"__FILE_RESOURCE_DATA__": DATA}))
     with pytest.raises(ValueError, match=r"`purecrf convert MODEL model\.crfsuite`"):
         small.Tagger().open(tmp_path / "ner.pkl")
-    output("convert", "ner.pkl", "model.crfsuite", cwd=tmp_path)
+    output("convert", "ner.pkl", "model.crfsuite", cwd=tmp_path, process=True)  # no scikit-learn
     with small.Tagger().open(tmp_path / "model.crfsuite") as tagger:
         assert list(map(tagger.tag, SEQUENCES)) == [row["labels"] for row in RECORDED]
 
