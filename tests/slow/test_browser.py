@@ -1,5 +1,6 @@
 """The pages, in headless Chromium, served from this machine."""
 
+import json
 import shutil
 import threading
 from functools import partial
@@ -60,3 +61,15 @@ def test_the_html_report_leads_from_its_list_to_an_entity(visit, tmp_path, width
     assert token.evaluate(STYLE, ["::after", "content"]) == "none"
     token.hover()
     assert token.evaluate(STYLE, ["::after", "content"]) == '"NAME: 62.2%"'
+
+
+def test_the_mark_on_a_wrong_label_covers_no_other_label(visit, tmp_path):
+    line = {"text": "2 cups plain flour", "labels": ["QTY", "UNIT", "B_NAME_TOK", "COMMENT"]}
+    output("tag", "-r", "--input-format=jsonl", "-o", tmp_path / "p.html", stdin=json.dumps(line))
+    page = visit("p.html")
+    page.get_by_role("link", name="flour").click()
+    token, label = page.locator(":target"), page.locator(".entity:has(:target) > small")
+    assert token.evaluate(STYLE, [None, "borderBottomWidth"]) == "4px"
+    assert token.evaluate(STYLE, [None, "outlineStyle"]) == "none"
+    box = token.bounding_box()  # the border is inside it
+    assert box["y"] + box["height"] <= label.bounding_box()["y"]

@@ -267,7 +267,8 @@ p > .doubtful.token { margin: .2rem; padding: .15rem .45rem; border-radius: .3re
 main p small { display: block; font-size: .72rem }
 .compared { padding-inline: .15rem; max-width: 100% }
 .doubtful { outline: 2px dashed #111; outline-offset: 1px }
-:target, .doubtful:target { outline: 4px solid #111; outline-offset: 1px }
+/* A border takes room of its own, where an outline would lie over the label below. */
+:target { border: 4px solid #111 }
 .reference { font-style: italic }
 /* Its text is the right label, so only its frame is red. */
 .wrong { background: #fff; color: #111; font-weight: bold; border: 2px solid #a00;
