@@ -145,9 +145,9 @@ def plot(results: Sequence[Setting], chosen: Setting, title: str, measure: str) 
 def _recommendation(chosen: Setting, baseline: Setting, measure: str) -> str:
     pruning = f"pruned at {chosen.threshold:g}" if chosen.threshold else "not pruned"
     return (
-        f"Recommended: {chosen.precision}, {pruning}. {chosen.size / 1000:,.1f} KB, with "
+        f"Recommended: {chosen.precision}, {pruning}, giving {chosen.size / 1000:,.1f} KB and "
         f"{chosen.score(measure):.2%} {MEASURES[measure]} "
-        f"(the original has {baseline.score(measure):.2%})."
+        f"(original: {baseline.score(measure):.2%})."
     )
 
 
