@@ -172,6 +172,10 @@ class Tagger:
 
         They are what the feature function makes of the tokens. Without one, rows stay as they are,
         and words get the rows that the tokenizer would give them, spaced in the usual way.
+
+        Give rows to a function that is written for rows: it would read a word's letters as columns.
+        Where there is such a function, `tag` refuses raw rows if the model's attributes have keys,
+        as `word:the` does.
         """
         listed = as_sequence(tokens)
         if self.feature_function:

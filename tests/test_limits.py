@@ -205,5 +205,5 @@ def test_tables_stay_within_their_budget(name, monkeypatch):
 def test_the_docs_state_these_limits():
     page = (ROOT / "docs/reference.md").read_text("utf-8")
     for name, value in vars(limits).items():
-        if name.isupper():
+        if name.isupper() and not name.startswith(("KEPT_", "NESTING")):  # those refuse nothing
             assert (f"{value:,}" if value % 2**20 else f"{value >> 20} MiB") in page, name

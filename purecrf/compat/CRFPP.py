@@ -1,7 +1,17 @@
-"""A stand-in for CRF++'s `CRFPP` binding. docs/moving.md lists where its answers differ.
+"""A stand-in for CRF++'s `CRFPP` binding.
 
 It lacks the binding's `crfpp_learn` and `crfpp_test`. It adds `constraints=`, pickling, and a flag
 for a model that is not in UTF-8, as in `--encoding=euc-jp`.
+
+Its answers differ in these ways:
+
+- `prob`, `Z`, `alpha`, `beta` and `next` are right even without -v1 or -n.
+- `parse(text)` skips leading blank lines, and `add` drops a row's line end.
+- After `parse(text)`, `next()` starts again from the best labelling. It stops after 10,000.
+- An index out of range raises IndexError.
+- `set_cost_factor` changes one tagger, not all that share its Model.
+- A label with a penalty of -inf has probability 0, not NaN, and `next()` never gives it. If a
+  token has no label left, `parse()` returns False.
 """
 
 from __future__ import annotations

@@ -19,6 +19,9 @@ def install(
     its own constraints; those in `rules_for` under the name or path of the file that it opens;
     `constraints`, which reach every model of every library. Later calls add to `rules_for`, but
     replace `constraints`: a call without them clears them.
+
+    A name in `rules_for` matches the file that it points to, and any path whose last parts equal
+    it. If several match, an absolute or `./` path wins, and then the longest name.
     """
     from . import CRFPP, pycrfsuite
 

@@ -1,4 +1,12 @@
-"""Reading labels as chunks: B-PER I-PER is one PER. Entities, `eval` and presets read them here."""
+"""Reading labels as chunks: B-PER I-PER is one PER. Entities, `eval` and presets read them here.
+
+The model's whole label set decides the reading, so S among parts of speech is an ordinary label.
+
+B-LOC E-LOC S-LOC           two entities; L also means E, U means S, and M means I
+S-PER S-PER                 two, even if the model has no B or I
+B I B                       two, with an empty label, as in word segmenters
+I-<date> <date> I-<date>    two, because in GROBID's labels I- begins an entity
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,13 @@
-"""Writing CRF++'s binary model. crfpp.py reads it, and describes its trie."""
+"""Writing CRF++'s binary model. crfpp.py reads it, and describes its trie.
+
+The model needs CRF++ templates, and cannot store rules, a tokenizer or readings.
+
+- The file is in the encoding that the model was opened with. To turn JSON back into an EUC-JP
+  model, open it with that encoding.
+- It holds real weights as float32, zeros included. Quantizing or pruning shrinks it only where an
+  attribute loses all its weights.
+- Transitions are stored under a `B` template without macros. `B` is added if the model needs one.
+"""
 
 from __future__ import annotations
 

@@ -4,6 +4,15 @@ A model without patterns gets the template `%c`, which makes an attribute of eve
 trained with `--me` it gets `u%c`: a `u` goes before each cell, and each row is labelled alone.
 
 A file that is cut within its last weight, as from `p-23` to `p-2`, can pass for a whole one.
+
+Patterns may use %x, %t, %m and their capital forms, which match bytes. purecrf differs from Wapiti
+in these cases:
+
+- It refuses a MEMM, and a `--me` model whose patterns read other rows.
+- Where %m has to backtrack, as `a?a` does on `a`, Wapiti can take too many bytes. purecrf gives
+  the true match, so labels may differ.
+- When scores tie exactly, it may pick another labelling.
+- It keeps a form feed in its cell, where Wapiti sees white space.
 """
 
 from __future__ import annotations

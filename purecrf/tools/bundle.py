@@ -1,4 +1,8 @@
-"""A bundle: one file with the decoder and a model, which runs as a program, and imports."""
+"""A bundle: one file with the decoder and a model, which runs as a program, and imports.
+
+A bundle starts fastest on the version of CPython that made it. Its functions apply only to the
+packed model, not to one that `-m` names.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""What a bundle's functions need: files to pack with them, and modules on its host."""
+"""What a bundle's functions need: files to pack with them, and modules on its host.
+
+They are found in the packed files' `import` statements. Left out are those that are optional, or
+that only a training script beside the function would run.
+"""
 
 from __future__ import annotations
 

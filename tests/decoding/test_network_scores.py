@@ -1,9 +1,9 @@
 """`Tagger.decode_scores`, against brute force."""
 
-import doctest
 import itertools
 import pickle
 import random
+import runpy
 from collections import Counter
 from fractions import Fraction
 from math import exp, inf, log, nan
@@ -11,10 +11,9 @@ from math import exp, inf, log, nan
 import oracle
 import pytest
 from pytest import approx
-from support import DECODERS, ROOT, code_blocks, is_fast, peer, python, sweep
+from support import DECODERS, ROOT, is_fast, peer, python, sweep
 from test_entities import entities
 
-import purecrf
 from purecrf import ConstraintError, InputError, Model, Tagger
 
 LABELS = ["O", "B-x", "I-x"]
@@ -109,12 +108,8 @@ def test_huge_scores_that_cancel_give_no_probability(decoder):
             ask()
 
 
-def test_the_manuals_flair_recipe():
-    blocks = code_blocks(ROOT / "docs/guide.md", "pycon")
-    recipe = next(block for block in blocks if "<START>" in block)
-    names = {"purecrf": purecrf}
-    for example in doctest.DocTestParser().get_examples(recipe):
-        exec(example.source, names)
+def test_the_flair_example():
+    names = runpy.run_path(str(ROOT / "examples/flair_layer.py"))
     for seed in range(20):
         rng = random.Random(seed)
         tags = rng.sample([*LABELS, "<START>", "<STOP>"], 5)

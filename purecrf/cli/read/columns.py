@@ -1,4 +1,20 @@
-"""The input of crf_test: on each line one item's columns, parted by spaces or tabs."""
+"""The input of crf_test: on each line one item's columns, parted by spaces or tabs.
+
+Case                              crf_test                     purecrf
+--------------------------------  ---------------------------  ---------------------------------
+CR line ends                      reads data                   reads line ends
+an indented row                   loses it; ends the sentence  reads it
+too few columns                   drops the sentence so far    an error
+a line over 8,191 bytes           stops reading                tags it
+a text model                      cannot read it               rounds it like the binary one
+an unclosed last macro, %x[0,1    can give other answers       closes it, as training does
+%x[+1,0]                          rejects the template         reads %x[1,0]
+a model in another encoding       compares bytes               an error, perhaps during tagging
+a bad model or flag               exits with 255, or crashes   exits with 1 or 2
+
+Tied labellings come in crf_test's order, unless rules apply or the ties are so many that crf_test
+cannot finish.
+"""
 
 from __future__ import annotations
 

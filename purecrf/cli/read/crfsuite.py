@@ -1,4 +1,19 @@
-"""The input of `crfsuite tag`: on each line a label, then attributes, parted by tabs."""
+"""The input of `crfsuite tag`: on each line a label, then attributes, parted by tabs.
+
+Case                              crfsuite tag                 purecrf
+--------------------------------  ---------------------------  ---------------------------------
+CR line ends; lines of spaces     reads data                   reads line ends; blank lines
+no final newline                  hangs                        reads the file
+@weight:2                         reads an empty item          skips the line
+trailing spaces                   keeps them                   drops them, unless the model's
+                                                               attribute has them
+b:2x, or a second colon           misreads the field           an error, or an unknown attribute
+the reference label B:PER         reads B                      reads it whole, if the model has it
+a line with no tab or label       reads an empty item          an error
+a leading tab, then no label      loses an attribute           reads an unlabelled item
+an unknown reference label        prints (null), and stops     prints it, and counts it as wrong
+                                  counting the sequence
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Reference labels for tokens, from spans of characters: [start, end, label]."""
+"""Reference labels for tokens, from spans of characters: [start, end, label].
+
+A token takes the label of the span that covers its first character, and is not scored if there is
+none. Where spans are whole entities, a token outside them counts as O.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Results as a table: a row for each sequence, with the input's columns and then ours."""
+"""Results as a table: a row for each sequence, with the input's columns and then ours.
+
+Entities lose white space, commas and semicolons from their ends. The input's columns keep their
+names: beside `Confidence`, the added one becomes `confidence_2`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,19 @@
-"""A stand-in for `pycrfsuite` that tags but does not train. See docs/moving.md."""
+"""A stand-in for `pycrfsuite` that tags but does not train.
+
+It differs from python-crfsuite 0.9.12 in these ways:
+
+- `Trainer` raises NotImplementedError.
+- Huge feature values give finite marginals instead of NaN, and `marginal` stays correct after a
+  bare `tag()`.
+- A value that is None, NaN or a tuple, a name that is not a string, and a string passed as the
+  whole sequence all raise InputError.
+- A lone surrogate in a name is read as an escaped byte.
+- `info()` returns empty and multi-line attributes exactly. `dump(name)` replaces the whole file.
+- A truncated model raises ModelError instead of crashing.
+- Taggers can be pickled, and each thread has its own current sequence.
+
+Like CRFsuite 0.12, it ignores the start and end weights of models from 0.10 and 0.11.
+"""
 
 from __future__ import annotations
 
