@@ -12,6 +12,7 @@ It differs from python-crfsuite 0.9.12 in these ways:
 - A truncated model raises ModelError instead of crashing.
 - Taggers can be pickled, and each thread has its own current sequence.
 
+It keeps the latest few models that were opened repeatedly; limits.py says how many and how large.
 Like CRFsuite 0.12, it ignores the start and end weights of models from 0.10 and 0.11.
 """
 
