@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from samples import TEXT
 from support import FIXTURES, ROOT
 
 
@@ -22,3 +23,11 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "words.txt").write_text("the\n")
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def large(tmp_path_factory):
+    path = tmp_path_factory.mktemp("large") / "large.txt"
+    lines = TEXT.read_text("utf-8").splitlines()
+    path.write_text("".join(f"{i} {lines[i % 8]}\n" for i in range(200_000)), "utf-8")
+    return path

@@ -58,14 +58,6 @@ def test_help_has_examples(name):
     assert f"purecrf {name}".encode() in output(*name.split(), "--help").partition(b"examples:")[2]
 
 
-@pytest.fixture(scope="module")
-def large(tmp_path_factory):
-    path = tmp_path_factory.mktemp("large") / "large.txt"
-    lines = TEXT.read_text("utf-8").splitlines()
-    path.write_text("".join(f"{i} {lines[i % 8]}\n" for i in range(200_000)), "utf-8")
-    return path
-
-
 JOBS = pytest.mark.parametrize("jobs", ["--jobs=1", "--jobs=2"])
 
 
