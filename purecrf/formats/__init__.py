@@ -14,7 +14,7 @@ from ..rules import RuleSet
 from ..weights import checked_encoding
 from . import crfsuite
 from .bundled import FIRST_LINE, model_in_bundle, own_model
-from .files import check_size, decompressed, gzipped, read_all, replacing
+from .files import check_size, decompressed, gzipped, read_all, replacing, start_of
 
 Source = Union[str, os.PathLike[str], bytes, bytearray, memoryview, BinaryIO, None]
 
@@ -28,6 +28,9 @@ SAVED_KINDS = tuple(_KINDS.values())  # as `model_kind` names them
 
 _CRFPP_TEXT = rb"(?:(?:version|cost-factor|maxid|xsize):.*\s+){2}"  # the start of its header
 
+_TEXT_PICKLE = rb"[(}\]]|c[\w.]+\n\w+\n"  # how protocols 0 and 1 begin
+_JSON_OUTPUT = rb"\[|\{.*\}\r?\n\{"  # an array, or JSON lines
+_START_BYTES = 2**16
 _UNPACK = "unpack it, and open the model file inside"
 _NETWORK = "for a network's CRF layer, see Tagger.decode_scores"
 # Sound files that are not read: an offset, the bytes found there, and what to say.
@@ -205,6 +208,10 @@ def model_kind(path: str) -> str | None:
         return None
     try:
         with open(path, "rb", buffering=0) as file:
+            start = start_of(file, _START_BYTES)
+            if len(start) == _START_BYTES and not _may_begin_model(start):
+                return None  # an earlier output may be huge, so the rest is not read
+            file.seek(0)
             data = decompressed(_content(file))
     except (ModelError, OSError):
         return None
@@ -218,3 +225,9 @@ def model_kind(path: str) -> str | None:
     if read in (crfpp.read, crfpp.read_text):
         return "CRF++ model"
     return "other model" if read else None
+
+
+def _may_begin_model(start: bytes) -> bool:
+    if re.match(_JSON_OUTPUT, start):
+        return False
+    return _is_bundle(start) or bool(_reader(start) or re.match(_TEXT_PICKLE, start))

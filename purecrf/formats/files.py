@@ -41,7 +41,7 @@ def check_size(size: int) -> None:
 
 def decompressed(data: bytes) -> bytes:
     """What compressed data holds. Other data is returned as it is."""
-    kind = next((kind for kind, magic in _MAGIC.items() if data.startswith(magic)), None)
+    kind = _compression(data)
     if kind is None:
         return data
     new_stream, damage = _decompressor(kind)
@@ -67,6 +67,23 @@ def decompressed(data: bytes) -> bytes:
         where = f" after {size:,} bytes" if size else ""
         raise ModelError(f"damaged {kind} data{where}: {error}") from None
     return b"".join(parts)
+
+
+def start_of(file: BinaryIO, size: int) -> bytes:
+    """Up to `size` bytes of what a file holds, decompressed. Damage leaves none."""
+    data = file.read(size)
+    kind = _compression(data)
+    if kind is None:
+        return data
+    new_stream, damage = _decompressor(kind)
+    try:  # bz2 gives nothing until it has a whole block, of up to 900 KB
+        return bytes(new_stream().decompress(data + file.read(2**20), size))
+    except damage:
+        return b""
+
+
+def _compression(data: bytes) -> str | None:
+    return next((kind for kind, magic in _MAGIC.items() if data.startswith(magic)), None)
 
 
 def _decompressor(kind: str) -> tuple[Callable[[], Any], type[Exception]]:

@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 from support import (
@@ -309,3 +310,27 @@ def test_without_inodes_links_are_still_followed_and_streams_are_not_confused(fo
     assert b"same file" in done.stderr
     with open("text.txt") as given, open("t.out", "w") as printed:
         subprocess.run(line, stdin=given, stdout=printed, env=environment(), check=True)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("row", [b"city,label\n", b'{"text": "the"}\n', b"[1],\n"])
+def test_a_large_earlier_output_is_not_read_whole(row, pack, folder):
+    (folder / "old").write_bytes(pack(row * 10**6))
+    tracemalloc.start()
+    status = main(["tag", "-m", "m.crfpp", "columns.txt", "-o", "old"])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert status == 0
+    assert peak < 4 * 10**6
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("protocol", [0, 1, 4, "json"])
+def test_a_large_model_is_still_known(protocol, pack, folder):
+    model = {"notes": "x" * 10**5, "state_features": {}, "__FILE_RESOURCE_DATA__": ""}
+    if protocol == "json":
+        data = json.dumps(model, indent=0).encode()
+    else:
+        data = pickle.dumps(model, protocol)
+    (folder / "old").write_bytes(pack(data))
+    assert "holds a model" in failure("tag", "-m", "m.crfpp", "columns.txt", "-o", "old")
