@@ -436,7 +436,7 @@ def test_a_position_named_twice_must_meet_both():
 
 
 @pytest.mark.slow
-def test_the_states_that_rules_remember_are_bounded(monkeypatch):
+def test_the_states_that_rules_remember_are_bounded(monkeypatch, usual_collector):
     monkeypatch.setattr(limits, "TABLE_BYTES", 400_000)
     rng = random.Random(0)
     model = Model(["P", "Q"], {"p": [1, 0], "q": [0, 1]}, [[0, 0], [0, 0]])
