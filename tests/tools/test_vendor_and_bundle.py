@@ -137,7 +137,8 @@ def test_a_bundle_runs_imports_and_rebuilds_itself(tmp_path):
     bare(bundle, "bundle", "-o", "again.pyz", cwd=tmp_path, check=True)
     assert (tmp_path / "again.pyz").read_bytes() == bundle.read_bytes()
     assert "purecrf/data/ingredients-en.json.gz" not in entries_of(bundle)
-    assert bundle.stat().st_size < 1_000_000
+    output("bundle", "-o", tmp_path / "recipes.pyz")
+    assert bundle.stat().st_size < (tmp_path / "recipes.pyz").stat().st_size - 350_000
 
 
 def entries_of(bundle):
