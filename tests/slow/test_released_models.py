@@ -1,4 +1,4 @@
-"""Each release's bundled model, under today's tokenizer and decoder."""
+"""Each release's bundled model, from git's history, under today's tokenizer and decoder."""
 
 import re
 import subprocess
