@@ -18,7 +18,7 @@ from ..model import Model
 from ..weights import LazyWeights, SparseRows
 from .lanes import MAX_TERMS, Lanes, UnpackableError
 from .lattice import ConstantLattice, PackedChain
-from .vectors import WeightColumns
+from .vectors import LARGEST, MANY, WeightColumns
 
 _COLUMN_BYTES = 40  # for each weight in a WeightColumns
 
@@ -113,12 +113,14 @@ class _Level(dict[str, int]):
                 term = self._new_entry(key, value, keys, fractions)
             if term:
                 total += term
-        if keys:
-            total += self._products(tuple(keys), tuple(fractions))
+        if keys:  # real-valued features are summed as floats, and packed as one term
+            if len(keys) < MANY:
+                total += self.packer.products(self._prefix, keys, fractions)
+            else:
+                total += self._vector(tuple(keys), tuple(fractions))
         return total, count
 
-    def _products(self, keys: tuple[Any, ...], values: tuple[float, ...]) -> int:
-        """Real-valued features are summed as floats, and packed as one term."""
+    def _vector(self, keys: tuple[Any, ...], values: tuple[float, ...]) -> int:
         if (columns := self.columns.get(keys)) is None:
             prefix = self._prefix
             names = [prefix + (key if type(key) is str else as_text(key)) for key in keys]
@@ -186,6 +188,17 @@ class _Packer:
         if few := self._sparse.get(name):
             return self._lanes.pack_sparse(few)
         return self._lanes.pack(self._weights[name])
+
+    def products(self, prefix: str, keys: list[Any], values: list[float]) -> int:
+        rows, known = [], []
+        for key, value in zip(keys, values):
+            if not abs(value) <= LARGEST:
+                raise UnpackableError
+            name = prefix + (key if type(key) is str else as_text(key))
+            if row := self._row_of(name.partition("\0")[0] if "\0" in name else name):
+                rows.append(row)
+                known.append(value)
+        return self._lanes.pack_products(known, rows) if rows else 0
 
     def columns(self, names: list[str]) -> WeightColumns:
         rows = [self._row_of(name.partition("\0")[0] if "\0" in name else name) for name in names]

@@ -18,6 +18,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Sequence
 from math import frexp, ldexp
+from operator import mul
 from struct import Struct
 
 from ..weights import filled_in
@@ -92,6 +93,17 @@ class Lanes:
                 self.rounded = True
             term += round(units) << 64 * label
         return term
+
+    def pack_products(self, values: Sequence[float], rows: Sequence[Sequence[float]]) -> int:
+        """The sum of each value times its row, as one term. One or two rows are the usual case."""
+        self.rounded = True  # even if the sums come out whole
+        zero, first = self._lifted_zero, values[0]
+        if len(rows) == 1:
+            return self._term([first * a + zero for a in rows[0]])
+        if len(rows) == 2:
+            second = values[1]
+            return self._term([first * a + second * b + zero for a, b in zip(*rows)])
+        return self._term([sum(map(mul, values, column)) + zero for column in zip(*rows)])
 
     def pack_rounded(self, row: Sequence[float]) -> int:
         """`pack`, for sums of products, which count as rounded even if they come out whole."""

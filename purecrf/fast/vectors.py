@@ -9,8 +9,8 @@ from math import dist, hypot
 from .forward_backward import DIST_ERROR, SUMPROD, dots
 from .lanes import FRACTION_BITS, Lanes, UnpackableError
 
-_LARGEST = 1e6  # larger terms could cancel, and lose other digits than plain's do
-_MANY = 12  # values. With fewer, `dist` saves nothing.
+LARGEST = 1e6  # larger terms could cancel, and lose other digits than plain's do
+MANY = 12  # values. With fewer, neither columns nor `dist` save anything.
 
 
 class WeightColumns:
@@ -29,25 +29,19 @@ class WeightColumns:
         self._count = len(known)
         self._columns = list(zip(*known))
         self._squares: list[float] = []  # of the columns' lengths, if `dist` is of use
-        if len(known) >= _MANY and not SUMPROD:
+        if len(known) >= MANY and not SUMPROD:
             self._squares = [length * length for length in starmap(hypot, self._columns)]
 
     def packed(self, values: tuple[float, ...]) -> int:
         """Each label's sum of value * weight, as one term."""
         lanes, columns = self._lanes, self._columns
-        if not (size := hypot(*values)) <= _LARGEST:
+        if not (size := hypot(*values)) <= LARGEST:
             raise UnpackableError
         if not columns:
             return 0
         if self._count < len(values):
             values = tuple(compress(values, self._rows))
             size = hypot(*values)
-        if self._count == 1:  # one or two are the usual case
-            (first,) = values
-            return lanes.pack_rounded([first * a for (a,) in columns])
-        if self._count == 2:
-            first, second = values
-            return lanes.pack_rounded([first * a + second * b for a, b in columns])
         k = lanes.unit * 2**FRACTION_BITS  # a power of two that brings values to the weights' scale
         square = (k * size) ** 2
         if not self._squares or 4 * DIST_ERROR * (square + max(self._squares)) > k * lanes.unit:
