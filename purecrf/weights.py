@@ -10,7 +10,7 @@ from math import isfinite
 from typing import Any, TypeVar
 
 from . import limits
-from .core.basics import MASK, MAX_LABELS, MAX_SCORE, Row, usable
+from .core.basics import MASK, MAX_LABELS, MAX_SCORE, Row, filled_in, usable
 from .core.json_model import Entries
 from .errors import ModelError, brief, unknown
 from .pickles import Recipe
@@ -80,13 +80,6 @@ class SparseRows(LazyWeights[DenseRow]):
 
     def recipe(self) -> Recipe:
         return "compressed rows", _compressed(self.rows), self.label_count
-
-
-def filled_in(row: Iterable[tuple[int, float]], label_count: int) -> DenseRow:
-    weights: DenseRow = [0] * label_count  # so that whole weights stay ints
-    for y, weight in row:
-        weights[y] += weight
-    return weights
 
 
 class SparseMatrices(LazyWeights[DenseMatrix]):

@@ -33,13 +33,14 @@ def dense(rows: Iterable[Row], label_count: int) -> list[list[float]]:
     if not 0 < label_count <= MAX_LABELS:
         count = label_count or "no"
         raise ValueError(f"the model has {count} labels; the limit is {MAX_LABELS:,}")
-    lists = []
-    for row in rows:
-        weights: list[float] = [0] * label_count
-        for y, weight in row:
-            weights[y] += weight
-        lists.append(weights)
-    return lists
+    return [filled_in(row, label_count) for row in rows]
+
+
+def filled_in(row: Iterable[tuple[int, float]], label_count: int) -> list[float]:
+    weights: list[float] = [0] * label_count  # so that whole weights stay ints
+    for y, weight in row:
+        weights[y] += weight
+    return weights
 
 
 def brief(value: object) -> str:

@@ -21,7 +21,7 @@ from math import frexp, ldexp
 from operator import mul
 from struct import Struct
 
-from ..weights import filled_in
+from ..core.basics import filled_in
 
 TERM = 2**47
 MAX_TERMS = 2**13
