@@ -6,9 +6,10 @@ and a row here. Each folder's __init__.py says what its modules hold.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection
 from typing import NamedTuple
+
+from ..formats import suffix_of
 
 
 class Format(NamedTuple):
@@ -72,13 +73,10 @@ def broken_promise(path: str, writable: Collection[str]) -> str | None:
     if not promised or any(name in writable for name in promised):
         return None
     suffixes = dict.fromkeys((FORMATS[name].suffixes or ".txt").split()[0] for name in writable)
-    return f"{path}: this command does not write {_suffix(path)} files, only {', '.join(suffixes)}"
+    cause = f"this command does not write {suffix_of(path)} files"
+    return f"{path}: {cause}, only {', '.join(suffixes)}"
 
 
 def _promised_by(path: str) -> list[str]:
-    suffix = _suffix(path)
+    suffix = suffix_of(path)
     return [name for name, row in FORMATS.items() if suffix in row.suffixes.split()]
-
-
-def _suffix(path: str) -> str:
-    return os.path.splitext(path.lower().removesuffix(".gz"))[1]

@@ -187,7 +187,7 @@ def dump_for(path: str, model: Model, separator: str = "\x1f") -> bytes:
 
 def format_for(path: str) -> str:
     """Which of SAVED_KINDS a name asks for, if a model may be written there."""
-    suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
+    suffix = suffix_of(path)
     if suffix in _OTHER_SUFFIXES:
         advice = "end the name in .json, .json.gz, .crfsuite or .crfpp"
         raise ModelError(f"{path}: purecrf does not write {suffix} files; {advice}")
@@ -195,6 +195,11 @@ def format_for(path: str) -> str:
     if os.path.isfile(path) and os.path.getsize(path) and model_kind(path) != kind:
         raise ModelError(f"{path} exists and is no {kind}; give the model a new name")
     return kind
+
+
+def suffix_of(path: str) -> str:
+    """In lower case, and before any .gz."""
+    return os.path.splitext(path.lower().removesuffix(".gz"))[1]
 
 
 def model_kind(path: str) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...formats import load
-from ...ingredients.record import Ingredient, ingredient_tagger
+from ...ingredients.record import TEXT_LABELS, Ingredient, ingredient_tagger
 from ...result import Result
 from .. import loading, options
 from ..formats import FORMATS, INPUTS
@@ -17,7 +17,6 @@ from ..write.summary import Number
 from ..write.writer import WriteOptions
 
 _OUTPUTS = ("jsonl", "json", "csv", "tsv", "xlsx")
-_TEXT_FIELDS = ("size", "preparation", "comment", "purpose")
 
 
 def configure(parser: Parser) -> None:
@@ -62,7 +61,7 @@ class _IngredientSummary:
     column_names: Sequence[str] = (
         "name",
         *("quantity", "quantity_max", "unit", "other_amounts"),
-        *_TEXT_FIELDS,
+        *TEXT_LABELS,
         "confidence",
         *("relation", "other_relations", "names_relation"),
     )
@@ -87,7 +86,7 @@ class _IngredientSummary:
             *("" if number is None else Number(f"{float(number):.10g}") for number in (low, high)),
             unit or "",
             "; ".join(amount.text for amount in record.amounts[1:]),
-            *(getattr(record, field) or "" for field in _TEXT_FIELDS),
+            *(getattr(record, field) or "" for field in TEXT_LABELS),
             Number(f"{record.confidence:.4f}") if result.labels else "",
             relations[0] if relations else "",
             "; ".join(relations[1:]),
