@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 # Each unit: its name, the spellings that are common in the training data, then after the | rarer
@@ -205,13 +206,17 @@ def unit_meant(word: str) -> str:
     name = singular(word)
     if name in _NO_SLIPS or word in PORTIONS_IF_COUNTED or is_participle(word):
         return name
-    known = {spelling: unit.name for spelling, unit in UNITS.items()}
-    known |= {
-        spelling: UNITS_IF_LABELLED.get(spelling, singular(spelling))
-        for spelling in PORTIONS_IF_COUNTED
-    }
-    meant = {unit for spelling, unit in known.items() if _is_slip(word, spelling)}
+    meant = {unit for spelling, unit in _unit_names().items() if _is_slip(word, spelling)}
     return meant.pop() if len(meant) == 1 else name
+
+
+@cache
+def _unit_names() -> dict[str, str]:
+    """By spelling, with the portions that are units only when counted."""
+    names = {spelling: unit.name for spelling, unit in UNITS.items()}
+    for spelling in PORTIONS_IF_COUNTED:
+        names[spelling] = UNITS_IF_LABELLED.get(spelling, singular(spelling))
+    return names
 
 
 def _is_slip(word: str, spelling: str) -> bool:
