@@ -43,10 +43,10 @@ def _folded(spelling: str) -> str:
 
 def find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
     """Spellings where a unit can stand: after a quantity, or first, as in "katori of rice"."""
-    found, before = {}, -1  # the latest token that is no filler or adjective
-    is_counted = False
+    found = {}
+    is_first, is_counted = True, False  # both pass over fillers and adjectives
     for i, (start, _) in enumerate(line.spans):
-        if is_counted or before < 0:
+        if is_counted or is_first:
             for end in range(i + 1, min(i + _LONGEST_UNIT, len(line.spans)) + 1):  # longest wins
                 typed = " ".join(line.text[start : line.spans[end - 1][1]].split())
                 unit = spellings.get(typed) or spellings.get(_folded(typed))
@@ -54,7 +54,7 @@ def find_units(line: Line, spellings: dict[str, str]) -> OwnUnits:
                 if unit and may_stand and not _is_the_food(line, i, end):
                     found[i] = unit, end - i
         if line.words[i] not in UNIT_LEADS:
-            before, is_counted = i, _ends_quantity(line, i)
+            is_first, is_counted = False, _ends_quantity(line, i)
     return found
 
 
